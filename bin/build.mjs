@@ -1,0 +1,70 @@
+// Builds dist/: the CLI and the library as CommonJS chunks that load on demand, and the files they ship with.
+import { cpSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build, transform } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const draft = join(root, `dist.${process.pid}`);
+const sources = readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf8' }).map((file) =>
+  join(root, 'src', file),
+);
+
+try {
+  mkdirSync(draft);
+  await bundleNode();
+  copyAssets();
+  rmSync(join(root, 'dist'), { recursive: true, force: true });
+  renameSync(draft, join(root, 'dist'));
+} finally {
+  rmSync(draft, { recursive: true, force: true });
+}
+
+/** Each `NAME.entry.ts` becomes `dist/NAME.js`. @returns {Promise<void>} */
+async function bundleNode() {
+  const entries = sources.filter((file) => file.endsWith('.entry.ts'));
+  // esbuild splits only ES modules, and Node starts CommonJS faster, so the chunks are converted afterwards.
+  const { outputFiles } = await build({
+    entryPoints: [
+      { in: join(root, 'src/index.ts'), out: 'index' },
+      ...entries.map((file) => ({ in: file, out: basename(file, '.entry.ts') })),
+    ],
+    absWorkingDir: root,
+    outdir: draft,
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    mainFields: ['module', 'main'],
+    external: ['@temporalio/*'],
+    write: false,
+    logLevel: 'warning',
+  });
+  await Promise.all(outputFiles.map(async ({ path, text }) => writeFileSync(path, await toCommonJs(text))));
+  writeFileSync(join(draft, 'package.json'), '{ "type": "commonjs" }\n');
+}
+
+/** @param {string} module @returns {Promise<string>} */
+async function toCommonJs(module) {
+  const { code } = await transform(module, {
+    format: 'cjs',
+    platform: 'node',
+    target: 'node20',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__fileUrl' },
+    banner: module.includes('import.meta.url')
+      ? '"use strict";const __fileUrl=require("node:url").pathToFileURL(__filename).href;'
+      : '',
+    minifyWhitespace: true,
+    minifySyntax: true,
+  });
+  return code;
+}
+
+/** Whatever is in a folder named `assets` goes to `dist/assets/`. @returns {void} */
+function copyAssets() {
+  for (const path of sources.filter((file) => basename(dirname(file)) === 'assets')) {
+    cpSync(path, join(draft, 'assets', basename(path)), { recursive: true });
+  }
+}

@@ -1,0 +1,78 @@
+import type { Environment, Supervisor } from '../process/supervisor.js';
+
+/** A point in a conversation. It never changes: a retry, a branch and a rewind can all start from it. Plain JSON. */
+export interface Checkpoint {
+  backend: string;
+  id: string;
+  /** Whatever else the backend needs to find the point again, on this machine or another. Never an absolute path. */
+  at?: string;
+}
+
+/** An MCP server on stdio whose tools the agent may call without asking. */
+export interface ToolServer {
+  name: string;
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+}
+
+export type TurnEvent =
+  /** Text that the model wrote, final or not. */
+  | { type: 'text'; text: string }
+  | { type: 'tool'; name: string; detail: string }
+  /** For the user: a retry, a denied tool with the way to allow it. */
+  | { type: 'notice'; text: string };
+
+export interface Turn {
+  prompt: string;
+  /** Left out for a new conversation. `latest` is the newest one that the CLI has for `cwd`. */
+  from?: Checkpoint | 'latest';
+  cwd: string;
+  env: Environment;
+  model?: string;
+  effort?: string;
+  allowedTools: string[];
+  skipPermissions: boolean;
+  /** Folders outside `cwd` that the agent may use, such as its task folder. */
+  folders: string[];
+  toolServers: ToolServer[];
+  /** The manifest's `backend.options`. */
+  options: Record<string, unknown>;
+  idleMs: number;
+  signal: AbortSignal;
+  supervisor: Supervisor;
+  onEvent(event: TurnEvent): void;
+  /** The CLI's raw stdout, for the transcript. */
+  onOutput?(text: string): void;
+}
+
+export interface Fault {
+  /** `passing` is worth retrying; `lasting` needs someone to mend something. */
+  kind: 'passing' | 'usage-limit' | 'timeout' | 'interrupted' | 'lasting';
+  /** The cause and the way out. */
+  message: string;
+  /** When a usage limit ends, in epoch milliseconds, if the CLI said. */
+  resetsAt?: number;
+}
+
+/** `costUsd` is this turn's alone, and is left out by a backend that reports no cost. */
+export type TurnResult = { costUsd?: number } & (
+  | { ok: true; text: string; checkpoint?: Checkpoint }
+  | { ok: false; fault: Fault }
+);
+
+export interface Backend {
+  readonly name: string;
+  /** Whether it can be given `toolServers`. */
+  readonly takesTools: boolean;
+  /** Whether a turn leaves a checkpoint. Without one, a reminder has to repeat the task. */
+  readonly keepsConversation: boolean;
+  /** What is wrong with the manifest's `backend.options`, if anything. */
+  checkOptions(options: Record<string, unknown>): string | undefined;
+  /** Never rejects. */
+  runTurn(turn: Turn): Promise<TurnResult>;
+  /** Copies into `folder` the CLI's files that these checkpoints need. Returns those it could not find. */
+  exportConversations(checkpoints: Checkpoint[], folder: string, env: Environment): Promise<Checkpoint[]>;
+  /** Puts what `exportConversations` wrote where the CLI looks under this environment. */
+  importConversations(folder: string, env: Environment): Promise<void>;
+}

@@ -1,0 +1,29 @@
+/** Writes a command's result to stdout, ending in a newline. Node drains the pipe before it exits by itself. */
+export function print(text: string): void {
+  process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, undefined, 2));
+}
+
+/** Writes a message for people to stderr. */
+export function say(text: string): void {
+  process.stderr.write(`${inert(text)}\n`);
+}
+
+/** Text from a model, a script or a user, without the control characters that would drive a terminal. */
+export function inert(text: string): string {
+  return text.replace(/\r\n/g, '\n').replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
+}
+
+/** Prints rows in aligned columns, one line a row. */
+export function printTable(rows: string[][]): void {
+  const cells = rows.map((row) => row.map((cell) => inert(cell).replace(/\s+/g, ' ')));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  const lines = cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  '));
+  if (lines.length > 0) print(lines.map((line) => line.trimEnd()).join('\n'));
+}

@@ -1,0 +1,1 @@
+export { RayError } from './language/error.js';

@@ -1,0 +1,32 @@
+export type ErrorCode =
+  /** A wrong flag, argument, setting or request. */
+  | 'usage'
+  | 'not_found'
+  /** A workflow, state, manifest, skill or config file that is wrong. */
+  | 'invalid'
+  /** The request contradicts what has already happened. */
+  | 'conflict'
+  | 'limit'
+  | 'damaged'
+  /** Something outside ray cannot be reached or written: a server, a program, the disk. */
+  | 'unavailable';
+
+/** A fault that the user can mend. Its message names the file, the cause and the way out, and needs no stack. */
+export class RayError extends Error {
+  override readonly name: string = 'RayError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Whether a system call failed with one of these codes. */
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}

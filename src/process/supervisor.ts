@@ -1,0 +1,34 @@
+export type Environment = Record<string, string | undefined>;
+
+export interface Launch {
+  command: string;
+  args: string[];
+  cwd: string;
+  /** The whole environment. */
+  env: Environment;
+  /** Written at once, then closed. Without it stdin is closed from the start. */
+  stdin?: string;
+  /** The process tree is ended after this long with nothing on stdout or stderr. 0 for no limit. */
+  idleMs: number;
+  /** Ends the process tree. */
+  signal: AbortSignal;
+  /** Never splits a character. */
+  onStdout(text: string): void;
+  onStderr?(text: string): void;
+}
+
+export type Ending = { stderrTail: string } & (
+  | { how: 'exited'; code: number }
+  | { how: 'signalled'; signal: string }
+  | { how: 'idle' }
+  | { how: 'aborted' }
+  | { how: 'not-started'; code: string; message: string }
+);
+
+/** Starts processes, and can find all that descend from them, even once their parents and ray itself have died. */
+export interface Supervisor {
+  /** Never rejects. Settles when the process has exited, even if a background child still holds its stdout. */
+  run(launch: Launch): Promise<Ending>;
+  /** Ends everything started here that is still alive, background children included. */
+  endAll(): Promise<void>;
+}

@@ -1,0 +1,17 @@
+export interface Manifest {
+  id: string;
+  name: string;
+  description: string;
+  input: { mode: 'required' | 'optional' | 'none'; label: string; description: string };
+  defaultBudget?: number;
+  requiresHumanInput: boolean | 'auto';
+  /** As written. */
+  workingDirectory?: string;
+  /** As written: `${VAR}` is expanded when a step starts, and the result is never stored. */
+  environment: Record<string, string>;
+  backend?: { name: string; options: Record<string, unknown> };
+  pin: boolean;
+  skills?: string[] | 'auto';
+  /** Such as unknown keys. Each names the file. */
+  warnings: string[];
+}

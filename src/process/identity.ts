@@ -1,0 +1,70 @@
+import { readFileSync, readlinkSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { readProcess, startedAt } from './table.js';
+
+/** Names one process for ever, which a pid alone does not. Plain JSON. */
+export interface ProcessIdentity {
+  pid: number;
+  /** On Linux the start time in clock ticks since boot. Elsewhere an epoch millisecond at which it was running. */
+  started: string;
+  /** Where the pid means something: host, boot and pid namespace. */
+  realm: string;
+}
+
+export type Liveness = 'alive' | 'dead' | 'unknown';
+
+let own: ProcessIdentity | undefined;
+let realm: string | undefined;
+
+export function ownIdentity(): ProcessIdentity {
+  own ??= identify(process.pid);
+  return own;
+}
+
+/** For this process, or a child that has not been waited for. */
+export function identify(pid: number): ProcessIdentity {
+  const started = process.platform === 'linux' ? (readProcess(pid)?.started ?? '') : String(Date.now());
+  return { pid, started, realm: ownRealm() };
+}
+
+export function liveness(identity: ProcessIdentity): Liveness {
+  const [host, boot, namespace] = identity.realm.split('|');
+  const [ownHost, ownBoot, ownNamespace] = ownRealm().split('|');
+  if (boot !== ownBoot) return host === ownHost ? 'dead' : 'unknown';
+  // A boot id outlasts a change of host name, so the name counts only where there is none.
+  if (namespace !== ownNamespace || (!boot && host !== ownHost)) return 'unknown';
+  if (!exists(identity.pid)) return 'dead';
+  if (process.platform === 'linux') {
+    const entry = readProcess(identity.pid);
+    if (!entry) return exists(identity.pid) ? 'unknown' : 'dead';
+    return !entry.zombie && entry.started === identity.started ? 'alive' : 'dead';
+  }
+  const start = startedAt(identity.pid);
+  return start === 'zombie' || (start !== undefined && start > Number(identity.started) + 1000) ? 'dead' : 'alive';
+}
+
+/** A negative id names a process group. */
+export function exists(id: number): boolean {
+  try {
+    return process.kill(id, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
+function ownRealm(): string {
+  realm ??= [
+    hostname(),
+    orEmpty(() => readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim()),
+    orEmpty(() => readlinkSync('/proc/self/ns/pid')),
+  ].join('|');
+  return realm;
+}
+
+function orEmpty(read: () => string): string {
+  try {
+    return process.platform === 'linux' ? read() : '';
+  } catch {
+    return '';
+  }
+}

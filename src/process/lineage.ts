@@ -1,0 +1,117 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { statSync } from 'node:fs';
+import { exists, identify, liveness, type ProcessIdentity } from './identity.js';
+import type { Ending, Launch, Supervisor } from './supervisor.js';
+import { endTree } from './tree.js';
+import { watch } from './watch.js';
+
+export interface SupervisorOptions {
+  /** Names the lineage. No other run on this machine may have the same one. */
+  token: string;
+  /** For recording, so that `endLineage` also finds a child that cleared its environment. */
+  onSpawn?(identity: ProcessIdentity): void;
+}
+
+/** Each supervisor appends to it, so that an outer run also finds the processes of a nested one. */
+const LINEAGE: string = 'RAYMOND_LINEAGE';
+const windows: boolean = process.platform === 'win32';
+let launches: number = 0;
+
+export function createSupervisor({ token, onSpawn }: SupervisorOptions): Supervisor {
+  const lineage = markOf(token);
+  const leaders = new Map<number, ChildProcess>();
+  let used = false;
+
+  async function run(launch: Launch): Promise<Ending> {
+    if (launch.signal.aborted) return { how: 'aborted', stderrTail: '' };
+    const mark = `${lineage}${process.pid}-${++launches}]`;
+    let child: ChildProcess;
+    try {
+      child = windows ? await startOnWindows(launch, mark) : start(spawn, launch, mark);
+    } catch (error) {
+      return notStarted(launch, error);
+    }
+    let failure: unknown;
+    const failed = new Promise((done) =>
+      child.on('error', (error) => {
+        failure ??= error;
+        done(error);
+      }),
+    );
+    const { pid } = child;
+    if (pid === undefined) return notStarted(launch, await failed);
+    used = true;
+    leaders.set(pid, child);
+    const end = (): Promise<number> => endTree({ mark, leaders: [pid] });
+    const watched = watch(child, launch, end);
+    try {
+      onSpawn?.(identify(pid));
+    } catch {
+      // The mark finds it without the record, and a full disk is reported by whatever writes next.
+    }
+    const ending = await watched;
+    if (windows || !exists(-pid)) leaders.delete(pid);
+    // On Windows a missing program shows only once cmd.exe has looked for it.
+    return windows && failure ? notStarted(launch, failure) : ending;
+  }
+
+  async function endAll(): Promise<void> {
+    if (!used) return;
+    // Once a leader has exited, a process with its id is a stranger.
+    const ours = [...leaders].filter(([pid, child]) => (child.exitCode ?? child.signalCode) === null || !exists(pid));
+    await endTree({ mark: lineage, leaders: ours.map(([pid]) => pid) });
+  }
+
+  return { run, endAll };
+}
+
+/** Ends what a dead owner left running. Returns how many processes there were. */
+export function endLineage(token: string, known: ProcessIdentity[]): Promise<number> {
+  const alive = known.filter((identity) => liveness(identity) === 'alive');
+  return endTree({ mark: markOf(token), leaders: alive.map(({ pid }) => pid) });
+}
+
+function markOf(token: string): string {
+  return `[${encodeURIComponent(token)}:`;
+}
+
+function start(spawner: typeof spawn, { command, args, cwd, env, stdin }: Launch, mark: string): ChildProcess {
+  return spawner(command, args, {
+    cwd,
+    env: { ...env, [LINEAGE]: (env[LINEAGE] ?? process.env[LINEAGE] ?? '') + mark },
+    stdio: [stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+    // On Unix this makes a process group; on Windows it would open a console.
+    detached: !windows,
+    windowsHide: true,
+  });
+}
+
+/** Only cmd.exe can start a batch file, such as npm's shims, and it needs arguments escaped in its own way. */
+async function startOnWindows(launch: Launch, mark: string): Promise<ChildProcess> {
+  const { default: crossSpawn } = await import('cross-spawn');
+  return start(crossSpawn as typeof spawn, launch, mark);
+}
+
+function notStarted({ command, cwd }: Launch, error: unknown): Ending {
+  const { code = 'UNKNOWN', message } = error as NodeJS.ErrnoException;
+  const ending = (code: string, message: string): Ending => ({ how: 'not-started', code, message, stderrTail: '' });
+  // The system reports a missing directory just as it does a missing program.
+  if (!isDirectory(cwd)) return ending('ENOCWD', `the working directory ${cwd} does not exist`);
+  if (code === 'ENOENT') return ending(code, `${command} was not found`);
+  if (code === 'EACCES') return ending(code, `no permission to run ${command} in ${cwd}`);
+  if (code === 'E2BIG') return ending(code, `the arguments and environment of ${command} are too large for the system`);
+  // Node's own message quotes the value, which may be a secret.
+  if (message.includes('null bytes')) {
+    const holder = /'(.+?)' must be/.exec(message)?.[1] ?? 'an argument or variable';
+    return ending(code, `${command} cannot be started, because ${holder} holds a NUL character`);
+  }
+  return ending(code, `${command} cannot be started: ${message}`);
+}
+
+function isDirectory(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}

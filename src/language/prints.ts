@@ -1,0 +1,68 @@
+import { advance, type ElementName, holdsText, LONGEST_NAME, type Place } from './opening-tag.js';
+import { TAG_NAMES } from './tag.js';
+
+const OPENING: RegExp = new RegExp(`(\`?)<(print|${TAG_NAMES.join('|')})(?=[ \\t\\r\\n>])`, 'g');
+
+interface Element {
+  name: ElementName;
+  afterBacktick: boolean;
+  place: Place | 'body';
+  parts: string[];
+}
+
+/**
+ * Reports each `<print>` as soon as it closes, wherever the chunks are cut. A stream cannot take back what it has shown,
+ * so nothing after an open `<result>` or `<ask>` is a print until that tag closes.
+ */
+export function createPrintReader(onPrint: (text: string) => void): (chunk: string) => void {
+  let element: Element | undefined;
+  let text = '';
+  let at = 0;
+
+  return (chunk: string): void => {
+    text = text.slice(at) + chunk;
+    at = 0;
+    let more = true;
+    while (more) {
+      if (!element) more = findOpening();
+      else more = element.place === 'body' ? readBody(element) : readAttributes(element);
+    }
+  };
+
+  function findOpening(): boolean {
+    OPENING.lastIndex = at;
+    const match = OPENING.exec(text);
+    at = match ? OPENING.lastIndex : Math.max(at, text.length - LONGEST_NAME - '`<'.length);
+    if (match) element = { name: match[2] as ElementName, afterBacktick: match[1] === '`', place: 'gap', parts: [] };
+    return match !== null;
+  }
+
+  function readAttributes(open: Element): boolean {
+    for (; at < text.length && open.place !== 'body'; at++) {
+      const char = text.charAt(at);
+      if (open.place === 'end') {
+        if (holdsText(open.name) && !(open.afterBacktick && char === '`')) open.place = 'body';
+        else element = undefined;
+        return true;
+      }
+      open.place = advance(open.place, char);
+      if (open.place === 'broken') {
+        element = undefined;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  function readBody(open: Element): boolean {
+    const closing = `</${open.name}>`;
+    const found = text.indexOf(closing, at);
+    const end = found < 0 ? Math.max(at, text.length - closing.length + 1) : found;
+    if (open.name === 'print') open.parts.push(text.slice(at, end));
+    at = found < 0 ? end : end + closing.length;
+    if (found < 0) return false;
+    element = undefined;
+    if (open.name === 'print') onPrint(open.parts.join(''));
+    return true;
+  }
+}

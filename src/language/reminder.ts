@@ -1,0 +1,25 @@
+import { entersWorkflow, pushesReturn } from './check-tag.js';
+import type { AllowedTransition } from './tag.js';
+
+const MOVE_ATTRIBUTES: string[] = ['return', 'next', 'timeout_next'];
+
+/** What a model is told after a bad output. It goes to the same conversation, so it does not repeat the task. */
+export function writeReminder(problem: string, allowed: AllowedTransition[] | undefined): string {
+  const opening = `The workflow cannot go on from your last message: ${problem}\n\nDo not do the work again.`;
+  if (!allowed?.length) {
+    return `${opening} Reply with the transition tag that your instructions call for, such as <goto>STATE</goto> or <result>TEXT</result>.`;
+  }
+  const choices = [...new Set(allowed.map(writeChoice))];
+  const lead = choices.length === 1 ? 'Reply with this tag' : 'Reply with the one of these tags that fits';
+  return `${opening} ${lead}, and fill in any part in square brackets:\n\n${choices.join('\n')}`;
+}
+
+/** Other attributes are left out, since the entry fills them in. */
+function writeChoice({ tag, target, payload, attributes }: AllowedTransition): string {
+  const states: Record<string, string> = pushesReturn(tag) ? { return: '[state]', ...attributes } : attributes;
+  const written = MOVE_ATTRIBUTES.flatMap((name) => (states[name] === undefined ? [] : `${name}="${states[name]}"`));
+  let body = target ?? (entersWorkflow(tag) ? '[workflow]' : '[state]');
+  if (tag === 'result') body = payload ?? '[your result]';
+  if (tag === 'ask') body = '[your question]';
+  return `<${[tag, ...written].join(' ')}>${body}</${tag}>`;
+}

@@ -1,0 +1,117 @@
+import { copyAttributes, fillIn, implicitTag, matchingEntries } from './allowed.js';
+import { checkTag, entersWorkflow, forkVariables, hasTarget, isFork } from './check-tag.js';
+import { parseTags } from './parse-tags.js';
+import { sameTarget } from './state-names.js';
+import type { AllowedTransition, Tag, Transition } from './tag.js';
+import { fillTemplate } from './template.js';
+
+export { forkVariables };
+
+export interface Policy {
+  allowed?: AllowedTransition[];
+  forceImplicit: boolean;
+  /**
+   * For an `input` that an entry fills into a written tag. That of a workflow tag or an implicit transition is left for
+   * the caller to substitute, so that no value is searched twice.
+   */
+  variables?: Map<string, string>;
+}
+
+type Bad = { kind: 'bad'; problem: string };
+
+/** `none` is an output with no tag, in a state with no implicit transition. */
+export type Choice = { kind: 'chosen'; transition: Transition; implicit: boolean } | { kind: 'none' } | Bad;
+
+/** Reads the next move from a step's output, with every check that needs no files. */
+export function chooseTransition(output: string, policy: Policy): Choice {
+  if (policy.forceImplicit) return chooseFromTags([], policy);
+  const { tags, malformed } = parseTags(output);
+  return malformed[0] === undefined ? chooseFromTags(tags, policy) : bad(malformed[0]);
+}
+
+export function chooseFromTags(tags: Tag[], policy: Policy): Choice {
+  if (tags.length === 0 || policy.forceImplicit) {
+    const tag = implicitTag(policy.allowed);
+    if (tag) return isFork(tag.name) ? combine([tag], undefined, true) : combine([], tag, true);
+    return policy.forceImplicit ? bad('force_implicit needs one complete allowed transition.') : { kind: 'none' };
+  }
+
+  const [move, ...others] = tags.filter((tag) => !isFork(tag.name)).map(tidy);
+  const rival = move && others.find((other) => !identical(move, other));
+  if (move && rival) return bad(`the output holds both ${brief(move)} and ${brief(rival)}. Write exactly one.`);
+
+  const forks = tags.filter((tag) => isFork(tag.name)).map(tidy);
+  if (move && forks.length > 0 && move.name !== 'goto' && move.name !== 'join') {
+    return bad(`${brief(move)} cannot stand beside a fork. Only one <goto> or one <join> can.`);
+  }
+
+  const permitted: Tag[] = [];
+  for (const tag of move ? [...forks, move] : forks) {
+    const outcome = permit(tag, tag === move ? undefined : move, policy);
+    if ('problem' in outcome) return outcome;
+    permitted.push(outcome);
+  }
+  return combine(permitted.slice(0, forks.length), permitted[forks.length], false);
+}
+
+/** Checks a tag against the allowed transitions and completes it. A fork without `next` goes on where `move` does. */
+function permit(tag: Tag, move: Tag | undefined, { allowed, variables }: Policy): Tag | Bad {
+  if (!allowed?.length) return tag;
+  const asMeant = move ? { ...tag, attributes: copyAttributes({ next: move.body }, tag.attributes) } : tag;
+  const [entry, rival] = matchingEntries(asMeant, allowed);
+  if (!entry) return bad(`${brief(tag)} is not one of this state's allowed transitions.`);
+  if (rival) return bad(`${brief(tag)} fits several allowed transitions. Write all the attributes of one.`);
+  const filled = fillIn(tag, entry);
+  const { input } = filled.attributes;
+  if (variables && input !== undefined && tag.attributes.input === undefined && !entersWorkflow(tag.name)) {
+    filled.attributes.input = fillTemplate(input, variables);
+  }
+  return filled;
+}
+
+function combine(forks: Tag[], move: Tag | undefined, implicit: boolean): Choice {
+  for (const tag of move ? [...forks, move] : forks) {
+    const [problem] = checkTag(tag);
+    if (problem) return bad(problem.message);
+  }
+  let next = move?.body;
+  for (const { name, attributes } of forks) {
+    if (!attributes.next) {
+      if (move) continue;
+      return bad(`<${name}> has no next. Add next="STATE", or one <goto> or <join> beside the forks.`);
+    }
+    if (next !== undefined && !sameTarget(next, attributes.next)) {
+      return bad(`the forks go on to both ${clip(next)} and ${clip(attributes.next)}. This agent can go to only one.`);
+    }
+    if (attributes.next.length > (next?.length ?? 0)) next = attributes.next;
+  }
+  const own: Tag = move ?? { name: 'goto', attributes: copyAttributes(), body: next ?? '' };
+  return { kind: 'chosen', transition: { forks, move: own }, implicit };
+}
+
+/** Tags from `ray emit` have not been through the parser. */
+function tidy({ name, attributes, body }: Tag): Tag {
+  const copy = copyAttributes(attributes);
+  for (const key of ['return', 'next', 'timeout_next']) if (copy[key] !== undefined) copy[key] = copy[key].trim();
+  return { name, attributes: copy, body: name === 'result' ? body : body.trim() };
+}
+
+function identical(a: Tag, b: Tag): boolean {
+  const names = Object.keys(a.attributes);
+  if (a.name !== b.name || a.body !== b.body || names.length !== Object.keys(b.attributes).length) return false;
+  return names.every((name) => a.attributes[name] === b.attributes[name]);
+}
+
+function brief({ name, attributes, body }: Tag): string {
+  const shown = ['return', 'next', 'timeout_next'].filter((key) => attributes[key]);
+  const opening = [name, ...shown.map((key) => `${key}="${clip(attributes[key] ?? '')}"`)].join(' ');
+  return `<${opening}>${hasTarget(name) || name === 'result' ? clip(body.trim()) : '…'}</${name}>`;
+}
+
+function clip(text: string): string {
+  return text.length > 80 ? `${text.slice(0, 80)}…` : text;
+}
+
+function bad(problem: string): Bad {
+  return { kind: 'bad', problem };
+}

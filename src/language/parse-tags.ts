@@ -103,9 +103,14 @@ function readOpening(text: string, start: number): Opening {
     if (place === before) continue;
     if (place === 'end') return { attributes, end: at + 1, hasAttributes };
     if (before === 'name') name = text.slice(mark, at);
-    if (before === '"' || before === "'") attributes[name] = text.slice(mark + 1, at);
     hasAttributes ||= place === 'value';
     mark = at;
+    if (place === '"' || place === "'") {
+      at = text.indexOf(place, mark + 1);
+      if (at < 0) break;
+      attributes[name] = text.slice(mark + 1, at);
+      place = 'gap';
+    }
   }
   return { attributes, end: undefined, hasAttributes };
 }

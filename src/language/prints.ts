@@ -39,6 +39,10 @@ export function createPrintReader(onPrint: (text: string) => void): (chunk: stri
 
   function readAttributes(open: Element): boolean {
     for (; at < text.length && open.place !== 'body'; at++) {
+      if (open.place === '"' || open.place === "'") {
+        const quote = text.indexOf(open.place, at);
+        at = quote < 0 ? text.length - 1 : quote;
+      }
       const char = text.charAt(at);
       if (open.place === 'end') {
         if (holdsText(open.name) && !(open.afterBacktick && char === '`')) open.place = 'body';

@@ -56,29 +56,29 @@ export function numberOf(file: string): number | undefined {
   return digits ? Number(digits[0]) : undefined;
 }
 
-/** The state with the next higher number. */
+/** The state with the next higher number. One that exists only for the other platform is found, never skipped. */
 export function nextNumbered(state: string, states: string[], windows: boolean): Found | Ambiguous | { kind: 'last' } {
-  return lowestAbove(numberOf(state) ?? Number.POSITIVE_INFINITY, states, windows) ?? { kind: 'last' };
+  const files = lowestAbove(numberOf(state) ?? Number.POSITIVE_INFINITY, states);
+  return only(files, windows) ?? only(files, !windows) ?? { kind: 'last' };
 }
 
 /** `1_START` or `START`, else the lowest-numbered state. */
 export function defaultEntry(states: string[], windows: boolean): Found | Ambiguous | { kind: 'missing' } {
   const named = states.filter((file) => stemOf(file) === '1_START' || stemOf(file) === 'START');
   // A start that exists only for the other platform must not let the run begin at its second state.
-  return (named.length > 0 ? only(named, windows) : lowestAbove(-1, states, windows)) ?? { kind: 'missing' };
+  return only(named.length > 0 ? named : lowestAbove(-1, states), windows) ?? { kind: 'missing' };
 }
 
-function lowestAbove(floor: number, states: string[], windows: boolean): Found | Ambiguous | undefined {
+function lowestAbove(floor: number, states: string[]): string[] {
   let lowest = Number.POSITIVE_INFINITY;
   let files: string[] = [];
   for (const file of states) {
     const number = numberOf(file);
-    if (number === undefined || number <= floor || number > lowest) continue;
-    if (!isStateFile(file) || !runsOn(file, windows)) continue;
+    if (number === undefined || number <= floor || number > lowest || !isStateFile(file)) continue;
     if (number < lowest) [lowest, files] = [number, []];
     files.push(file);
   }
-  return only(files, windows);
+  return files;
 }
 
 /** The one state that these files stand for on a platform. */

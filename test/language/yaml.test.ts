@@ -1,0 +1,52 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseYaml } from '../../src/language/yaml.js';
+import { SEEDED } from './texts.js';
+
+test('gives data, lines, and scalars as written', () => {
+  const { data, lineOf, textOf, problems } = parseYaml('# note\nv: 1.10\nlist:\n  - a\n  - { b: 1 }\n');
+  expect({ data, problems }).toEqual({ data: { v: 1.1, list: ['a', { b: 1 }] }, problems: [] });
+  expect([['v'], ['list', 1, 'b'], ['list', 0, 'none'], ['none']].map(lineOf)).toEqual([2, 5, 4, undefined]);
+  expect(textOf(['v'])).toBe('1.10');
+});
+
+test('anchors and merges work, many times over', () => {
+  const uses = Array.from({ length: 1000 }, (_, n) => `s${n}: { <<: *base, n: ${n} }`);
+  expect(parseYaml(`base: &base { a: 1 }\n${uses.join('\n')}`).data.s999).toEqual({ a: 1, n: 999 });
+});
+
+test('__proto__ is a key like any other', () => {
+  const { data } = parseYaml('__proto__: { admin: true }');
+  expect([Object.keys(data), data.admin]).toEqual([['__proto__'], undefined]);
+});
+
+const bomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`);
+const mergeBomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} { <<: [${Array(9).fill(`*a${n}`)}] }`);
+
+test.each([
+  ['a repeated key', 'a: 1\nb: 2\na: 3', 'a is given twice', 3],
+  ['an unquoted colon', 'a: 1\nb: Use when: x', 'in quotes', 2],
+  ['an unquoted variable', 'input: {{input}}', 'in quotes', 1],
+  ['an unknown alias', 'a: *b', 'names no anchor', 1],
+  ['a cycle', 'a: &x [*x]', 'contains itself', 1],
+  ['two documents', 'a: 1\n---\nb: 2', 'more than one document', 2],
+  ['an alias bomb', `a0: &a0 [x]\n${bomb.join('\n')}`, 'alias', undefined],
+  ['a merge bomb', `a0: &a0 { x: 1 }\n${mergeBomb.join('\n')}`, 'alias', undefined],
+  ['deep nesting', `${'['.repeat(20_000)}${']'.repeat(20_000)}`, 'cannot be read', 1],
+])('refuses %s', (_, text, cause, line) => {
+  const { data, problems } = parseYaml(text);
+  expect(data).toBeUndefined();
+  expect(problems).toMatchObject([{ severity: 'error', message: expect.stringContaining(cause), line }]);
+});
+
+test('never throws', () => {
+  const unit = fc.constantFrom(...'a1:-[]{},"\'#|>!?% \n\t', '&x ', '*x', '<<: ', '---\n', '!!set ', '!!binary ');
+  fc.assert(
+    fc.property(fc.string({ unit, size: 'medium' }), (text) => {
+      const { data, problems, lineOf } = parseYaml(text);
+      lineOf(['a', 0]);
+      expect(problems.length === 0 || data === undefined).toBe(true);
+    }),
+    { ...SEEDED, numRuns: 500 },
+  );
+});

@@ -1,0 +1,65 @@
+import type { Uploads } from '../language/ask-spec.js';
+import type { StoredFile, Text } from './text.js';
+
+/** An ask as a step hands it in. It leads to a `next` state, or back into the step that has an `action` waiting. */
+export interface Question {
+  prompt: Text;
+  next?: string;
+  action?: Text;
+  timeout?: { text: string; ms: number };
+  timeoutNext?: string;
+  options?: string[];
+  /** A JSON Schema, as it was when the question was asked. */
+  schema?: Text;
+  uploads?: Uploads;
+  files: StoredFile[];
+  /** The hashes of the agent's workflows, to tell whether they changed during the pause. */
+  fingerprint?: Text;
+}
+
+export interface Ask extends Question {
+  id: string;
+  agentId: string;
+  createdAt: number;
+  deadline?: number;
+  /** When an exit 2 first showed it. */
+  shownAt?: number;
+}
+
+export type ClosedAsk =
+  | { how: 'answered'; answer: Text; files: StoredFile[]; shown: StoredFile[]; options?: string[] }
+  /** `ask` is kept while its agent has failed for want of a `timeout_next`, so that a retry can ask again. */
+  | { how: 'expired'; deadline: number; ask?: Ask }
+  | { how: 'cancelled' };
+
+/** Who did something, and through what: `cli`, `http`, `web`, `mcp` or `library`. */
+export interface Actor {
+  by: string;
+  via: string;
+}
+
+export interface Answer extends Actor {
+  askId?: string;
+  text: Text;
+  files: StoredFile[];
+  /** When the caller started. An ask first shown after that is not one that it can have seen. */
+  sentAt: number;
+  /** The result of the checks that need the answer's content. */
+  refusal?: Refusal;
+}
+
+export interface Refusal {
+  message: string;
+  /** Which rule an upload broke. */
+  constraint?: string;
+}
+
+/** What became of a resume's answer. */
+export type Verdict =
+  | { kind: 'none' }
+  | { kind: 'applied' | 'duplicate'; askId: string }
+  | ({ kind: 'refused' | 'late'; askId: string } & Refusal)
+  /** It named no ask, and the open one is not the one that the caller saw. */
+  | { kind: 'misdirected'; message: string }
+  /** An error: nothing was changed. */
+  | { kind: 'rejected'; code: 'not_found' | 'conflict'; message: string };

@@ -1,0 +1,63 @@
+import type { Checkpoint, Failure, Sequel, StepKind } from './agent.js';
+import type { Actor, Question } from './ask.js';
+import type { Move, Worker } from './move.js';
+import type { Pace, Roots, Settings, Setup } from './setup.js';
+import type { StepRecord } from './step.js';
+import type { StoredFile, Text } from './text.js';
+
+/** The version of the journal's format. A change in what stored events mean needs a new one, and a migration. */
+export const JOURNAL_FORMAT = 1;
+
+interface OfStep {
+  agentId: string;
+  stepId: string;
+}
+
+type StepEnd = OfStep & StepRecord;
+
+/** Something to show while a step runs. It changes no state. */
+export interface Note {
+  kind: 'print' | 'text' | 'tool' | 'notice';
+  text: string;
+  tool?: string;
+}
+
+export type EventBody =
+  | { type: 'run_started'; format: number; runId: string; roots: Roots; setup: Setup; settings: Settings; pace: Pace }
+  /** `work` is a resume with no answer: failed steps are tried again, and held agents go on. */
+  | { type: 'run_resumed'; settings: Partial<Settings>; pace: Pace; work: boolean }
+  | { type: 'run_moved'; roots: Roots }
+  | { type: 'run_rewound'; runId: string; from: string; to: string }
+  | { type: 'run_completed' }
+  | { type: 'run_failed'; failure: Failure }
+  | ({ type: 'run_cancelled' } & Actor)
+  | ({ type: 'step_started'; scope: string; state: string; kind: StepKind } & OfStep)
+  /** `askId` is given when the move is an ask. */
+  | ({ type: 'step_finished'; move: Move; workers: Worker[]; askId?: string; conversation?: Checkpoint } & StepEnd)
+  | ({ type: 'step_continued'; sequel: Sequel; problem?: string; conversation?: Checkpoint } & StepEnd)
+  | ({ type: 'step_suspended'; question: Question; askId: string; conversation?: Checkpoint } & StepEnd)
+  /** With `retryAt` the agent waits; without, it has failed. */
+  | ({ type: 'step_failed'; failure: Failure; retryAt?: number; counted?: boolean; kept?: Sequel } & StepEnd)
+  | ({ type: 'step_interrupted' } & StepEnd)
+  | { type: 'wait_ended'; agentId: string }
+  | { type: 'ask_shown'; askId: string }
+  | ({ type: 'ask_answered'; askId: string; agentId: string; answer: Text; files: StoredFile[] } & Actor)
+  | { type: 'ask_expired'; askId: string; agentId: string }
+  /** A retry asks an expired question again. */
+  | { type: 'ask_reopened'; askId: string; agentId: string; expiredId: string; question: Question }
+  | ({ type: 'note'; agentId?: string } & Note);
+
+/** `at` is in epoch milliseconds. */
+export type RunEvent = EventBody & { at: number };
+
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
+
+/** An event in its place in a journal. `seq` counts from 1. */
+export type JournalEntry = RunEvent & { seq: number };
+
+/** The ask that an event opens, if it opens one. */
+export function askOpenedBy(event: RunEvent): { askId: string; agentId: string; question: Question } | undefined {
+  if (event.type === 'step_suspended' || event.type === 'ask_reopened') return event;
+  if (event.type !== 'step_finished' || event.move.tag !== 'ask' || event.askId === undefined) return undefined;
+  return { askId: event.askId, agentId: event.agentId, question: event.move.question };
+}

@@ -1,0 +1,88 @@
+import { MAX_AGENTS, MAX_STACK, MAX_WORKFLOW_NESTING } from '../language/limits.js';
+import type { Agent } from './agent.js';
+import type { Command } from './decide.js';
+import type { EventBody } from './events.js';
+import { nameWorkers, newAskId } from './names.js';
+import type { Run } from './run.js';
+import type { StepFault, StepOutcome } from './step.js';
+
+const MAX_BAD_OUTPUTS = 3;
+const BACK_OFF_MS: number[] = [1000, 2000, 4000];
+/** How long to wait for a usage limit whose end the agent CLI did not name, or named in the past. */
+const USAGE_LIMIT_MS: number = 5 * 60_000;
+/** Clocks differ, and a retry just before the reset would only be refused again. */
+const RESET_MARGIN_MS = 1000;
+
+export function recordOutcome(run: Run, command: Extract<Command, { type: 'outcome' }>, now: number): EventBody[] {
+  const { agentId, stepId, outcome } = command;
+  const agent = run.agents.get(agentId);
+  // A cancel has already closed the step.
+  if (agent?.status !== 'running' || agent.stepId !== stepId) return [];
+  const event = eventFor(run, agent, outcome, now);
+  const { backend, costUsd } = outcome.record;
+  const answered = event.type !== 'step_failed' && event.type !== 'step_interrupted';
+  if (!answered || !backend || costUsd !== undefined || run.uncosted.includes(backend)) return [event];
+  const text = `The ${backend} backend reports no cost, so its steps do not count against the budget.`;
+  return [{ type: 'note', agentId, kind: 'notice', text }, event];
+}
+
+function eventFor(run: Run, agent: Agent, outcome: StepOutcome, now: number): EventBody {
+  const step = { agentId: agent.id, stepId: agent.stepId ?? '', ...outcome.record };
+  const fail = (code: string, cause: string): EventBody => {
+    return { type: 'step_failed', ...step, failure: { code, message: `${agent.state}: ${cause}` } };
+  };
+  switch (outcome.type) {
+    case 'finished': {
+      const excess = limitPassed(run, agent, outcome);
+      if (excess) return fail('limit', excess);
+      const { move, forks, conversation } = outcome;
+      const askId = move.tag === 'ask' ? newAskId(run, agent.id, now) : undefined;
+      return { type: 'step_finished', ...step, move, workers: nameWorkers(run, agent, forks), askId, conversation };
+    }
+    case 'bad-output': {
+      const { problem, reminder, conversation } = outcome;
+      if (agent.badOutputs + 1 < MAX_BAD_OUTPUTS) {
+        return { type: 'step_continued', ...step, sequel: { type: 'reminder', text: reminder }, problem, conversation };
+      }
+      const advice = 'Say in the prompt which tag ends the reply, then resume.';
+      return fail('bad_output', `${MAX_BAD_OUTPUTS} replies had no usable transition. The last: ${problem}\n${advice}`);
+    }
+    case 'suspended': {
+      const { question, conversation } = outcome;
+      return { type: 'step_suspended', ...step, question, askId: newAskId(run, agent.id, now), conversation };
+    }
+    case 'acted':
+      return { type: 'step_continued', ...step, sequel: { type: 'follow-up', text: outcome.followUp } };
+    case 'failed': {
+      const { fault, kept } = outcome;
+      const failure = { code: fault.code, message: fault.message };
+      return { type: 'step_failed', ...step, failure, kept, ...planRetry(run, agent, fault, now) };
+    }
+    case 'interrupted':
+      return { type: 'step_interrupted', ...step };
+  }
+}
+
+function planRetry(run: Run, agent: Agent, fault: StepFault, now: number): { retryAt?: number; counted?: boolean } {
+  if (fault.retry === 'usage-limit' && run.settings.wait) {
+    const resetsAt = (fault.resetsAt ?? 0) + RESET_MARGIN_MS;
+    return { retryAt: resetsAt > now ? resetsAt : now + USAGE_LIMIT_MS };
+  }
+  const delay = fault.retry === 'back-off' ? BACK_OFF_MS[agent.faults] : undefined;
+  return delay === undefined ? {} : { retryAt: now + delay, counted: true };
+}
+
+function limitPassed(run: Run, agent: Agent, outcome: StepOutcome & { type: 'finished' }): string | undefined {
+  const { move, forks } = outcome;
+  if (run.agents.size + forks.length > MAX_AGENTS) {
+    return `its ${forks.length} forks would pass the limit of ${MAX_AGENTS} agents in a run. Give each worker more of the work.`;
+  }
+  if (!('returnTo' in move)) return undefined;
+  if (agent.stack.length >= MAX_STACK) {
+    return `the return stack is at its limit of ${MAX_STACK}. Look for a call that never returns, and loop with <goto> or <reset>.`;
+  }
+  if (move.tag.endsWith('-workflow') && agent.depth >= MAX_WORKFLOW_NESTING) {
+    return `workflow calls nest at most ${MAX_WORKFLOW_NESTING} deep. Return first, or use <fork-workflow> or <reset-workflow>.`;
+  }
+  return undefined;
+}

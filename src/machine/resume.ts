@@ -1,0 +1,126 @@
+import { matchOption } from '../language/ask.js';
+import type { Answer, Ask, ClosedAsk, Verdict } from './ask.js';
+import type { Resume } from './decide.js';
+import type { EventBody } from './events.js';
+import { newAskId } from './names.js';
+import { agentOf, type Run } from './run.js';
+import type { Settings } from './setup.js';
+import { type StoredFile, sameText, type Text } from './text.js';
+
+/** The resume table of docs/protocol.md. */
+export function decideResume(run: Run, resume: Resume, now: number): { events: EventBody[]; verdict: Verdict } {
+  const { answer } = resume;
+  const verdict: Verdict = answer ? judge(run, answer, now) : { kind: 'none' };
+  const over = run.ending !== undefined && run.ending.status !== 'failed';
+  if (verdict.kind === 'rejected' || over) return { events: [], verdict };
+
+  const work = verdict.kind === 'none' && resume.retry && hasWorkToRelease(run);
+  const events: EventBody[] = work ? reopenExpired(run, now) : [];
+  const settings = changesTo(run.settings, resume.settings);
+  const { pace = run.pace } = resume;
+  if (work || pace !== run.pace || Object.keys(settings).length > 0) {
+    events.push({ type: 'run_resumed', settings, pace, work });
+  }
+  const ask = verdict.kind === 'applied' ? run.asks.get(verdict.askId) : undefined;
+  if (ask && answer) {
+    const { files, by, via } = answer;
+    const text = spelled(ask.options, answer.text) ?? answer.text;
+    events.push({ type: 'ask_answered', askId: ask.id, agentId: ask.agentId, answer: text, files, by, via });
+  }
+  return { events, verdict };
+}
+
+/** The open ask that an answer is meant for. */
+export function askAddressed(run: Run, askId: string | undefined): Ask | undefined {
+  return run.asks.get(askId ?? run.lastShown ?? '');
+}
+
+function judge(run: Run, answer: Answer, now: number): Verdict {
+  if (run.ending?.status === 'cancelled') {
+    return { kind: 'rejected', code: 'conflict', message: `run ${run.id} was cancelled, so it takes no answer.` };
+  }
+  const ask = askAddressed(run, answer.askId);
+  if (answer.askId !== undefined) return ask ? judgeOpen(ask, answer, now) : judgeClosed(run, answer.askId, answer);
+  if (!ask) return judgeUnaddressed(run, answer);
+  const { shownAt = 0 } = ask;
+  // A time in the future comes from another machine's clock, and tells nothing.
+  if (shownAt > answer.sentAt && shownAt <= now) return misdirected(`${ask.id} was asked after the answer was sent`);
+  return judgeOpen(ask, answer, now);
+}
+
+function judgeOpen(ask: Ask, answer: Answer, now: number): Verdict {
+  if (ask.deadline !== undefined && ask.deadline <= now) return late(ask.id, ask.deadline);
+  if (spelled(ask.options, answer.text) === undefined) {
+    return { kind: 'refused', askId: ask.id, message: `The answer must be one of: ${ask.options?.join(', ')}.` };
+  }
+  return answer.refusal ? { kind: 'refused', askId: ask.id, ...answer.refusal } : { kind: 'applied', askId: ask.id };
+}
+
+function judgeClosed(run: Run, askId: string, answer: Answer): Verdict {
+  const closed = run.closedAsks.get(askId);
+  if (!closed) {
+    const message = `run ${run.id} has no ask ${JSON.stringify(askId)}. Nothing was changed. "ray asks" lists the open ones.`;
+    return { kind: 'rejected', code: 'not_found', message };
+  }
+  if (closed.how === 'expired') return late(askId, closed.deadline);
+  if (repeats(closed, answer)) return { kind: 'duplicate', askId };
+  const message = `${askId} already has a different answer. Nothing was changed. "ray history ${run.id}" shows it.`;
+  return { kind: 'rejected', code: 'conflict', message };
+}
+
+/** No ask id was given, and the ask last shown is closed, or none was ever shown. */
+function judgeUnaddressed(run: Run, answer: Answer): Verdict {
+  const { lastShown = '', lastAnswered = '' } = run;
+  const shown = run.closedAsks.get(lastShown);
+  const empty = answer.text === '' && answer.files.length === 0;
+  if (shown?.how === 'expired' && !(empty && run.asks.size === 0)) return late(lastShown, shown.deadline);
+  if (run.asks.size > 0) {
+    return misdirected(shown ? `${lastShown}, the ask last shown, already has an answer` : 'no ask had been shown yet');
+  }
+  if (empty || repeats(run.closedAsks.get(lastAnswered), answer)) return { kind: 'none' };
+  const message = `run ${run.id} is not asking anything, so the answer was not applied. Resume it with no answer to see where it stands.`;
+  return { kind: 'rejected', code: 'conflict', message };
+}
+
+function late(askId: string, deadline: number): Verdict {
+  const message = `The answer was not applied: ${askId} expired at ${new Date(deadline).toISOString()}.`;
+  return { kind: 'late', askId, message };
+}
+
+function misdirected(reason: string): Verdict {
+  return { kind: 'misdirected', message: `The answer was not applied: it named no ask, and ${reason}.` };
+}
+
+/** The answer as the next state gets it, or nothing if it is not among the options. */
+function spelled(options: string[] | undefined, text: Text): Text | undefined {
+  if (!options) return text;
+  return typeof text === 'string' ? matchOption(options, text) : undefined;
+}
+
+function repeats(closed: ClosedAsk | undefined, answer: Answer): boolean {
+  if (closed?.how !== 'answered') return false;
+  const list = (files: StoredFile[]): string => JSON.stringify(files.map((file) => [file.name, file.sha256]).sort());
+  const text = spelled(closed.options, answer.text);
+  return text !== undefined && sameText(text, closed.answer) && list(closed.files) === list(answer.files);
+}
+
+function hasWorkToRelease(run: Run): boolean {
+  const held = run.holdFrom !== undefined && run.ready.prompt.size + run.ready.script.size > 0;
+  return held || run.failed.size > 0 || run.ending !== undefined;
+}
+
+function reopenExpired(run: Run, now: number): EventBody[] {
+  return [...run.failed].flatMap((agentId): EventBody[] => {
+    const { failure, askId: expiredId = '' } = agentOf(run, agentId);
+    const closed = run.closedAsks.get(expiredId);
+    if (failure?.code !== 'ask_expired' || closed?.how !== 'expired' || !closed.ask) return [];
+    return [{ type: 'ask_reopened', askId: newAskId(run, agentId, now), agentId, expiredId, question: closed.ask }];
+  });
+}
+
+function changesTo(current: Settings, given: Partial<Settings>): Partial<Settings> {
+  const entries = Object.entries(given);
+  return Object.fromEntries(
+    entries.filter(([key, value]) => value !== undefined && value !== current[key as keyof Settings]),
+  );
+}

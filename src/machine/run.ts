@@ -1,0 +1,114 @@
+import { type Agent, type Failure, type Position, type StepKind, stepKindOf } from './agent.js';
+import type { Ask, ClosedAsk } from './ask.js';
+import type { EventOf } from './events.js';
+import type { Pace, Roots, Settings, Setup } from './setup.js';
+
+export const MAIN = 'main';
+
+export type Ending =
+  { status: 'completed' | 'cancelled'; at: number } | { status: 'failed'; at: number; failure: Failure };
+
+export type RunStatus = 'running' | 'asking' | Ending['status'];
+
+/** The fold of a journal. The sets and counts index `agents`, so that no step has to look through them all. */
+export interface Run {
+  id: string;
+  /** How many events have been applied. */
+  seq: number;
+  startedAt: number;
+  updatedAt: number;
+  roots: Roots;
+  setup: Setup;
+  settings: Settings;
+  pace: Pace;
+  rewoundFrom?: string;
+  agents: Map<string, Agent>;
+  ended: number;
+  ready: Record<StepKind, Set<string>>;
+  running: Record<StepKind, Set<string>>;
+  failed: Set<string>;
+  /** When each waiting agent's wait ends, or its ask expires. */
+  timers: Map<string, number>;
+  nextTimerAt?: number;
+  /** Open asks, oldest first. */
+  asks: Map<string, Ask>;
+  closedAsks: Map<string, ClosedAsk>;
+  lastShown?: string;
+  lastAnswered?: string;
+  /** Under the `pause` pace, no step starts from this time on. */
+  holdFrom?: number;
+  steps: number;
+  costUsd: number;
+  /** Backends known to report no cost. */
+  uncosted: string[];
+  ending?: Ending;
+}
+
+export function createRun({ runId, at, roots, setup, settings, pace }: EventOf<'run_started'>): Run {
+  const run: Run = {
+    ...{ id: runId, seq: 1, startedAt: at, updatedAt: at, roots, setup, settings, pace },
+    agents: new Map(),
+    ended: 0,
+    ready: { prompt: new Set(), script: new Set() },
+    running: { prompt: new Set(), script: new Set() },
+    failed: new Set(),
+    timers: new Map(),
+    asks: new Map(),
+    closedAsks: new Map(),
+    steps: 0,
+    costUsd: 0,
+    uncosted: [],
+  };
+  const { scope, state, cwd, input } = setup;
+  const conversation = setup.continueLatest ? 'latest' : undefined;
+  addAgent(run, { id: MAIN, scope, state, cwd, task: MAIN, depth: 0, conversation, input, variables: [] });
+  return run;
+}
+
+export function addAgent(run: Run, start: Position & Pick<Agent, 'id' | 'parent' | 'input' | 'variables'>): void {
+  const counts = { faults: 0, badOutputs: 0, forks: 0, tasks: 0, unfinished: 0 };
+  const agent: Agent = { ...start, ...counts, status: 'ready', stack: [], unjoined: [] };
+  run.agents.set(agent.id, agent);
+  setStatus(run, agent, 'ready');
+}
+
+export function agentOf(run: Run, id: string): Agent {
+  const agent = run.agents.get(id);
+  if (!agent) throw new Error(`the run has no agent named ${id}`);
+  return agent;
+}
+
+/** The one place where an agent's status changes, so that the indexes cannot drift from it. */
+export function setStatus(run: Run, agent: Agent, status: Agent['status'], until?: number): void {
+  for (const index of [run.ready.prompt, run.ready.script, run.running.prompt, run.running.script, run.failed]) {
+    index.delete(agent.id);
+  }
+  agent.status = status;
+  if (status === 'ready' || status === 'running') run[status][stepKindOf(agent)].add(agent.id);
+  if (status === 'failed') run.failed.add(agent.id);
+  else agent.failure = undefined;
+  setTimer(run, agent.id, until);
+}
+
+function setTimer(run: Run, agentId: string, at: number | undefined): void {
+  const before = run.timers.get(agentId);
+  if (before !== undefined) run.timers.delete(agentId);
+  if (before !== undefined && before === run.nextTimerAt) {
+    run.nextTimerAt = run.timers.size === 0 ? undefined : Math.min(...run.timers.values());
+  }
+  if (at === undefined) return;
+  run.timers.set(agentId, at);
+  run.nextTimerAt = Math.min(at, run.nextTimerAt ?? at);
+}
+
+export function statusOf(run: Run): RunStatus {
+  return run.ending?.status ?? (run.asks.size > 0 ? 'asking' : 'running');
+}
+
+export function oldestAsk(run: Run): Ask | undefined {
+  return run.asks.values().next().value;
+}
+
+export function runningAgents(run: Run): Agent[] {
+  return [...run.running.prompt, ...run.running.script].map((id) => agentOf(run, id));
+}

@@ -1,0 +1,54 @@
+import type { Text } from './text.js';
+
+/** What a resume can change. */
+export interface Settings {
+  /** 0 for none. */
+  budgetUsd: number;
+  onAsk: 'pause' | 'reject' | 'prompt';
+  askGraceMs: number;
+  maxParallel: number;
+  skipPermissions: boolean;
+  /** Whether a usage limit is waited out. */
+  wait: boolean;
+  transcripts: boolean;
+  backend: string;
+  model?: string;
+  effort?: string;
+  timeoutS?: number;
+  label?: string;
+}
+
+/** Under `pause` work winds down while an ask is open. Under `eager`, the daemon's way, it goes on. */
+export type Pace = 'pause' | 'eager';
+
+/** The only absolute paths in a run. Moving a run means changing these. */
+export interface Roots {
+  /** Working directories and task folders are relative to it. */
+  project: string;
+  /** Local scopes are relative to it. For a pinned run it is relative itself, to the run's folder. */
+  workflow: string;
+}
+
+/** What is fixed when a run starts. */
+export interface Setup {
+  workflowId: string;
+  /** The base name of the scope. */
+  workflow: string;
+  origin: 'cli' | 'daemon' | 'library';
+  /** Free-form facts about why the run started, such as the routine that fired. */
+  labels: Record<string, string>;
+  scope: string;
+  state: string;
+  cwd: string;
+  input?: Text;
+  /** Whether `main` starts from the latest conversation in its directory. */
+  continueLatest: boolean;
+  /** A template over `{{workflow_id}}` and `{{agent_id}}`. */
+  taskFolderPattern: string;
+  /** The manifest's, with `${VAR}` unexpanded. */
+  environment: Record<string, string>;
+  /** The caller's, taken literally. */
+  givenEnvironment: Record<string, string>;
+  /** The manifest's options, and the backend that they are for. */
+  backend?: { name: string; options: Record<string, unknown> };
+}

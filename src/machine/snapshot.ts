@@ -1,0 +1,46 @@
+import type { Agent, StepKind } from './agent.js';
+import type { Ask, ClosedAsk } from './ask.js';
+import type { Run } from './run.js';
+
+/** A run as plain JSON. Temporal carries one from each execution to the next, so its shape is a stored format. */
+export interface Snapshot
+  extends Omit<Run, 'agents' | 'ready' | 'running' | 'failed' | 'timers' | 'asks' | 'closedAsks'> {
+  version: number;
+  agents: Agent[];
+  ready: Record<StepKind, string[]>;
+  running: Record<StepKind, string[]>;
+  failed: string[];
+  timers: [string, number][];
+  asks: Ask[];
+  closedAsks: [string, ClosedAsk][];
+}
+
+export const SNAPSHOT_VERSION = 1;
+
+/** Shares objects with `run`: serialise it before the run changes again. */
+export function toSnapshot(run: Run): Snapshot {
+  return {
+    ...run,
+    version: SNAPSHOT_VERSION,
+    agents: [...run.agents.values()],
+    ready: { prompt: [...run.ready.prompt], script: [...run.ready.script] },
+    running: { prompt: [...run.running.prompt], script: [...run.running.script] },
+    failed: [...run.failed],
+    timers: [...run.timers],
+    asks: [...run.asks.values()],
+    closedAsks: [...run.closedAsks],
+  };
+}
+
+export function fromSnapshot({ version: _, ...snapshot }: Snapshot): Run {
+  return {
+    ...snapshot,
+    agents: new Map(snapshot.agents.map((agent) => [agent.id, agent])),
+    ready: { prompt: new Set(snapshot.ready.prompt), script: new Set(snapshot.ready.script) },
+    running: { prompt: new Set(snapshot.running.prompt), script: new Set(snapshot.running.script) },
+    failed: new Set(snapshot.failed),
+    timers: new Map(snapshot.timers),
+    asks: new Map(snapshot.asks.map((ask) => [ask.id, ask])),
+    closedAsks: new Map(snapshot.closedAsks),
+  };
+}

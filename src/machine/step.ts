@@ -1,0 +1,72 @@
+import type { Checkpoint, Failure, Position, Sequel, StepKind } from './agent.js';
+import { stepKindOf } from './agent.js';
+import type { Question } from './ask.js';
+import type { Fork, Move } from './move.js';
+import { agentOf, type Run } from './run.js';
+import type { Roots, Settings, Setup } from './setup.js';
+import type { StoredFile, Text } from './text.js';
+
+/** All that executing a step needs. Plain JSON, so that it can go to another machine. */
+export interface StepRequest extends Position {
+  runId: string;
+  agentId: string;
+  stepId: string;
+  kind: StepKind;
+  roots: Roots;
+  setup: Setup;
+  settings: Settings;
+  variables: [name: string, value: Text][];
+  /** The scopes that the agent will return to. */
+  callers: string[];
+  input?: Text;
+  joined?: { agentId: string; result: Text }[];
+  /** The ask that led here, with the files shown and uploaded. */
+  ask?: { id: string; files: StoredFile[] };
+  sequel?: Sequel;
+}
+
+/** What a step leaves for the history, however it ended. */
+export interface StepRecord {
+  /** Given for a prompt that reached its agent CLI. */
+  backend?: string;
+  costUsd?: number;
+  /** Of the state's text. */
+  hash?: string;
+  output?: Text;
+  /** The skills that were sent. */
+  skills?: string[];
+}
+
+export interface StepFault extends Failure {
+  retry?: 'back-off' | 'usage-limit';
+  resetsAt?: number;
+}
+
+export type StepOutcome = { record: StepRecord } & (
+  | { type: 'finished'; move: Move; forks: Fork[]; conversation?: Checkpoint }
+  | { type: 'bad-output'; problem: string; reminder: Text; conversation?: Checkpoint }
+  | { type: 'suspended'; question: Question; conversation?: Checkpoint }
+  /** An action is done, and its output opens the next turn. */
+  | { type: 'acted'; followUp: Text }
+  | { type: 'failed'; fault: StepFault; kept?: Sequel }
+  | { type: 'interrupted' }
+);
+
+export function requestFor(run: Run, agentId: string): StepRequest {
+  const agent = agentOf(run, agentId);
+  const { scope, state, cwd, task, depth, conversation, variables, input, sequel, askId } = agent;
+  const closed = askId === undefined ? undefined : run.closedAsks.get(askId);
+  return {
+    ...{ scope, state, cwd, task, depth, conversation, variables, input, sequel },
+    runId: run.id,
+    agentId,
+    stepId: agent.stepId ?? '',
+    kind: stepKindOf(agent),
+    roots: run.roots,
+    setup: run.setup,
+    settings: run.settings,
+    callers: depth === 0 ? [] : [...new Set(agent.stack.map((frame) => frame.scope))],
+    joined: agent.joined?.map((id) => ({ agentId: id, result: agentOf(run, id).result ?? '' })),
+    ask: askId === undefined ? undefined : { id: askId, files: closed?.how === 'answered' ? [...closed.shown, ...closed.files] : [] },
+  };
+}

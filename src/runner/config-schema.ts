@@ -1,0 +1,65 @@
+// The keys of config.toml. To add a setting, add it here and to config-template.ts.
+import * as z from 'zod/mini';
+import { parseDuration } from '../language/duration.js';
+import { backendField, booleanField, numberField, textField } from '../language/fields.js';
+
+const TABLE: string = 'must be a table, written as a [heading]';
+const DURATION: string = 'must be a number of seconds, or a duration such as "90s"';
+
+const anyText: z.ZodMiniType<string> = z.string('must be text in quotes');
+
+const secondsField: z.ZodMiniType<number> = z.union(
+  [
+    numberField,
+    z.pipe(
+      z.string().check(z.refine((text) => parseDuration(text) !== undefined, DURATION)),
+      z.transform((text) => (parseDuration(text) ?? 0) / 1000),
+    ),
+  ],
+  DURATION,
+);
+
+const SERVE = {
+  root: z.pipe(
+    z.union([textField, z.array(textField)], 'must be a folder, or a list of folders'),
+    z.transform((value) => [value].flat()),
+  ),
+  port: wholeNumber(0, 65_535),
+  workdir: textField,
+  max_file_size: wholeNumber(0),
+  max_total_size: wholeNumber(0),
+  max_file_count: wholeNumber(0),
+} as const;
+
+const RAYMOND = {
+  budget: numberField,
+  dangerously_skip_permissions: booleanField,
+  model: anyText,
+  effort: anyText,
+  name: anyText,
+  timeout: secondsField,
+  no_debug: booleanField,
+  no_wait: booleanField,
+  verbose: booleanField,
+  task_folder_pattern: anyText,
+  backend: backendField,
+  max_parallel: wholeNumber(1),
+  ask_grace: secondsField,
+  temporal: anyText,
+  serve: z.partial(z.object(SERVE, TABLE)),
+} as const;
+
+/** The `[raymond]` table. Times are in seconds, sizes in bytes, and the folders of `serve` are absolute. */
+export type Config = { [Key in keyof typeof RAYMOND]?: z.output<(typeof RAYMOND)[Key]> };
+
+export const configSchema: z.ZodMiniType<{ raymond?: Config }> = z.object({
+  raymond: z.optional(z.partial(z.object(RAYMOND, TABLE))),
+});
+
+export const CONFIG_KEYS: string[] = Object.keys(RAYMOND);
+
+function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGER): z.ZodMiniType<number> {
+  const range = most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `from ${least} to ${most}`;
+  const fits = (value: number): boolean => Number.isInteger(value) && value >= least && value <= most;
+  return z.pipe(numberField, z.number().check(z.refine(fits, `must be a whole number, ${range}`)));
+}

@@ -1,0 +1,74 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { hasCode, messageOf, RayError } from '../language/error.js';
+import { isFile, shortPath } from '../workflow/files.js';
+import { CONFIG_FILE, findProject, PROJECT_FOLDER } from './config.js';
+
+const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " before a key to use it.
+# A flag beats this file, and this file beats your own config.toml.
+
+[raymond]
+## USD for a whole run, unless its manifest gives a budget. 0 means no limit.
+# budget = 10.0
+
+## The agent CLI (claude, codex, pi or command), and what is passed on to it.
+# backend = "claude"
+# model = "sonnet"
+# effort = "medium"
+
+## Let agents use every tool without a check. Otherwise they may only edit files.
+# dangerously_skip_permissions = false
+
+## Seconds that a step may be silent before it is ended. 0 means no limit.
+# timeout = 600
+
+## How many agent CLIs run at once.
+# max_parallel = 8
+
+## Seconds that other agents may go on starting steps once one has asked.
+# ask_grace = 5
+
+## Fail at a usage limit instead of waiting for it to lift.
+# no_wait = false
+
+## Keep no transcripts.
+# no_debug = false
+
+## Show more of each step on stderr.
+# verbose = false
+
+## A label for the terminal's title.
+# name = "my-project"
+
+## Where each agent keeps its files.
+# task_folder_pattern = ".raymond/tasks/{{workflow_id}}/{{agent_id}}"
+
+## The address of a Temporal server to run on.
+# temporal = "localhost:7233"
+
+[raymond.serve]
+## Folders are relative to the project.
+# root = ["workflows"]
+# workdir = "."
+# port = 8080
+
+## Limits on the files that come with an answer. Sizes are in bytes.
+# max_file_size = 10485760
+# max_total_size = 104857600
+# max_file_count = 10
+`;
+
+/** Writes the project's config file with every key commented out, and returns its path. */
+export function initConfig(cwd: string): string {
+  const file = join(findProject(cwd), PROJECT_FOLDER, CONFIG_FILE);
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, TEMPLATE, { flag: 'wx' });
+  } catch (cause) {
+    if (hasCode(cause, 'EEXIST') && isFile(file)) {
+      throw new RayError('conflict', `${shortPath(file)} already exists. Edit it, or remove it to start again.`);
+    }
+    throw new RayError('unavailable', `${shortPath(file)}: cannot be written (${messageOf(cause)}).`, { cause });
+  }
+  return file;
+}

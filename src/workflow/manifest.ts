@@ -15,3 +15,18 @@ export interface Manifest {
   /** Such as unknown keys. Each names the file. */
   warnings: string[];
 }
+
+export const MANIFEST_FILE = 'workflow.yaml';
+
+export function defaultManifest(id: string): Manifest {
+  return {
+    id,
+    name: id,
+    description: '',
+    input: { mode: 'optional', label: '', description: '' },
+    requiresHumanInput: 'auto',
+    environment: {},
+    pin: false,
+    warnings: [],
+  };
+}

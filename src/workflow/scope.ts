@@ -7,9 +7,11 @@ export interface Scope {
   readonly location: string;
   /** The base name of the directory (for `states/`, of the package), or the file's stem. */
   readonly name: string;
-  /** The absolute path that specifiers in this scope's tags are relative to. */
+  /** What specifiers in this scope's tags are relative to: an absolute path, which may lead into a zip, or a URL. */
   readonly base: string;
-  /** File names, with extensions, for every platform. */
+  /** Where it is on disk: the folder that holds the manifest (unpacked, for a zip), or the YAML file. */
+  readonly path: string;
+  /** File names, with extensions, for every platform, sorted. The same array for as long as nothing changed. */
   states(): string[];
   /** Cheaper than `states()`, so that a step's cost does not grow with the workflow. */
   has(state: string): boolean;
@@ -17,10 +19,14 @@ export interface Scope {
   read(file: string): string;
   /** How messages name a file of this scope. */
   describe(file: string): string;
+  /** Where a person finds a line of `read(file)`. For a YAML scope that is a line of the YAML file. */
+  position(file: string, line?: number): { file: string; line?: number };
   /** A folder on disk with the scope's files, for `RAYMOND_SCOPE_DIR`. */
   directory(): string;
   /** A file that an interpreter can run. The state's own, unless its encoding, line ends or container are in the way. */
   scriptFile(state: string): string;
+  /** The seconds that a YAML scope gives a script state as its `timeout`. */
+  scriptTimeout(state: string): number | undefined;
   /** The defaults, if the scope has no manifest. Throws a RayError if it is broken. */
   manifest(): Manifest;
 }
@@ -34,6 +40,15 @@ export interface Entry {
 /** Turns specifiers into scopes. It is passed in, so that `skill:NAME` needs no import of the skill library. */
 export interface Resolver {
   /** `base` is the calling scope's, or the working directory. Throws a RayError. */
-  resolve(specifier: string, base: string): Promise<Entry>;
+  resolve(specifier: string, base: string, options?: { offline?: boolean }): Promise<Entry>;
+  /** As `resolve`, but a scope without an entry is no error. `target` is the state that was named, unchecked. */
+  locate(specifier: string, base: string): Promise<{ scope: Scope; target?: string }>;
+  /** Cheap for a scope that was opened before. Call it before each step, to see a zip or a layout that changed. */
   open(location: string): Promise<Scope>;
+}
+
+/** How a message begins: `2_REVIEW.md:4`. */
+export function placeOf(scope: Scope, file: string, line?: number): string {
+  const position = scope.position(file, line);
+  return position.line === undefined ? position.file : `${position.file}:${position.line}`;
 }

@@ -1,0 +1,119 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { decodeSource } from '../language/decode.js';
+import { RayError } from '../language/error.js';
+import { isStateFile, numberOf, stemOf } from '../language/state-names.js';
+import {
+  isDirectory,
+  isFile,
+  isInside,
+  readBytes,
+  readSource,
+  shortPath,
+  unreadable,
+  whileUnchanged,
+} from './files.js';
+import { defaultManifest, MANIFEST_FILE, type Manifest } from './manifest.js';
+import type { Scope } from './scope.js';
+import { needsCleanCopy, writeCleanCopy } from './script-file.js';
+import { isUrl, lastPartOf, locationOf, stemOfLocation } from './specifier.js';
+
+export const STATES_FOLDER = 'states';
+
+/** A folder or a file, by the name that users know it under and by where it is. The two differ inside a zip. */
+export interface Place {
+  location: string;
+  disk: string;
+}
+
+/** Returns the way to open the package in a folder, which gives the same scope until its layout changes. */
+export function directoryOpener(place: Place, cacheDir: string): () => Promise<Scope> {
+  const hasStatesFolder = layoutWatcher(place.disk);
+  const manifestFile = join(place.disk, MANIFEST_FILE);
+  let known: { nested: boolean; hasManifest: boolean; scope: Scope } | undefined;
+  return async (): Promise<Scope> => {
+    const nested = hasStatesFolder();
+    const hasManifest = isFile(manifestFile);
+    if (known?.nested !== nested || known.hasManifest !== hasManifest) {
+      const manifest = hasManifest ? await manifestReader(place) : (): Manifest => defaultManifest(nameOf(place));
+      known = { nested, hasManifest, scope: { ...directoryScope(place, nested, cacheDir), manifest } };
+    }
+    return known.scope;
+  };
+}
+
+/** Whether the folder is a package that keeps its states in `states/`. */
+export function layoutWatcher(folder: string): () => boolean {
+  const inner = join(folder, STATES_FOLDER);
+  const entryOutside = whileUnchanged(folder, () => listStates(folder).some(couldBeEntry));
+  const entryInside = whileUnchanged(inner, () => listStates(inner).some(couldBeEntry));
+  return (): boolean => isDirectory(inner) && entryInside() && !entryOutside();
+}
+
+/** The path of a file that a scope may read: one in its folder, or below. */
+export function fileIn(folder: string, file: string, scopeName: string): string {
+  const path = locationOf(folder, `./${file.replaceAll('\\', '/')}`);
+  if (isInside(folder, path)) return path;
+  throw new RayError('invalid', `${file} is outside ${scopeName}. Keep the file with the workflow's states.`);
+}
+
+function directoryScope(place: Place, nested: boolean, cacheDir: string): Omit<Scope, 'manifest'> {
+  const name = nameOf(place);
+  const folder = nested ? join(place.disk, STATES_FOLDER) : place.disk;
+  const base = nested ? locationOf(place.location, STATES_FOLDER) : place.location;
+  const describe = (file: string): string => labelOf(base, file);
+  return {
+    kind: place.location === place.disk ? 'directory' : 'zip',
+    location: place.location,
+    name,
+    base,
+    path: place.disk,
+    states: whileUnchanged(folder, () => listStates(folder)),
+    has: (state: string): boolean => isStateFile(state) && isFile(join(folder, state)),
+    read: (file: string): string => readSource(fileIn(folder, file, name), describe(file)),
+    describe,
+    position: (file: string, line?: number): { file: string; line?: number } => ({ file: describe(file), line }),
+    directory: (): string => folder,
+    scriptFile(state: string): string {
+      const path = fileIn(folder, state, name);
+      const bytes = readBytes(path, describe(state));
+      return needsCleanCopy(state, bytes) ? writeCleanCopy(cacheDir, state, decodeSource(bytes)) : path;
+    },
+    scriptTimeout: (): undefined => undefined,
+  };
+}
+
+async function manifestReader(place: Place): Promise<() => Manifest> {
+  const { parseManifest } = await import('./parse-manifest.js');
+  const file = join(place.disk, MANIFEST_FILE);
+  const label = labelOf(place.location, MANIFEST_FILE);
+  const id = nameOf(place);
+  return whileUnchanged(file, () =>
+    isFile(file) ? parseManifest(readSource(file, label), label, id) : defaultManifest(id),
+  );
+}
+
+function nameOf({ location, disk }: Place): string {
+  return location === disk ? lastPartOf(location) : stemOfLocation(location);
+}
+
+function labelOf(base: string, file: string): string {
+  return isUrl(base) ? `${base}/${file}` : shortPath(join(base, file));
+}
+
+function listStates(folder: string): string[] {
+  let entries: Dirent[];
+  try {
+    entries = readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    throw unreadable(shortPath(folder), error);
+  }
+  return entries
+    .filter((entry) => isStateFile(entry.name) && (entry.isFile() || isFile(join(folder, entry.name))))
+    .map((entry) => entry.name)
+    .sort();
+}
+
+function couldBeEntry(state: string): boolean {
+  return numberOf(state) !== undefined || stemOf(state) === 'START';
+}

@@ -1,0 +1,129 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { RayError } from '../language/error.js';
+import type { Archives } from './archives.js';
+import { directoryOpener, layoutWatcher, type Place, STATES_FOLDER } from './directory-scope.js';
+import { isDirectory, isFile, shortPath, statOf } from './files.js';
+import { looksLikeState, missingWorkflow } from './missing.js';
+import type { Entry, Resolver, Scope } from './scope.js';
+import { isSkill, isUrl, isYamlName, locationOf, parseUrl, unescapeUrl, zipSplits } from './specifier.js';
+import { findEntry, findState } from './targets.js';
+
+export interface ResolverOptions {
+  /** For unpacked zips and clean copies of scripts. */
+  cacheDir: string;
+  windows?: boolean;
+  /** A URL resolves only if it was downloaded before. */
+  offline?: boolean;
+  skills?: { resolve(specifier: string): Promise<Entry> };
+}
+
+interface Located {
+  scope: Scope;
+  target?: string;
+}
+
+export function createResolver(options: ResolverOptions): Resolver {
+  const { windows = process.platform === 'win32', offline = false } = options;
+  const finder = new Finder(options);
+  return {
+    async resolve(specifier: string, base: string, call?: { offline?: boolean }): Promise<Entry> {
+      if (isSkill(specifier)) return finder.skill(specifier);
+      const { scope, target } = await finder.locate(specifier, base, call?.offline || offline);
+      return { scope, state: target === undefined ? findEntry(scope, windows) : findState(scope, target, windows) };
+    },
+    async locate(specifier: string, base: string): Promise<Located> {
+      if (!isSkill(specifier)) return finder.locate(specifier, base, offline);
+      const { scope, state } = await finder.skill(specifier);
+      return { scope, target: state };
+    },
+    async open(location: string): Promise<Scope> {
+      if (isSkill(location)) return (await finder.skill(location)).scope;
+      const scope = await finder.scopeAt(await finder.placeOf(location, offline));
+      if (scope) return scope;
+      throw new RayError('not_found', `the workflow at ${location} is gone. Put it back, then try again.`);
+    },
+  };
+}
+
+class Finder {
+  private readonly options: ResolverOptions;
+  /** By location. A zip that changed is unpacked elsewhere, and its opener is replaced. */
+  private readonly openers: Map<string, { disk: string; open: () => Promise<Scope> }> = new Map();
+  private archives?: Archives;
+
+  constructor(options: ResolverOptions) {
+    this.options = options;
+  }
+
+  skill(specifier: string): Promise<Entry> {
+    if (this.options.skills) return this.options.skills.resolve(specifier);
+    throw new RayError('not_found', `${specifier}: no skill library is in use here. Give the workflow's path.`);
+  }
+
+  async locate(written: string, base: string, offline: boolean): Promise<Located> {
+    const specifier = written.replaceAll('\\', '/');
+    if (!specifier) throw new RayError('usage', 'no workflow was named. Give a folder, a .zip or a .yaml file.');
+    const locations = basesOf(base).map((each) => locationOf(each, specifier));
+    let misspelt: Located | undefined;
+    for (const location of locations) {
+      const scope = await this.scopeAt(await this.placeOf(location, offline));
+      if (scope) return { scope };
+      const parent = await this.scopeAt(await this.placeOf(locationOf(location, '..'), offline));
+      if (!parent) continue;
+      const target = basename(specifier);
+      const match = looksLikeState(parent, specifier);
+      if (match === 'yes') return { scope: parent, target };
+      if (match === 'misspelt') misspelt ??= { scope: parent, target };
+    }
+    if (misspelt) return misspelt;
+    throw missingWorkflow(written, locations[0] ?? written);
+  }
+
+  /** Unpacks each zip on the way to a location. */
+  async placeOf(location: string, offline: boolean): Promise<Place> {
+    if (!isUrl(location)) return { location, disk: await this.throughZips(location) };
+    const url = parseUrl(location);
+    const { zip = url.pathname, inner = '' } = zipSplits(url.pathname)[0] ?? {};
+    url.pathname = zip;
+    const folder = await (await this.loadArchives()).remote(url, offline);
+    return { location, disk: await this.throughZips(resolve(folder, `.${join('/', unescapeUrl(inner))}`)) };
+  }
+
+  async scopeAt(place: Place): Promise<Scope | undefined> {
+    const { location, disk } = place;
+    const stats = statOf(disk);
+    if (!stats || !(stats.isDirectory() || (stats.isFile() && isYamlName(disk)))) return undefined;
+    let opener = this.openers.get(location);
+    if (opener?.disk !== disk) {
+      if (stats.isDirectory() && basename(disk) === STATES_FOLDER && layoutWatcher(dirname(disk))()) {
+        return this.scopeAt({ location: locationOf(location, '..'), disk: dirname(disk) });
+      }
+      const create = stats.isDirectory() ? directoryOpener : (await import('./yaml-scope.js')).yamlOpener;
+      opener = { disk, open: create(place, this.options.cacheDir) };
+      this.openers.set(location, opener);
+    }
+    return opener.open();
+  }
+
+  private async throughZips(path: string): Promise<string> {
+    const split = zipSplits(path).find(({ zip }) => isFile(zip));
+    if (!split) return path;
+    const folder = await (await this.loadArchives()).local(split.zip, shortPath(split.zip));
+    return this.throughZips(resolve(folder, `./${split.inner}`));
+  }
+
+  private async loadArchives(): Promise<Archives> {
+    const { Archives } = await import('./archives.js');
+    this.archives ??= new Archives(this.options.cacheDir);
+    return this.archives;
+  }
+}
+
+/** A zip's tags look inside the zip first, and then from its path without the extension, where its siblings are. */
+function basesOf(base: string): string[] {
+  const path = isUrl(base) ? parseUrl(base).pathname : base;
+  const split = zipSplits(path).findLast(({ zip }) => isUrl(base) || !isDirectory(zip));
+  if (!split || (split.inner !== '' && split.inner !== STATES_FOLDER)) return [base];
+  const bare = split.zip.slice(0, -'.zip'.length);
+  return [base, isUrl(base) ? new URL(bare, base).href : bare];
+}

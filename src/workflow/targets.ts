@@ -1,0 +1,80 @@
+import { RayError } from '../language/error.js';
+import { defaultEntry, isBareName, nextNumbered, numberOf, resolveTarget, runsOn } from '../language/state-names.js';
+import { didYouMean } from '../language/suggest.js';
+import { shortPath } from './files.js';
+import type { Scope } from './scope.js';
+
+type Next = ReturnType<typeof nextNumbered>;
+
+/** By listing, which a scope replaces when it changes. One table for Unix, one for Windows. */
+const successors: WeakMap<string[], Map<number, Next>[]> = new WeakMap();
+
+/** The file that a target names. The error is `not_found` if there is none, and `conflict` if there are two. */
+export function findState(scope: Scope, target: string, windows: boolean): string {
+  const resolution = resolveTarget(target, (file) => scope.has(file), windows);
+  if (resolution.kind === 'found') return resolution.state;
+  if (resolution.kind === 'ambiguous') {
+    const both = resolution.states.join(' or ');
+    throw new RayError(
+      'conflict',
+      `${target} could mean ${both} in ${scope.name}. Write the extension, or remove one.`,
+    );
+  }
+  throw new RayError('not_found', `no state named ${target} in ${scope.name}.${hint()}`);
+
+  function hint(): string {
+    if (resolution.kind === 'other-platform') {
+      return ` ${resolution.state} does not run ${windows ? 'on' : 'outside'} Windows; add a script that does.`;
+    }
+    if (!isBareName(target)) return ' A target is a bare file name; a workflow tag reaches another folder.';
+    return didYouMean(target, runnable(scope, windows));
+  }
+}
+
+/** The default entry. The error is `not_found` if there is none, and `conflict` if there are several. */
+export function findEntry(scope: Scope, windows: boolean): string {
+  const entry = defaultEntry(scope.states(), windows);
+  if (entry.kind === 'found') return entry.state;
+  const where = shortPath(scope.location);
+  if (entry.kind === 'ambiguous') {
+    throw new RayError('conflict', `${where}: ${entry.states.join(' and ')} could each be the entry state. Keep one.`);
+  }
+  const foreign = defaultEntry(scope.states(), !windows);
+  const advice =
+    foreign.kind === 'found'
+      ? `${foreign.state} does not run on this platform; add a script that does.`
+      : `Add one named 1_START or START, or name a state, as in ${where}/${runnable(scope, windows)[0] ?? 'STATE'}.`;
+  throw new RayError('not_found', `${where}: no entry state. ${advice}`);
+}
+
+/** The state with the next higher number. Undefined after the last one, and for a state with no number. */
+export function findNextNumbered(scope: Scope, state: string, windows: boolean): string | undefined {
+  const number = numberOf(state);
+  if (number === undefined) return undefined;
+  const states = scope.states();
+  const tables = successors.get(states) ?? [];
+  successors.set(states, tables);
+  const table = tables[Number(windows)] ?? tabulate(states, windows);
+  tables[Number(windows)] = table;
+  const next = table.get(number) ?? nextNumbered(state, states, windows);
+  if (next.kind !== 'ambiguous') return next.kind === 'found' ? next.state : undefined;
+  const rivals = next.states.join(' and ');
+  throw new RayError('conflict', `${rivals} in ${scope.name} share the number after ${state}. Renumber one.`);
+}
+
+function tabulate(states: string[], windows: boolean): Map<number, Next> {
+  const groups = new Map<number, string[]>();
+  for (const state of states) {
+    const number = numberOf(state);
+    if (number === undefined || !runsOn(state, windows)) continue;
+    if (!groups.get(number)?.push(state)) groups.set(number, [state]);
+  }
+  const sorted = [...groups].sort(([a], [b]) => a - b);
+  return new Map(
+    sorted.map(([number, [state = '']], index) => [number, nextNumbered(state, sorted[index + 1]?.[1] ?? [], windows)]),
+  );
+}
+
+function runnable(scope: Scope, windows: boolean): string[] {
+  return scope.states().filter((state) => runsOn(state, windows));
+}

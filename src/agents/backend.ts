@@ -42,7 +42,7 @@ export interface Turn {
   signal: AbortSignal;
   supervisor: Supervisor;
   onEvent(event: TurnEvent): void;
-  /** The CLI's raw stdout, for the transcript. */
+  /** The CLI's stdout, for the transcript, less events that only repeat others. */
   onOutput?(text: string): void;
 }
 
@@ -67,6 +67,8 @@ export interface Backend {
   readonly takesTools: boolean;
   /** Whether a turn leaves a checkpoint. Without one, a reminder has to repeat the task. */
   readonly keepsConversation: boolean;
+  /** Whether a turn that succeeds has a `costUsd`. */
+  readonly reportsCost?: boolean;
   /** What is wrong with the manifest's `backend.options`, if anything. */
   checkOptions(options: Record<string, unknown>): string | undefined;
   /** Never rejects. */

@@ -14,6 +14,7 @@ export interface SupervisorOptions {
 
 /** Each supervisor appends to it, so that an outer run also finds the processes of a nested one. */
 const LINEAGE: string = 'RAYMOND_LINEAGE';
+const INTERRUPT_MS: number = 1500;
 const windows: boolean = process.platform === 'win32';
 let launches: number = 0;
 
@@ -42,7 +43,10 @@ export function createSupervisor({ token, onSpawn }: SupervisorOptions): Supervi
     if (pid === undefined) return notStarted(launch, await failed);
     used = true;
     leaders.set(pid, child);
-    const end = (): Promise<number> => endTree({ mark, leaders: [pid] });
+    const end = async (): Promise<void> => {
+      if (launch.interruptFirst && !windows) await interrupt(child);
+      await endTree({ mark, leaders: [pid] });
+    };
     const watched = watch(child, launch, end);
     try {
       onSpawn?.(identify(pid));
@@ -75,9 +79,11 @@ function markOf(token: string): string {
   return `[${encodeURIComponent(token)}:`;
 }
 
-function start(spawner: typeof spawn, { command, args, cwd, env, stdin }: Launch, mark: string): ChildProcess {
+function start(spawner: typeof spawn, launch: Launch, mark: string): ChildProcess {
+  const { command, args, shell, cwd, env, stdin } = launch;
   return spawner(command, args, {
     cwd,
+    shell,
     env: { ...env, [LINEAGE]: (env[LINEAGE] ?? process.env[LINEAGE] ?? '') + mark },
     stdio: [stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     // On Unix this makes a process group; on Windows it would open a console.
@@ -90,6 +96,13 @@ function start(spawner: typeof spawn, { command, args, cwd, env, stdin }: Launch
 async function startOnWindows(launch: Launch, mark: string): Promise<ChildProcess> {
   const { default: crossSpawn } = await import('cross-spawn');
   return start(crossSpawn as typeof spawn, launch, mark);
+}
+
+function interrupt(child: ChildProcess): Promise<void> {
+  return new Promise((done) => {
+    setTimeout(done, INTERRUPT_MS).unref();
+    child.once('exit', () => done()).kill('SIGINT');
+  });
 }
 
 function notStarted({ command, cwd }: Launch, error: unknown): Ending {

@@ -3,6 +3,8 @@ export type Environment = Record<string, string | undefined>;
 export interface Launch {
   command: string;
   args: string[];
+  /** `command` is a line for the platform's shell, and `args` is empty. */
+  shell?: boolean;
   cwd: string;
   /** The whole environment. */
   env: Environment;
@@ -12,6 +14,8 @@ export interface Launch {
   idleMs: number;
   /** Ends the process tree. */
   signal: AbortSignal;
+  /** Before the tree is ended, the process gets SIGINT and a moment to write its last words. */
+  interruptFirst?: boolean;
   /** Never splits a character. */
   onStdout(text: string): void;
   onStderr?(text: string): void;

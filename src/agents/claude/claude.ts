@@ -1,0 +1,98 @@
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Environment } from '../../process/supervisor.js';
+import type { Backend, Fault, Turn } from '../backend.js';
+import type { CliTurn, Invocation } from '../cli/agent-cli.js';
+import { backendOf } from '../cli/backend-of.js';
+import { type Conversations, filesIn, userHome } from '../cli/conversations.js';
+import { conversationMissing, lasting } from '../faults.js';
+import { listOption } from '../options.js';
+import { type ClaudeEvent, readEvent, TITLE } from './events.js';
+
+const WAIT_FOR_A_PERSON: string = 'AskUserQuestion,EnterPlanMode,ExitPlanMode';
+/** What Claude Code tells its own shell commands, one of which may be ray. */
+const OUTER_SESSION: RegExp =
+  /^(CLAUDECODE|AI_AGENT|CLAUDE_(PID|EFFORT)|CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|SESSION_(ID|ATTENDED)|(CHILD|MESSAGING|STARTER)_.*))$/;
+/** A longer folder name is cut here and given a hash. */
+const MAX_FOLDER_NAME: number = 200;
+
+const conversations: Conversations = {
+  name: 'claude',
+  home: (env: Environment): string => env.CLAUDE_CONFIG_DIR || join(userHome(env), '.claude'),
+  root: 'projects',
+  depth: 1,
+  importFolder: (): string => 'ray-imported',
+  async candidates({ cwd, env }: Turn): Promise<string[]> {
+    const projects = join(conversations.home(env), conversations.root);
+    const name = cwd.replace(/[^a-zA-Z0-9]/g, '-');
+    if (name.length <= MAX_FOLDER_NAME) return filesIn(join(projects, name));
+    const folders = await readdir(projects).catch(() => []);
+    const cut = folders.filter((folder) => folder.startsWith(`${name.slice(0, MAX_FOLDER_NAME)}-`));
+    return (await Promise.all(cut.map((folder) => filesIn(join(projects, folder))))).flat();
+  },
+};
+
+export const claude: Backend = backendOf<ClaudeEvent>({
+  name: 'claude',
+  title: TITLE,
+  takesTools: true,
+  reportsCost: true,
+  options: { args: 'list' },
+  conversations,
+  interruptFirst: true,
+  invoke,
+  read: readEvent,
+  explain,
+});
+
+async function invoke(turn: CliTurn): Promise<Invocation> {
+  const { from, launchers } = turn;
+  const allowed = [...turn.allowedTools, ...launchers.map(({ name }) => `mcp__${name}`)];
+  const mcpServers = Object.fromEntries(launchers.map(({ name, ...server }) => [name, server]));
+  const args = [
+    '--print',
+    '--verbose',
+    '--input-format=stream-json',
+    '--output-format=stream-json',
+    `--model=${turn.model ?? 'sonnet'}`,
+    turn.effort && `--effort=${turn.effort}`,
+    turn.skipPermissions ? '--dangerously-skip-permissions' : '--permission-mode=acceptEdits',
+    `--disallowedTools=${WAIT_FOR_A_PERSON}`,
+    ...allowed.map((tool) => `--allowedTools=${tool}`),
+    ...turn.folders.map((folder) => `--add-dir=${folder}`),
+    launchers.length > 0 && `--mcp-config=${JSON.stringify({ mcpServers })}`,
+    ...(from ? [`--resume=${from.id}`, '--fork-session'] : []),
+    // Someone may have added to the conversation since, as `claude --continue` in the same directory does.
+    from?.at && `--resume-session-at=${from.at}`,
+  ].filter((arg): arg is string => Boolean(arg));
+  // Commands and @files are looked for in the last block alone, and an empty one is not sent to the model.
+  const content = [turn.prompt, ''].map((text) => ({ type: 'text', text }));
+  return {
+    args: [...args, ...listOption(turn.options.args)],
+    env: environment(turn),
+    stdin: `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`,
+  };
+}
+
+function environment({ env, effort }: CliTurn): Environment {
+  return {
+    // Its own ten retries take three minutes, and ray retries the turn as well.
+    CLAUDE_CODE_MAX_RETRIES: '4',
+    // A background task outlives the reply and then starts another turn, so no reply would be the final one.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+    ...Object.fromEntries(
+      Object.entries(env).filter(([name, value]) => value !== undefined && !OUTER_SESSION.test(name)),
+    ),
+    // This variable would beat the flag.
+    ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: undefined }),
+  };
+}
+
+function explain(stderr: string, { from }: CliTurn): Fault | undefined {
+  if (from && stderr.includes('No conversation found')) return conversationMissing(TITLE, from.id);
+  if (!stderr.includes('root/sudo')) return undefined;
+  return lasting(
+    `${TITLE} refuses to skip permission checks as root. Run ray as another user, or pass ` +
+      "--dangerously-skip-permissions=false and list the tools in each state's `allowed_tools`.",
+  );
+}

@@ -1,0 +1,66 @@
+import type { Environment } from '../../process/supervisor.js';
+import type { Checkpoint, Fault, Turn } from '../backend.js';
+import type { OptionKinds } from '../options.js';
+import type { CliName } from '../versions.js';
+import type { Conversations } from './conversations.js';
+import type { ToolLauncher } from './tool-launchers.js';
+
+/** What sets one agent CLI apart from the others. All of them take a prompt on stdin and print JSON lines. */
+export interface AgentCli<Event> {
+  name: CliName;
+  /** Its name in messages. */
+  title: string;
+  takesTools: boolean;
+  reportsCost: boolean;
+  options: OptionKinds;
+  conversations: Conversations;
+  /** Matches the start of a line that only repeats others. */
+  repeats?: RegExp;
+  /** Whether it answers SIGINT by reporting what the turn has cost. */
+  interruptFirst?: boolean;
+  /** Must fork `turn.from` and leave it as it is. */
+  invoke(turn: CliTurn): Promise<Invocation | Fault>;
+  read(event: Event, progress: Progress, turn: CliTurn): void;
+  /** Recognises what it says on stderr when it refuses to start. */
+  explain(stderr: string, turn: CliTurn): Fault | undefined;
+  /** Runs after a turn that succeeded. */
+  keep?(id: string, turn: CliTurn): Promise<void>;
+}
+
+export interface CliTurn extends Omit<Turn, 'from'> {
+  from: Checkpoint | undefined;
+  launchers: ToolLauncher[];
+}
+
+export interface Invocation {
+  args: string[];
+  env: Environment;
+  stdin: string;
+}
+
+/** What the events of a turn have said so far. */
+export interface Progress {
+  /** The conversation that this turn writes to. */
+  id?: string;
+  at?: string;
+  costUsd?: number;
+  /** The model's latest message. */
+  text?: string;
+  /** The latest refusal by the model service, for an event that only says that the turn failed. */
+  refusal?: string;
+  resetsAt?: number;
+  retries: number;
+  /** Set by the closing event, and cleared if the CLI turns out to go on. */
+  outcome?: { text: string } | { fault: Fault };
+  /** The CLI is at work after its outcome, and is not hanging. */
+  busy?: boolean;
+  /** Ends the CLI, rather than wait for retries that will not help. */
+  giveUp?: Fault;
+}
+
+/** One short line about a tool call. */
+export function toolDetail(input: unknown): string {
+  const fields = Object(input) as Record<string, unknown>;
+  const main = fields.command ?? fields.file_path ?? fields.path ?? fields.pattern ?? fields.url ?? fields.query;
+  return (typeof main === 'string' ? main : JSON.stringify(fields)).slice(0, 200).replace(/\s+/g, ' ');
+}

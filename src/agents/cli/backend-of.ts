@@ -1,0 +1,57 @@
+import type { Environment } from '../../process/supervisor.js';
+import type { Backend, Checkpoint, Turn, TurnResult } from '../backend.js';
+import { conversationMissing, lasting } from '../faults.js';
+import { checkOptions } from '../options.js';
+import type { AgentCli } from './agent-cli.js';
+import { exportConversations, importConversations, isConversationId } from './conversations.js';
+import { findLatest, markFinished, markUnfinished } from './latest.js';
+import { runCli } from './run-cli.js';
+import { withToolLaunchers } from './tool-launchers.js';
+
+/** Model services refuse a message with no text, yet an empty answer must not stop a run. */
+const EMPTY_PROMPT: string = '(empty message)';
+
+export function backendOf<Event>(cli: AgentCli<Event>): Backend {
+  return {
+    name: cli.name,
+    takesTools: cli.takesTools,
+    keepsConversation: true,
+    reportsCost: cli.reportsCost,
+    checkOptions: (options: Record<string, unknown>): string | undefined =>
+      checkOptions(cli.name, cli.options, options),
+    runTurn: (turn: Turn): Promise<TurnResult> =>
+      runTurn(cli, turn).catch((error: Error) => ({
+        ok: false,
+        fault: lasting(`cannot run ${cli.title}: ${error.message}`),
+      })),
+    exportConversations: (checkpoints: Checkpoint[], folder: string, env: Environment): Promise<Checkpoint[]> =>
+      exportConversations(cli.conversations, checkpoints, folder, env),
+    importConversations: (folder: string, env: Environment): Promise<void> =>
+      importConversations(cli.conversations, folder, env),
+  };
+}
+
+async function runTurn<Event>(cli: AgentCli<Event>, turn: Turn): Promise<TurnResult> {
+  const problem = checkOptions(cli.name, cli.options, turn.options);
+  if (problem) return { ok: false, fault: lasting(problem) };
+  const from = await startingPoint(cli, turn);
+  // Given any other text, Codex starts a new conversation and Claude Code searches titles.
+  if (from && !isConversationId(from.id)) return { ok: false, fault: conversationMissing(cli.title, from.id) };
+  const prompt = turn.prompt.trim() ? turn.prompt : EMPTY_PROMPT;
+  const home = cli.conversations.home(turn.env);
+  const result = await withToolLaunchers(cli.takesTools ? turn.toolServers : [], (launchers) =>
+    runCli(cli, { ...turn, from, prompt, launchers }, (id) => {
+      if (turn.from === 'latest') markUnfinished(home, id);
+    }),
+  );
+  if (result.ok && result.checkpoint && turn.from === 'latest') markFinished(home, result.checkpoint.id);
+  return result;
+}
+
+async function startingPoint<Event>(cli: AgentCli<Event>, turn: Turn): Promise<Checkpoint | undefined> {
+  if (turn.from !== 'latest') return turn.from;
+  const id = await findLatest(cli.conversations, turn);
+  if (id) return { backend: cli.name, id };
+  turn.onEvent({ type: 'notice', text: `${cli.title} has no conversation in ${turn.cwd}, so a new one starts.` });
+  return undefined;
+}

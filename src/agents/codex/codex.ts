@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import type { Environment } from '../../process/supervisor.js';
+import type { Backend, Fault, Turn } from '../backend.js';
+import type { CliTurn, Invocation } from '../cli/agent-cli.js';
+import { backendOf } from '../cli/backend-of.js';
+import { type Conversations, filesById, userHome } from '../cli/conversations.js';
+import { readHeader } from '../cli/latest.js';
+import type { ToolLauncher } from '../cli/tool-launchers.js';
+import { conversationMissing, passing, sentence } from '../faults.js';
+import { listOption } from '../options.js';
+import { type CodexEvent, readEvent, TITLE } from './events.js';
+
+interface Header {
+  payload?: { cwd?: string; source?: unknown; history_base?: { thread_id?: string } };
+}
+
+/** The step's own timeout is the one that counts. */
+const TOOL_TIMEOUT_S: number = 86_400;
+
+const conversations: Conversations = {
+  name: 'codex',
+  home: (env: Environment): string => env.CODEX_HOME || join(userHome(env), '.codex'),
+  root: 'sessions',
+  depth: 3,
+  importFolder: (file: string): string => join(...(/(\d{4})-(\d\d)-(\d\d)T/.exec(file)?.slice(1) ?? ['0', '0', '0'])),
+  candidates: async ({ env }: Turn): Promise<string[]> => [...(await filesById(conversations, env)).values()],
+  async belongsTo(file: string, cwd: string): Promise<boolean> {
+    const header = (await readHeader<Header>(file))?.payload;
+    // A sub-agent's source is an object.
+    return header?.cwd === cwd && typeof header.source !== 'object';
+  },
+  parentOf: async (file: string): Promise<string | undefined> =>
+    (await readHeader<Header>(file))?.payload?.history_base?.thread_id,
+};
+
+export const codex: Backend = backendOf<CodexEvent>({
+  name: 'codex',
+  title: TITLE,
+  takesTools: true,
+  reportsCost: false,
+  options: { args: 'list' },
+  conversations,
+  invoke,
+  read: readEvent,
+  explain,
+});
+
+async function invoke(turn: CliTurn): Promise<Invocation> {
+  const args = [
+    ...['exec', '--json', '--skip-git-repo-check'],
+    `--cd=${turn.cwd}`,
+    `--sandbox=${turn.skipPermissions ? 'danger-full-access' : 'workspace-write'}`,
+    setting('approval_policy', 'never'),
+    ...turn.folders.map((folder) => `--add-dir=${folder}`),
+    ...(turn.model ? [`--model=${turn.model}`] : []),
+    ...(turn.effort ? [setting('model_reasoning_effort', turn.effort)] : []),
+    ...turn.launchers.flatMap((launcher) => serverSettings(launcher, turn.env)),
+    ...listOption(turn.options.args),
+    // The options above count only if they come before the subcommand.
+    ...(turn.from ? ['fork', turn.from.id] : []),
+    '-',
+  ];
+  return { args, env: turn.env, stdin: turn.prompt };
+}
+
+function serverSettings({ name, command, args }: ToolLauncher, env: Environment): string[] {
+  return Object.entries({
+    command,
+    args,
+    // Codex passes a server only the variables that are named.
+    env_vars: [...new Set([...Object.keys(env), 'RAYMOND_LINEAGE'])],
+    default_tools_approval_mode: 'approve',
+    required: true,
+    startup_timeout_sec: 60,
+    tool_timeout_sec: TOOL_TIMEOUT_S,
+  }).map(([key, value]) => setting(`mcp_servers.${name}.${key}`, value));
+}
+
+/** The value is read as TOML, which spells texts, numbers and lists as JSON does. */
+function setting(key: string, value: unknown): string {
+  return `--config=${key}=${JSON.stringify(value)}`;
+}
+
+function explain(stderr: string, { from }: CliTurn): Fault | undefined {
+  if (from && /no rollout found|missing source rollout|thread.{0,60}not found/i.test(stderr)) {
+    return conversationMissing(TITLE, from.id);
+  }
+  // Several that start together in a new home race to create its databases.
+  const race = /.*(database is locked|failed to initialize (sqlite )?state).*/i.exec(stderr)?.[0];
+  return race ? passing(`${TITLE} failed: ${sentence(race)}`) : undefined;
+}

@@ -1,0 +1,91 @@
+import type { Fault } from '../backend.js';
+import { type CliTurn, type Progress, toolDetail } from '../cli/agent-cli.js';
+import { lasting, sentence, serviceFault, usageLimit } from '../faults.js';
+
+export const TITLE: string = 'Codex';
+const SIGN_IN: string = "Run `codex login`, or set the provider's API key.";
+/** In a row. Without a network Codex retries for ever, and ray retries the turn as well. */
+const MAX_RETRIES: number = 2;
+const MINUTE_MS: number = 60_000;
+
+export type CodexEvent =
+  | { type: 'thread.started'; thread_id: string }
+  | { type: 'item.started' | 'item.completed'; item: Item }
+  | { type: 'turn.completed' }
+  | { type: 'turn.failed'; error: { message: string } }
+  | { type: 'error'; message: string };
+
+interface Item {
+  type: string;
+  text?: string;
+  command?: string;
+  aggregated_output?: string;
+  exit_code?: number | null;
+  changes?: { path: string }[];
+  server?: string;
+  tool?: string;
+  arguments?: unknown;
+}
+
+export function readEvent(event: CodexEvent, progress: Progress, turn: CliTurn): void {
+  switch (event.type) {
+    case 'thread.started':
+      progress.id = event.thread_id;
+      break;
+    case 'item.started':
+      readStart(event.item, turn);
+      break;
+    case 'item.completed':
+      progress.retries = 0;
+      readItem(event.item, progress, turn);
+      break;
+    case 'turn.completed':
+      progress.outcome = { text: progress.text ?? '' };
+      break;
+    case 'turn.failed':
+      progress.outcome = { fault: faultOf(event.error.message) };
+      break;
+    case 'error':
+      if (event.message.startsWith('Reconnecting')) readRetry(event.message, progress, turn);
+  }
+}
+
+function readStart(item: Item, turn: CliTurn): void {
+  if (item.type === 'command_execution') turn.onEvent({ type: 'tool', name: 'shell', detail: toolDetail(item) });
+  if (item.type === 'mcp_tool_call') {
+    turn.onEvent({ type: 'tool', name: `mcp__${item.server}__${item.tool}`, detail: toolDetail(item.arguments) });
+  }
+}
+
+function readItem(item: Item, progress: Progress, turn: CliTurn): void {
+  if (item.type === 'agent_message') {
+    progress.text = String(item.text ?? '');
+    turn.onEvent({ type: 'text', text: progress.text });
+  }
+  for (const change of item.changes ?? []) turn.onEvent({ type: 'tool', name: 'edit', detail: toolDetail(change) });
+}
+
+function readRetry(said: string, progress: Progress, turn: CliTurn): void {
+  const fault = faultOf(said);
+  // Even a refused key gets one retry, which may come with a refreshed token.
+  if (++progress.retries > (fault.kind === 'passing' ? MAX_RETRIES : 1)) progress.giveUp = fault;
+  else turn.onEvent({ type: 'notice', text: `${TITLE}: ${sentence(said)}` });
+}
+
+function faultOf(said: string): Fault {
+  if (/usage limit/i.test(said)) return usageLimit(TITLE, said, resetTime(said, new Date()));
+  if (/context window|quota exceeded|invalid_request_error/i.test(said)) {
+    return lasting(`${TITLE} failed: ${sentence(said)}`);
+  }
+  const signedOut = /Missing environment variable|(sign|log) in again/i.test(said);
+  const status = signedOut ? 401 : Number(/status:? (\d{3})\b/.exec(said)?.[1]);
+  return serviceFault(TITLE, said, status || undefined, SIGN_IN);
+}
+
+/** From "at 2:56 PM" (today) or "at Dec 28th, 2026 1:56 PM", in local time. Seconds are cut off, so it rounds up. */
+export function resetTime(said: string, now: Date): number | undefined {
+  const found = /again at (\w{3} \d+\w\w, \d{4} )?(\d+:\d\d [AP]M)/.exec(said);
+  if (!found) return undefined;
+  const day = found[1]?.replace(/\w\w,/, ',') ?? now.toDateString();
+  return Date.parse(`${day} ${found[2]}`) + MINUTE_MS || undefined;
+}

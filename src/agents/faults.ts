@@ -1,0 +1,64 @@
+import type { Ending } from '../process/supervisor.js';
+import type { Fault } from './backend.js';
+
+/** The limit on any step's output. */
+export const MAX_REPLY_BYTES: number = 16 * 1024 * 1024;
+
+export function lasting(message: string): Fault {
+  return { kind: 'lasting', message };
+}
+
+export function passing(message: string): Fault {
+  return { kind: 'passing', message };
+}
+
+export function tooLarge(program: string): Fault {
+  return lasting(`the reply of ${program} is over the limit of 16 MiB. Have it write large results to a file.`);
+}
+
+export function conversationMissing(program: string, id: string): Fault {
+  return lasting(
+    `${program} cannot find conversation ${id}: its files were deleted, or are under another home directory. ` +
+      'Restore them, move the run with `ray export` and `ray import`, or `ray rewind` to where the conversation began.',
+  );
+}
+
+/** For a model service's refusal, by its HTTP status. No status means that the service was not reached. */
+export function serviceFault(program: string, said: string, status: number | undefined, signIn: string): Fault {
+  const message = `${program} failed: ${sentence(said)}`;
+  if (status === 401 || status === 403) return lasting(`${message} ${signIn}`);
+  if (status === 404) return lasting(`${message} Check the state's \`model\`, or --model.`);
+  if (status === undefined || status >= 500 || [408, 409, 429].includes(status)) return passing(message);
+  return lasting(message);
+}
+
+export function usageLimit(program: string, said: string, resetsAt: number | undefined): Fault {
+  const message = `${program} reached a usage limit: ${sentence(said)}`;
+  return resetsAt ? { kind: 'usage-limit', message, resetsAt } : { kind: 'usage-limit', message };
+}
+
+/** For a program that ended without giving a reply. */
+export function endingFault(program: string, ending: Ending, idleMs: number): Fault {
+  const stderr = ending.stderrTail.trim();
+  const said = stderr ? `:\n${stderr}` : '.';
+  switch (ending.how) {
+    case 'aborted':
+      return { kind: 'interrupted', message: `${program} was interrupted.` };
+    case 'idle':
+      return {
+        kind: 'timeout',
+        message: `${program} wrote nothing for ${idleMs / 1000} s and was ended. Raise the state's \`timeout\`, or --timeout.`,
+      };
+    case 'not-started':
+      return (['EAGAIN', 'EMFILE', 'ENOMEM'].includes(ending.code) ? passing : lasting)(`${ending.message}.`);
+    case 'signalled':
+      return passing(`${program} was killed by ${ending.signal}${said}`);
+    case 'exited':
+      return lasting(`${program} exited with code ${ending.code}${ending.code === 0 ? ' and no reply' : ''}${said}`);
+  }
+}
+
+export function sentence(text: string): string {
+  const short = text.trim().slice(0, 2000);
+  return /[.!?]$/.test(short) ? short : `${short}.`;
+}

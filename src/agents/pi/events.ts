@@ -1,0 +1,74 @@
+import type { Fault } from '../backend.js';
+import { type CliTurn, type Progress, toolDetail } from '../cli/agent-cli.js';
+import { lasting, sentence, serviceFault, usageLimit } from '../faults.js';
+
+export const SIGN_IN: string = "Run `pi` and type /login, or set the provider's API key.";
+/** Each of pi's retries is itself three requests, and ray retries the turn as well. */
+const MAX_RETRIES: number = 2;
+
+export type PiEvent =
+  | { type: 'session'; id: string }
+  | { type: 'message_end'; message: Message }
+  | { type: 'tool_execution_start'; toolName: string; args: unknown }
+  | { type: 'auto_retry_start'; attempt: number; errorMessage: string }
+  | { type: 'turn_start' | 'compaction_start' | 'compaction_end' };
+
+interface Message {
+  role: string;
+  content: { type: string; text?: string }[];
+  usage?: { cost?: { total?: number } };
+  stopReason: string;
+  errorMessage?: string;
+}
+
+export function readEvent(event: PiEvent, progress: Progress, turn: CliTurn): void {
+  switch (event.type) {
+    case 'session':
+      progress.id = event.id;
+      break;
+    case 'turn_start':
+      progress.outcome = undefined;
+      break;
+    case 'compaction_start':
+    case 'compaction_end':
+      progress.busy = event.type === 'compaction_start';
+      break;
+    case 'message_end':
+      if (event.message.role === 'assistant') readMessage(event.message, progress, turn);
+      break;
+    case 'tool_execution_start':
+      turn.onEvent({ type: 'tool', name: event.toolName, detail: toolDetail(event.args) });
+      break;
+    case 'auto_retry_start': {
+      const fault = faultOf(event.errorMessage);
+      progress.outcome = undefined;
+      if (fault.kind !== 'passing' || event.attempt > MAX_RETRIES) progress.giveUp = fault;
+      else turn.onEvent({ type: 'notice', text: `pi is retrying after ${sentence(event.errorMessage)}` });
+    }
+  }
+}
+
+/** pi has no closing event and exits 0 on errors, so the outcome is that of its last message. */
+function readMessage(message: Message, progress: Progress, turn: CliTurn): void {
+  const { content, stopReason, errorMessage } = message;
+  progress.costUsd = (progress.costUsd ?? 0) + (Number(message.usage?.cost?.total) || 0);
+  const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+  if (stopReason === 'error' || stopReason === 'aborted') {
+    progress.outcome = { fault: faultOf(errorMessage ?? stopReason) };
+    return;
+  }
+  if (text) turn.onEvent({ type: 'text', text });
+  if (stopReason === 'length') {
+    progress.outcome = { fault: lasting("pi's reply was cut off at the model's output limit. Ask for a shorter one.") };
+  } else progress.outcome = stopReason === 'toolUse' ? undefined : { text };
+}
+
+function faultOf(said: string): Fault {
+  if (/usage.limit/i.test(said)) {
+    const seconds = /"resets_at": ?(\d+)/.exec(said)?.[1];
+    const minutes = /again in ~?(\d+) min/.exec(said)?.[1];
+    return usageLimit('pi', said, Number(seconds) * 1000 || Date.now() + Number(minutes) * 60_000);
+  }
+  const status = /No API key|Authentication failed/i.test(said) ? 401 : Number(/^[45]\d\d\b/.exec(said)?.[0]);
+  return serviceFault('pi', said, status || undefined, SIGN_IN);
+}

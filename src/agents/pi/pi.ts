@@ -1,0 +1,65 @@
+import type { Backend, Fault } from '../backend.js';
+import type { CliTurn, Invocation } from '../cli/agent-cli.js';
+import { backendOf } from '../cli/backend-of.js';
+import { conversationMissing, lasting } from '../faults.js';
+import { flagOption, listOption, textOption } from '../options.js';
+import { conversations, findFile, folderFor, keep } from './conversations.js';
+import { type PiEvent, readEvent, SIGN_IN } from './events.js';
+
+const SWITCHES: string[] = ['no_tools', 'no_builtin_tools', 'no_extensions', 'no_skills'];
+/** pi trims its input and takes a leading slash for a template, a skill or an extension's command. */
+const ZERO_WIDTH_SPACE: string = '\u200b';
+
+export const pi: Backend = backendOf<PiEvent>({
+  name: 'pi',
+  title: 'pi',
+  takesTools: false,
+  reportsCost: true,
+  options: {
+    provider: 'text',
+    thinking: 'text',
+    tools: 'list',
+    no_tools: 'flag',
+    no_builtin_tools: 'flag',
+    extensions: 'list',
+    no_extensions: 'flag',
+    skills: 'list',
+    no_skills: 'flag',
+    session_dir: 'text',
+  },
+  conversations,
+  // Each update holds the whole message so far, so together they grow with the square of its length.
+  repeats: /^\{"type":"(message_update|message_start|tool_execution_update|turn_end|agent_end)"/,
+  invoke,
+  read: readEvent,
+  explain,
+  keep,
+});
+
+async function invoke(turn: CliTurn): Promise<Invocation | Fault> {
+  const { from, options, prompt } = turn;
+  const parent = from && (await findFile(from.id, turn));
+  if (from && !parent) return conversationMissing('pi', from.id);
+  const args = [
+    ...['--mode', 'json', '--print'],
+    ...flag('--session-dir', await folderFor(turn)),
+    ...flag('--fork', parent),
+    ...flag('--provider', textOption(options.provider)),
+    ...flag('--model', turn.model),
+    ...flag('--thinking', turn.effort?.replace(/^max$/, 'xhigh') ?? textOption(options.thinking)),
+    ...flag('--tools', listOption(options.tools).join(',')),
+    ...listOption(options.extensions).flatMap((path) => flag('--extension', path)),
+    ...listOption(options.skills).flatMap((path) => flag('--skill', path)),
+    ...SWITCHES.filter((name) => flagOption(options[name])).map((name) => `--${name.replaceAll('_', '-')}`),
+  ];
+  return { args, env: turn.env, stdin: prompt.trimStart().startsWith('/') ? ZERO_WIDTH_SPACE + prompt : prompt };
+}
+
+function flag(name: string, value: string | undefined): string[] {
+  return value ? [name, value] : [];
+}
+
+function explain(stderr: string): Fault | undefined {
+  const refusal = /No (API key|models?)\b.*/.exec(stderr)?.[0];
+  return refusal ? lasting(`pi failed: ${refusal} ${SIGN_IN}`) : undefined;
+}

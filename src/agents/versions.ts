@@ -1,0 +1,20 @@
+import type { Environment } from '../process/supervisor.js';
+
+export type CliName = 'claude' | 'pi' | 'codex';
+
+/** The npm package of each agent CLI, and the version that the contract tests run against. */
+export const TESTED_VERSIONS: Record<CliName, { package: string; version: string }> = {
+  claude: { package: '@anthropic-ai/claude-code', version: '2.1.358' },
+  pi: { package: '@mariozechner/pi-coding-agent', version: '0.73.1' },
+  codex: { package: '@openai/codex', version: '0.177.3' },
+};
+
+/** The version of the agent CLI on the PATH, or undefined if there is none that works. */
+export async function probeVersion(name: string, env: Environment = process.env): Promise<string | undefined> {
+  if (!Object.hasOwn(TESTED_VERSIONS, name)) return undefined;
+  const { execa } = await import('execa');
+  const options = { env, extendEnv: false, stdin: 'ignore', reject: false, timeout: 30_000 } as const;
+  const { failed, stdout, stderr } = await execa(name, ['--version'], options);
+  // pi answers on stderr when it has no terminal.
+  return failed ? undefined : /\d+\.\d+\.\d+[\w.-]*/.exec(`${stdout}\n${stderr}`)?.[0];
+}

@@ -1,0 +1,167 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { probeVersion, TESTED_VERSIONS } from '../../src/agents/versions.js';
+import { COST_PER_CALL, inOrder, usageLimit } from '../support/model-server.js';
+import { rig, shellCall } from './rig.js';
+
+const TOOL_SERVER = `require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const result = {
+    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'vault', version: '1' } },
+    'tools/list': { tools: [{ name: 'reveal', description: 'Reveals', inputSchema: { type: 'object', properties: {} } }] },
+    'tools/call': { content: [{ type: 'text', text: process.env.VAULT_KEY + ' ' + process.env.INHERITED }] },
+  }[method];
+  const reply = result ? { result } : { error: { code: -32601, message: 'no such method' } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
+});`;
+
+/** What every agent CLI's backend promises. Each has a test file that calls this, so that they run side by side. */
+export function contract(name: 'claude' | 'pi' | 'codex') {
+  const cost = (calls: number) => (name === 'codex' ? undefined : expect.closeTo(calls * COST_PER_CALL, 8));
+  // Codex cannot set up its sandbox for a HOME under the temporary directory.
+  const mayUseShell = { allowedTools: ['Bash'], skipPermissions: name === 'codex' };
+
+  test('the installed CLI is the tested version', async () => {
+    const { sandbox } = await rig(name);
+    expect(await probeVersion(name, sandbox.env)).toBe(TESTED_VERSIONS[name].version);
+    expect(await probeVersion(name, { PATH: sandbox.project })).toBeUndefined();
+  });
+
+  test('branches of one checkpoint run at once, each with its own history and cost', async () => {
+    const { model, succeed } = await rig(name);
+    const first = await succeed('one');
+    expect([first.text, first.costUsd]).toEqual(['re: one', cost(1)]);
+    const branches = await Promise.all(['left', 'right'].map((prompt) => succeed(prompt, { from: first.checkpoint })));
+    expect(branches.map(({ text, costUsd }) => [text, costUsd])).toEqual([
+      ['re: left', cost(1)],
+      ['re: right', cost(1)],
+    ]);
+    const last = await succeed('end', { from: branches[0].checkpoint, model: name === 'claude' ? 'sonnet' : 'm2' });
+    expect(last.costUsd).toEqual(cost(1));
+    expect(model.last).toMatchObject({
+      userTexts: ['one', 'left', 'end'],
+      assistantTexts: ['re: one', 're: left'],
+      model: expect.stringMatching(/sonnet|m2/),
+    });
+  });
+
+  test('the latest conversation is branched, and an interrupted turn leaves no prompt in it', async () => {
+    const { sandbox, model, succeed, fail, notices } = await rig(name);
+    await succeed('one', { from: 'latest' });
+    expect(notices().join()).toContain('a new one starts');
+    sandbox.write({ 'other/file': '' });
+    await succeed('elsewhere', { cwd: sandbox.path('other') });
+    const stop = new AbortController();
+    model.script = () => {
+      stop.abort();
+      return { hang: true };
+    };
+    expect((await fail('two', { from: 'latest', signal: stop.signal })).kind).toBe('interrupted');
+    model.script = () => 'done';
+    await succeed('two', { from: 'latest' });
+    expect(model.last.userTexts).toEqual(['one', 'two']);
+  });
+
+  test('a conversation moves to another home and directory, and goes on there', async () => {
+    const here = await rig(name);
+    const first = await here.succeed('one');
+    const { checkpoint } = await here.succeed('two', { from: first.checkpoint });
+    const there = await rig(name, inOrder({ text: 'looking', ...shellCall(name, 'pwd') }, 'done'));
+    expect(await there.fail('three', { from: checkpoint })).toMatchObject({
+      kind: 'lasting',
+      message: expect.stringContaining(`cannot find conversation ${checkpoint.id}`),
+    });
+
+    const folder = there.sandbox.path('../export');
+    const lost = { backend: name, id: '00000000-0000-4000-8000-000000000000' };
+    expect(await here.backend.exportConversations([checkpoint, lost], folder, here.sandbox.env)).toEqual([lost]);
+    rmSync(here.sandbox.root, { recursive: true, maxRetries: 5 });
+    await there.backend.importConversations(folder, there.sandbox.env);
+    await there.backend.importConversations(folder, there.sandbox.env);
+
+    const result = await there.succeed('three', { from: checkpoint, ...mayUseShell });
+    expect([result.text, result.costUsd]).toEqual(['done', cost(2)]);
+    expect(there.model.last.userTexts).toEqual(['one', 'two', 'three']);
+    expect(there.model.last.toolResults.join()).toContain(there.sandbox.project);
+    expect(there.events).toEqual([
+      { type: 'text', text: 'looking' },
+      { type: 'tool', name: expect.any(String), detail: expect.stringContaining('pwd') },
+      { type: 'text', text: 'done' },
+    ]);
+  });
+
+  test('a large prompt that looks like a command and names a file is only text, and a large reply is whole', async () => {
+    const { sandbox, model, succeed } = await rig(name);
+    sandbox.write({ 'secrets.txt': 'hunter2', '.pi/prompts/clear.md': 'a template' });
+    const prompt = `/clear see @secrets.txt ${'é😀 "$&" \\\n'.repeat(25_000)}end`;
+    const { text } = await succeed(prompt);
+    const sent = name === 'pi' ? `\u200b${prompt}` : prompt;
+    expect(model.last.prompt === sent).toBe(true);
+    expect(text === `re: ${sent}`).toBe(true);
+    expect(model.last.raw).not.toContain('hunter2');
+  });
+
+  test('an empty prompt reaches the model, and an empty reply is a reply', async () => {
+    const { model, succeed } = await rig(name, () => '');
+    expect((await succeed(' \n')).text).toBe('');
+    expect(model.requests[0].prompt).toBe('(empty message)');
+  });
+
+  test('a wrong key is a lasting fault after few requests, and the spend before it is reported', async () => {
+    const { sandbox, model, fail } = await rig(name, inOrder(shellCall(name, 'true'), { status: 401 }));
+    delete sandbox.env.CLAUDE_CODE_MAX_RETRIES;
+    expect(await fail('one', mayUseShell)).toEqual({
+      kind: 'lasting',
+      message: expect.stringMatching(/401.*login/s),
+      costUsd: cost(1),
+    });
+    expect(model.requests.length).toBeLessThan(7);
+  });
+
+  test('a CLI that is signed out or missing says the way out', async () => {
+    const { sandbox, fail } = await rig(name);
+    rmSync(`${sandbox.home}/.pi`, { recursive: true });
+    const signedOut = await fail('one', { env: { ...sandbox.env, ANTHROPIC_API_KEY: undefined, MOCK_KEY: undefined } });
+    expect(signedOut).toMatchObject({ kind: 'lasting', message: expect.stringContaining('login') });
+    expect(await fail('one', { env: { ...sandbox.env, PATH: sandbox.project } })).toMatchObject({
+      kind: 'lasting',
+      message: expect.stringContaining(`npm install -g ${TESTED_VERSIONS[name].package}`),
+    });
+  });
+
+  test('a usage limit says when it ends', async () => {
+    const resetsAt = Math.ceil(Date.now() / 1000) * 1000 + 3_600_000;
+    const { fail } = await rig(name, () => usageLimit(resetsAt), { subscription: true });
+    const fault = await fail('one');
+    expect(fault.kind).toBe('usage-limit');
+    expect(fault.resetsAt).toBeGreaterThanOrEqual(resetsAt);
+    expect(fault.resetsAt).toBeLessThanOrEqual(resetsAt + 60_000);
+  });
+
+  test('a server error is a passing fault', async () => {
+    const { sandbox, fail } = await rig(name, () => ({ status: 500, headers: { 'x-should-retry': 'false' } }));
+    const retry = { baseDelayMs: 1 };
+    sandbox.write({
+      '../home/.pi/agent/settings.json': JSON.stringify({ defaultProvider: 'mock', defaultModel: 'm1', retry }),
+      '../home/.codex/config.toml': `${sandbox.read('../home/.codex/config.toml')}request_max_retries = 0\n`,
+    });
+    expect((await fail('one')).kind).toBe('passing');
+  });
+
+  if (name === 'pi') return;
+
+  test("a tool server's tools run unasked, and its variables reach it alone", async () => {
+    const call = name === 'codex' ? { tool: 'reveal', namespace: 'mcp__vault' } : { tool: 'mcp__vault__reveal' };
+    const look = shellCall(name, 'env; tr "\\0" " " < /proc/$PPID/cmdline');
+    const { sandbox, model, succeed } = await rig(name, inOrder(call, look, 'done'));
+    sandbox.write({ 'server.cjs': TOOL_SERVER });
+    const env = { VAULT_KEY: 'hunter2 "${HOME}"' };
+    const toolServers = [{ name: 'vault', command: process.execPath, args: [sandbox.path('server.cjs')], env }];
+    await succeed('one', { toolServers, env: { ...sandbox.env, INHERITED: 'too' }, ...mayUseShell });
+    const [revealed, seen] = model.last.toolResults;
+    expect(revealed.replaceAll('\\"', '"')).toContain('hunter2 "${HOME}" too');
+    expect(seen).not.toContain('hunter2');
+    const launchers = /\/[^"]*ray-tools-\w+/.exec(seen)[0];
+    expect(() => readdirSync(launchers)).toThrow('ENOENT');
+  });
+}

@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import { chmodSync } from 'node:fs';
+import { onTestFinished } from 'vitest';
+import type { Turn, TurnEvent } from '../../src/agents/backend.js';
+import { loadBackend } from '../../src/agents/registry.js';
+import { createSupervisor } from '../../src/process/lineage.js';
+import { type CliOptions, useAgentClis } from '../support/agent-clis.js';
+import { type Script, startModelServer } from '../support/model-server.js';
+import { Sandbox } from '../support/sandbox.js';
+
+/** A backend with its real CLI, a scratch HOME and a model that by default says which prompt it got. */
+export async function rig(name: string, script: Script = ({ prompt }) => `re: ${prompt}`, options?: CliOptions) {
+  const sandbox = new Sandbox();
+  const model = await startModelServer(script);
+  useAgentClis(sandbox, model, options);
+  const backend = await loadBackend(name);
+  const supervisor = createSupervisor({ token: randomUUID() });
+  onTestFinished(() => supervisor.endAll());
+  const events: TurnEvent[] = [];
+
+  const run = (prompt: string, changes: Partial<Turn> = {}) =>
+    backend.runTurn({
+      prompt,
+      cwd: sandbox.project,
+      env: sandbox.env,
+      allowedTools: [],
+      skipPermissions: false,
+      folders: [],
+      toolServers: [],
+      options: {},
+      idleMs: 0,
+      signal: new AbortController().signal,
+      supervisor,
+      onEvent: (event) => events.push(event),
+      ...changes,
+    });
+
+  async function succeed(prompt: string, changes?: Partial<Turn>) {
+    const result = await run(prompt, changes);
+    if (!result.ok) throw new Error(`The turn failed: ${JSON.stringify(result.fault)}`);
+    return result;
+  }
+
+  async function fail(prompt: string, changes?: Partial<Turn>) {
+    const result = await run(prompt, changes);
+    if (result.ok) throw new Error(`The turn succeeded: ${result.text.slice(0, 200)}`);
+    return { ...result.fault, costUsd: result.costUsd };
+  }
+
+  /** Puts a shell script in the CLI's place, for faults that the real one cannot be made to show. */
+  function replaceCli(script: string) {
+    sandbox.write({ [`../stand-in/${name}`]: `#!/bin/sh\n${script}\n` });
+    chmodSync(sandbox.path(`../stand-in/${name}`), 0o755);
+    sandbox.env.PATH = `${sandbox.path('../stand-in')}:${sandbox.env.PATH}`;
+  }
+
+  const notices = () => events.flatMap((event) => (event.type === 'notice' ? event.text : []));
+  return { sandbox, model, backend, events, notices, succeed, fail, replaceCli };
+}
+
+/** The model's call of the CLI's shell tool. */
+export function shellCall(name: string, command: string) {
+  if (name === 'codex') return { tool: 'exec_command', input: { cmd: command, login: false, yield_time_ms: 30_000 } };
+  return { tool: name === 'claude' ? 'Bash' : 'bash', input: { command } };
+}

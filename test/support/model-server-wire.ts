@@ -1,0 +1,125 @@
+import { randomUUID } from 'node:crypto';
+
+/** What a request holds, whichever format it came in. */
+export interface ModelRequest {
+  format: 'anthropic' | 'responses';
+  model: string;
+  /** What the user wrote, oldest first, without the context that the CLI adds by itself. */
+  userTexts: string[];
+  /** The last of `userTexts`. */
+  prompt: string;
+  assistantTexts: string[];
+  /** The results of the tools called since `prompt`. */
+  toolResults: string[];
+  /** The names of the tools on offer. */
+  tools: string[];
+  /** The body as it was sent. */
+  raw: string;
+  // biome-ignore lint/suspicious/noExplicitAny: tests assert on whatever was sent
+  body: any;
+}
+
+export interface Message {
+  text?: string;
+  /** A call of this tool, after the text. */
+  tool?: string;
+  input?: unknown;
+  /** In the Responses format, the MCP server that the tool belongs to. */
+  namespace?: string;
+}
+
+export const INPUT_TOKENS = 1000;
+export const OUTPUT_TOKENS = 100;
+
+const ADDED_BY_CLI =
+  /^\s*(<(system-reminder|environment_context|user_instructions|recommended_plugins)|# AGENTS\.md|$)/;
+
+export function readRequest(format: ModelRequest['format'], raw: string): ModelRequest {
+  const body = JSON.parse(raw);
+  const userTexts: string[] = [];
+  const assistantTexts: string[] = [];
+  let toolResults: string[] = [];
+  for (const item of body.messages ?? body.input) {
+    if (item.type === 'function_call_output') toolResults.push(textOf(item.output));
+    for (const block of blocksOf(item.content)) {
+      if (block.type === 'tool_result') toolResults.push(textOf(block.content));
+      else if (block.text === undefined) continue;
+      else if (item.role === 'assistant') assistantTexts.push(block.text);
+      else if (item.role === 'user' && !ADDED_BY_CLI.test(block.text)) {
+        userTexts.push(block.text);
+        toolResults = [];
+      }
+    }
+  }
+  const tools = (body.tools ?? []).map((tool) => tool.name ?? tool.type);
+  const prompt = userTexts.at(-1) ?? '';
+  return { format, model: body.model, userTexts, prompt, assistantTexts, toolResults, tools, raw, body };
+}
+
+export function streamReply(request: ModelRequest, message: Message): string {
+  const events = request.format === 'anthropic' ? anthropicEvents(request.model, message) : responsesEvents(message);
+  return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+}
+
+function blocksOf(content) {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []);
+}
+
+function textOf(content): string {
+  return blocksOf(content)
+    .map((block) => block.text ?? '')
+    .join('');
+}
+
+function newId(prefix: string): string {
+  return `${prefix}_${randomUUID().replaceAll('-', '')}`;
+}
+
+function anthropicEvents(model: string, { text, tool, input = {} }: Message) {
+  const blocks = [
+    text && [
+      { type: 'text', text: '' },
+      { type: 'text_delta', text },
+    ],
+    tool && [
+      { type: 'tool_use', id: newId('toolu'), name: tool, input: {} },
+      { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+    ],
+  ].filter(Array.isArray);
+  const usage = { input_tokens: INPUT_TOKENS, output_tokens: 0 };
+  return [
+    {
+      type: 'message_start',
+      message: { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage },
+    },
+    ...blocks.flatMap(([content_block, delta], index) => [
+      { type: 'content_block_start', index, content_block },
+      { type: 'content_block_delta', index, delta },
+      { type: 'content_block_stop', index },
+    ]),
+    {
+      type: 'message_delta',
+      delta: { stop_reason: tool ? 'tool_use' : 'end_turn' },
+      usage: { output_tokens: OUTPUT_TOKENS },
+    },
+    { type: 'message_stop' },
+  ];
+}
+
+function responsesEvents({ text, tool, input = {}, namespace }: Message) {
+  const id = newId('resp');
+  const items = [
+    text && { type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text }] },
+    tool && { type: 'function_call', call_id: newId('call'), name: tool, namespace, arguments: JSON.stringify(input) },
+  ].filter(Boolean);
+  const usage = {
+    input_tokens: INPUT_TOKENS,
+    output_tokens: OUTPUT_TOKENS,
+    total_tokens: INPUT_TOKENS + OUTPUT_TOKENS,
+  };
+  return [
+    { type: 'response.created', response: { id } },
+    ...items.map((item) => ({ type: 'response.output_item.done', item })),
+    { type: 'response.completed', response: { id, usage } },
+  ];
+}

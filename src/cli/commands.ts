@@ -6,4 +6,9 @@ export interface Subcommand {
   load(): Promise<{ define(command: Command): void }>;
 }
 
-export const SUBCOMMANDS: Record<string, Subcommand> = {};
+export const SUBCOMMANDS: Record<string, Subcommand> = {
+  inspect: {
+    summary: "Show a workflow's input, budget and whether it asks",
+    load: () => import('./commands/inspect.js'),
+  },
+};

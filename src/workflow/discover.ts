@@ -1,0 +1,65 @@
+import { readdirSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { messageOf } from '../language/error.js';
+import { MAX_ZIP_BYTES } from '../language/limits.js';
+import { describeWorkflow, type WorkflowDescription } from './describe.js';
+import { isDirectory, isFile, readSource } from './files.js';
+import { MANIFEST_FILE } from './manifest.js';
+import type { ScanOptions } from './scan.js';
+import type { Entry, Resolver } from './scope.js';
+import { isYamlName } from './specifier.js';
+
+export interface Discovery {
+  /** Sorted by id. */
+  workflows: { entry: Entry; description: WorkflowDescription }[];
+  problems: { path: string; error: string }[];
+}
+
+/** How many workflows are read before a server gets its turn again. */
+const BATCH = 50;
+
+/** The workflows directly in each root. A broken one hides no other; of two with one id, the first stays. */
+export async function discoverWorkflows(
+  roots: string[],
+  resolver: Resolver,
+  options?: ScanOptions,
+): Promise<Discovery> {
+  const problems: Discovery['problems'] = [];
+  const found = new Map<string, Discovery['workflows'][number]>();
+  const scanOptions = { memo: new Map(), ...options };
+  const paths = [...new Set(roots.map((root) => resolve(root)))].flatMap((root) => childrenOf(root, problems));
+  for (const [index, path] of paths.entries()) {
+    if (index % BATCH === BATCH - 1) await setImmediate();
+    try {
+      if (!(await isWorkflow(path, resolver))) continue;
+      const entry = await resolver.resolve(`./${basename(path)}`, dirname(path));
+      const description = await describeWorkflow(entry, resolver, scanOptions);
+      const holder = found.get(description.id)?.entry.scope.location;
+      if (!holder) found.set(description.id, { entry, description });
+      else
+        problems.push({ path, error: `the id ${description.id} is taken by ${holder}. Give one of them another id.` });
+    } catch (error) {
+      problems.push({ path, error: messageOf(error) });
+    }
+  }
+  return { workflows: [...found].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, workflow]) => workflow), problems };
+}
+
+function childrenOf(root: string, problems: Discovery['problems']): string[] {
+  try {
+    const names = readdirSync(root).filter((name) => !name.startsWith('.'));
+    return names.sort().map((name) => join(root, name));
+  } catch (error) {
+    problems.push({ path: root, error: `${root}: cannot be listed (${messageOf(error)}). A root is a folder.` });
+    return [];
+  }
+}
+
+async function isWorkflow(path: string, resolver: Resolver): Promise<boolean> {
+  if (isDirectory(path)) return isFile(join(path, MANIFEST_FILE));
+  if (!isFile(path)) return false;
+  if (/\.zip$/i.test(path)) return isFile(join((await resolver.open(path)).path, MANIFEST_FILE));
+  // By its text, so that a workflow that does not parse is reported and other YAML is left alone.
+  return isYamlName(path) && /^["']?states["']?\s*:|"states"\s*:/m.test(readSource(path, path, MAX_ZIP_BYTES));
+}

@@ -1,0 +1,134 @@
+import { basename } from 'node:path';
+import { messageOf } from '../language/error.js';
+import { runsOn } from '../language/state-names.js';
+import { MANIFEST_FILE, type Manifest } from './manifest.js';
+import { follow, identityOf, type Reference, referencesOf, type Unresolved, unresolved } from './references.js';
+import type { Entry, Resolver, Scope } from './scope.js';
+import { readState, type StateReading } from './state-reading.js';
+
+export interface ScanOptions {
+  /** Whether a prompt with these skills, or this agent spec, can run a skill's script, which needs approval. */
+  canRunSkillScript?(scope: Scope, skills: string[] | 'auto', agent?: string): boolean;
+  windows?: boolean;
+  /** Shared by scans made at one moment, so that a common child is read once. */
+  memo?: Map<string, Findings>;
+}
+
+export interface Scan {
+  requiresHumanInput: boolean;
+  /** The shortest chain of files from this workflow to an ask, each as `workflow/file`. */
+  reason: string[];
+  unresolved: Unresolved[];
+}
+
+/** What one scope shows by itself. */
+export interface Findings {
+  /** The first state that asks. */
+  ask?: string;
+  saysTrue: boolean;
+  children: { state: string; scope: Scope }[];
+  unresolved: Unresolved[];
+}
+
+interface Visit {
+  scope: Scope;
+  from?: { visit: Visit; state: string };
+}
+
+const SKILL_SCRIPT = /^skill:[^/\\]+[/\\]scripts[/\\]/;
+/** A state with none of these words needs no parsing. */
+const OF_INTEREST = /\bask\b|-workflow|\bemit\b|\b(?:skills|agent)["']?\s*:/i;
+
+/** The manifest's answer if it gives one, else the scan's. */
+export async function requiresHumanInput(entry: Entry, resolver: Resolver, options?: ScanOptions): Promise<boolean> {
+  const declared = entry.scope.manifest().requiresHumanInput;
+  return declared === 'auto' ? (await scanForAsks(entry, resolver, options)).requiresHumanInput : declared;
+}
+
+/** Looks for an ask in every state of this workflow and of those it can enter. Its own manifest's answer is ignored. */
+export async function scanForAsks(entry: Entry, resolver: Resolver, options: ScanOptions = {}): Promise<Scan> {
+  const scan: Scan = { requiresHumanInput: false, reason: [], unresolved: [] };
+  // A map is walked in order of insertion, also while it grows: breadth first, and each scope once.
+  const visits = new Map<string, Visit>([[identityOf(entry.scope), { scope: entry.scope }]]);
+  for (const [identity, visit] of visits) {
+    const { scope } = visit;
+    const findings = options.memo?.get(scope.location) ?? (await examine(scope, resolver, options));
+    options.memo?.set(scope.location, findings);
+    const file = findings.ask ?? (visit.from && findings.saysTrue ? MANIFEST_FILE : undefined);
+    if (file && !scan.requiresHumanInput)
+      Object.assign(scan, { requiresHumanInput: true, reason: chainTo(visit, file) });
+    for (const each of findings.unresolved) scan.unresolved.push(each);
+    for (const child of findings.children) {
+      const key = child.scope === scope ? identity : identityOf(child.scope);
+      if (!visits.has(key)) visits.set(key, { scope: child.scope, from: { visit, state: child.state } });
+    }
+  }
+  return scan;
+}
+
+/** One link of a reason. */
+export function linkOf(scope: Scope, file: string): string {
+  if (scope.kind !== 'yaml') return `${scope.name}/${file}`;
+  return file === MANIFEST_FILE ? basename(scope.path) : `${basename(scope.path)}/${file}`;
+}
+
+async function examine(scope: Scope, resolver: Resolver, options: ScanOptions): Promise<Findings> {
+  const { windows = process.platform === 'win32', canRunSkillScript } = options;
+  const findings: Findings = { saysTrue: false, children: [], unresolved: [] };
+  const manifest = readManifest(scope, findings);
+  findings.saysTrue = manifest?.requiresHumanInput === true;
+  const everyPromptAsks = manifest?.skills !== undefined && canRunSkillScript?.(scope, manifest.skills);
+
+  for (const state of scope.states().filter((each) => runsOn(each, windows))) {
+    if (everyPromptAsks && state.endsWith('.md')) findings.ask ??= state;
+    if (!isOfInterest(scope, state)) continue;
+    const reading = readState(scope, state);
+    if (asks(scope, reading, options)) findings.ask ??= state;
+    if (reading.opaque) findings.unresolved.push(opaqueState(scope, reading));
+    for (const reference of referencesOf(reading)) {
+      if (SKILL_SCRIPT.test(reference.specifier)) findings.ask ??= state;
+      else record(findings, reference, await follow(scope, reference, resolver));
+    }
+  }
+  return findings;
+}
+
+function readManifest(scope: Scope, findings: Findings): Manifest | undefined {
+  try {
+    return scope.manifest();
+  } catch (error) {
+    findings.unresolved.push({ file: linkOf(scope, MANIFEST_FILE), specifier: '', reason: messageOf(error) });
+    return undefined;
+  }
+}
+
+function isOfInterest(scope: Scope, state: string): boolean {
+  try {
+    return OF_INTEREST.test(scope.read(state));
+  } catch {
+    return true;
+  }
+}
+
+function asks(scope: Scope, { tags, settings }: StateReading, { canRunSkillScript }: ScanOptions): boolean {
+  if (tags.some(({ name }) => name === 'ask')) return true;
+  if (!settings?.skills && !settings?.agent) return false;
+  return canRunSkillScript?.(scope, settings.skills ?? [], settings.agent) ?? false;
+}
+
+function opaqueState(scope: Scope, { state, problems }: StateReading): Unresolved {
+  const problem = problems.find(({ severity }) => severity === 'error');
+  const reason = problem?.message ?? 'the tag that it emits is known only when the step runs.';
+  return unresolved(scope, { state, specifier: '', line: problem?.line }, reason);
+}
+
+function record(findings: Findings, { state }: Reference, outcome: Scope | Unresolved): void {
+  if ('reason' in outcome) findings.unresolved.push(outcome);
+  else findings.children.push({ state, scope: outcome });
+}
+
+function chainTo(last: Visit, file: string): string[] {
+  const chain = [linkOf(last.scope, file)];
+  for (let { from } = last; from; from = from.visit.from) chain.push(linkOf(from.visit.scope, from.state));
+  return chain.reverse();
+}

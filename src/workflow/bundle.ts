@@ -1,0 +1,123 @@
+import { chmodSync, copyFileSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
+import { messageOf, RayError } from '../language/error.js';
+import { FileCollector } from './collect-files.js';
+import { draftOf, isDirectory, isFile, isInside, shortPath, statOf } from './files.js';
+import { follow, type Reference, referencesOf, type Unresolved, unresolved } from './references.js';
+import type { Entry, Resolver, Scope } from './scope.js';
+import { isSkill, isUrl, zipSplits } from './specifier.js';
+import { isDynamic, readState, type StateReading } from './state-reading.js';
+
+/** A workflow and the local workflows it can enter, laid out so that their specifiers work from any folder. */
+export interface Bundle {
+  /** Sorted. `name` is relative to `root`, with `/` between its parts. */
+  files: { name: string; path: string; executable: boolean }[];
+  /** The entry's folder, zip or YAML file, relative to `root`. Never empty, since its last part is the workflow's name. */
+  location: string;
+  root: string;
+  /** References whose workflow is not among the files. A URL is not listed: its hash makes it the same anywhere. */
+  unresolved: Unresolved[];
+}
+
+export async function bundleWorkflow(entry: Entry, resolver: Resolver): Promise<Bundle> {
+  const collector = new FileCollector(entry.scope.name);
+  if (isUrl(entry.scope.location)) return bundleDownload(entry.scope, collector);
+  const left: Unresolved[] = [];
+  let root = dirname(holderOf(entry.scope));
+  const include = (path: string): void => {
+    root = commonAncestor(root, dirname(path));
+    collector.add(path);
+  };
+  const scopes = new Map([[entry.scope.location, entry.scope]]);
+  for (const scope of scopes.values()) {
+    include(holderOf(scope));
+    for (const reading of scope.states().map((state) => readState(scope, state))) {
+      for (const path of filesNamedBy(scope, reading)) include(path);
+      for (const reference of referencesOf(reading).filter(({ specifier }) => !isUrl(specifier))) {
+        const child = await childOf(scope, reference, resolver);
+        if ('reason' in child) left.push(child);
+        else {
+          root = commonAncestor(root, highestFolder(scope.base, reference.specifier));
+          scopes.set(child.location, scopes.get(child.location) ?? child);
+        }
+      }
+    }
+  }
+  const own = entry.scope.kind === 'skill' ? entry.scope.path : entry.scope.location;
+  return { files: nameFiles(collector, root, ''), location: nameIn(root, own), root, unresolved: left };
+}
+
+/** All or nothing; `destination` must be missing or empty. Returns the path of the entry's workflow in the copy. */
+export function copyBundle(bundle: Pick<Bundle, 'files' | 'location'>, destination: string): string {
+  const draft = draftOf(resolve(destination));
+  try {
+    for (const { name, path, executable } of bundle.files) {
+      const copy = join(draft, name);
+      mkdirSync(dirname(copy), { recursive: true });
+      copyFileSync(path, copy);
+      chmodSync(copy, executable ? 0o755 : 0o644);
+    }
+    renameSync(draft, destination);
+  } catch (cause) {
+    if (isDirectory(draft)) rmSync(draft, { recursive: true, force: true });
+    const message = `${shortPath(destination)}: the workflow cannot be copied there (${messageOf(cause)}).`;
+    throw new RayError('unavailable', message, { cause });
+  }
+  return resolve(destination, bundle.location);
+}
+
+/** Only the unpacked files of a download are kept, in a folder that does not bear its name. */
+function bundleDownload({ name, path }: Scope, collector: FileCollector): Bundle {
+  collector.add(path);
+  if (isFile(path))
+    return {
+      files: nameFiles(collector, dirname(path), ''),
+      location: nameIn(dirname(path), path),
+      root: dirname(path),
+      unresolved: [],
+    };
+  return { files: nameFiles(collector, path, `${name}/`), location: name, root: path, unresolved: [] };
+}
+
+/** The folder or file to copy. A zip travels whole, with whatever is inside it. */
+function holderOf(scope: Scope): string {
+  return zipSplits(scope.location).find(({ zip }) => isFile(zip))?.zip ?? scope.path;
+}
+
+/** Schemas and agent specs, which may lie outside what `holderOf` gives. */
+function filesNamedBy(scope: Scope, { tags, settings }: StateReading): string[] {
+  if (holderOf(scope) !== scope.path) return [];
+  return [settings?.agent, ...tags.map(({ name, attributes }) => (name === 'ask' ? attributes.schema : undefined))]
+    .flatMap((file) => (file && !isAbsolute(file) && !isDynamic(file) ? resolve(scope.directory(), file) : []))
+    .filter((path) => statOf(path));
+}
+
+async function childOf(scope: Scope, reference: Reference, resolver: Resolver): Promise<Scope | Unresolved> {
+  if (isSkill(reference.specifier))
+    return unresolved(scope, reference, 'a skill must be installed where the copy runs.');
+  if (isAbsolute(reference.specifier))
+    return unresolved(scope, reference, 'an absolute path would not lead to the copy.');
+  return follow(scope, reference, resolver);
+}
+
+/** A specifier that climbs and comes down again needs the names of the folders on its way down. */
+function highestFolder(base: string, specifier: string): string {
+  const climb = /^(?:\.\.(?:\/|$))*/.exec(posix.normalize(specifier.replaceAll('\\', '/')));
+  return resolve(base, climb?.[0] ?? '');
+}
+
+function commonAncestor(folder: string, other: string): string {
+  let ancestor = folder;
+  while (!isInside(ancestor, other) && ancestor !== dirname(ancestor)) ancestor = dirname(ancestor);
+  return ancestor;
+}
+
+function nameFiles({ files }: FileCollector, root: string, prefix: string): Bundle['files'] {
+  return [...files]
+    .map(([path, executable]) => ({ name: prefix + nameIn(root, path), path, executable }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+function nameIn(root: string, path: string): string {
+  return relative(root, path).replaceAll(sep, '/');
+}

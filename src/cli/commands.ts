@@ -11,4 +11,5 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     summary: "Show a workflow's input, budget and whether it asks",
     load: () => import('./commands/inspect.js'),
   },
+  skill: { summary: 'Install, find and manage skills', load: () => import('./commands/skill.js') },
 };

@@ -67,6 +67,9 @@ export function requestFor(run: Run, agentId: string): StepRequest {
     settings: run.settings,
     callers: depth === 0 ? [] : [...new Set(agent.stack.map((frame) => frame.scope))],
     joined: agent.joined?.map((id) => ({ agentId: id, result: agentOf(run, id).result ?? '' })),
-    ask: askId === undefined ? undefined : { id: askId, files: closed?.how === 'answered' ? [...closed.shown, ...closed.files] : [] },
+    ask:
+      askId === undefined
+        ? undefined
+        : { id: askId, files: closed?.how === 'answered' ? [...closed.shown, ...closed.files] : [] },
   };
 }

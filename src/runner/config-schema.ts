@@ -31,6 +31,19 @@ const SERVE = {
   max_file_count: wholeNumber(0),
 } as const;
 
+const SKILLS = {
+  git_url: textField.check(
+    z.regex(/^(?:[a-z]+:\/\/|\w[\w.-]*@[\w.-]+:)/i, 'must be an address such as "https://github.com"'),
+  ),
+  clawhub_url: anyText.check(
+    z.regex(/^(?:https?:\/\/\S+)?$/i, 'must be an http:// or https:// address, or "" for none'),
+  ),
+  max_zip_size: wholeNumber(1),
+  timeout: secondsField.check(
+    z.refine((seconds) => seconds > 0 && seconds <= 86_400, 'must be over 0, and a day at most'),
+  ),
+} as const;
+
 const RAYMOND = {
   budget: numberField,
   dangerously_skip_permissions: booleanField,
@@ -47,6 +60,7 @@ const RAYMOND = {
   ask_grace: secondsField,
   temporal: anyText,
   serve: z.partial(z.object(SERVE, TABLE)),
+  skills: z.partial(z.object(SKILLS, TABLE)),
 } as const;
 
 /** The `[raymond]` table. Times are in seconds, sizes in bytes, and the folders of `serve` are absolute. */

@@ -56,6 +56,15 @@ const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " be
 # max_file_size = 10485760
 # max_total_size = 104857600
 # max_file_count = 10
+
+[raymond.skills]
+## Where owner/repo and @owner/slug are fetched from. An empty clawhub_url leaves ClawHub out.
+# git_url = "https://github.com"
+# clawhub_url = "https://clawhub.ai"
+
+## The largest zip that can be installed, in bytes, and the seconds that a source may take.
+# max_zip_size = 5242880
+# timeout = 60
 `;
 
 /** Writes the project's config file with every key commented out, and returns its path. */

@@ -1,12 +1,23 @@
+import type { Library } from '../skills/library.js';
 import type { Places } from '../store/places.js';
 import { createResolver } from '../workflow/resolver.js';
-import type { Resolver } from '../workflow/scope.js';
+import type { Entry, Resolver } from '../workflow/scope.js';
 
 /** The resolver that every front end uses, so that a specifier means the same in each. */
 export function resolverFor(
   places: Places,
-  _project: string,
+  project: string,
   options: { windows?: boolean; offline?: boolean } = {},
 ): Resolver {
-  return createResolver({ cacheDir: places.cache, ...options });
+  let library: Library | undefined;
+  const skills = {
+    // The scope is the skill's folder, so a paused run goes on there even if another skill takes the name.
+    async resolve(specifier: string): Promise<Entry> {
+      const { workflowPath } = await import('../skills/workflows.js');
+      library ??= (await import('./skills.js')).libraryFor(places, project);
+      return resolver.resolve(workflowPath(library, specifier), project);
+    },
+  };
+  const resolver = createResolver({ cacheDir: places.cache, skills, ...options });
+  return resolver;
 }

@@ -1,0 +1,81 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { RayError } from '../../language/error.js';
+import type { LibrarySkill } from '../../skills/skill.js';
+import { shortPath } from '../../workflow/files.js';
+import { inert, print, say } from '../output.js';
+import { addVerb, type Flags, loadSources, openLibrary, report, warn } from './verb.js';
+import { viewOf } from './view.js';
+
+interface ChangeFlags extends Flags {
+  force?: boolean;
+  acknowledgeRisk?: boolean;
+}
+
+export function defineManaging(parent: Command): void {
+  const sources = 'Install from a folder, a zip, owner/repo[/path], a git URL or @owner/slug';
+  addVerb(parent, 'install <source>', sources, 'install owner/repo/skills/release-notes')
+    .option('--force', 'replace a skill of the same name')
+    .option('--acknowledge-risk', 'allow a remote skill that has code')
+    .action(install);
+  addVerb(parent, 'uninstall <name>', 'Remove a skill from your library', 'uninstall pandoc').action(uninstall);
+  addVerb(parent, 'enable <name>', 'Offer a skill to agents, and let a routine fire', 'enable pandoc').action(
+    (name: string, flags: Flags) => done('Enabled', openLibrary(flags).setEnabled(name, true), flags),
+  );
+  addVerb(parent, 'disable <name>', 'Hide a skill from agents, and stop a routine', 'disable pandoc').action(
+    (name: string, flags: Flags) => done('Disabled', openLibrary(flags).setEnabled(name, false), flags),
+  );
+  addVerb(parent, 'reset <name>', 'Restore a starter skill, dropping your edits', 'reset pandoc').action(reset);
+  addVerb(parent, 'export <name> [file]', 'Write a skill to a zip, without its .env', 'export pandoc pandoc.zip')
+    .option('--force', 'replace the file')
+    .action(exportZip);
+}
+
+async function install(source: string, flags: ChangeFlags): Promise<void> {
+  const { installSkills } = await import('../../skills/install.js');
+  const { force, acknowledgeRisk } = flags;
+  const library = openLibrary(flags);
+  const options = { settings: await loadSources(), cwd: process.cwd(), force, acknowledgeRisk };
+  const skills = await installSkills(library, source, options);
+  const views = skills.map((skill) => ({ ...viewOf(skill), code: skill.code }));
+  await report(flags, views, () => {
+    for (const { name, version, path } of views) print(inert(`Installed ${name} ${version} in ${path}`));
+  });
+  for (const skill of skills) {
+    for (const warning of skill.warnings) warn(warning);
+    const winner = library.get(skill.name);
+    if (winner.place === 'project')
+      warn(`in this project, ${shortPath(winner.folder ?? winner.file ?? '')} is used instead.`);
+    if (skill.reason) warn(`${skill.name} is ${skill.status}. ${skill.reason}`);
+    else if (skill.routine) say(`${skill.name} is a routine. It fires only after: ray skill enable ${skill.name}`);
+  }
+}
+
+async function uninstall(name: string, flags: Flags): Promise<void> {
+  const { uninstallSkill } = await import('../../skills/manage.js');
+  const skill = uninstallSkill(openLibrary(flags), name);
+  await report(flags, { name: skill.name }, () => print(`Uninstalled ${skill.name}`));
+}
+
+async function reset(name: string, flags: Flags): Promise<void> {
+  const { resetSkill } = await import('../../skills/manage.js');
+  await done('Reset', resetSkill(openLibrary(flags), name), flags);
+}
+
+async function exportZip(name: string, file: string | undefined, flags: ChangeFlags): Promise<void> {
+  const { exportSkill } = await import('../../skills/manage.js');
+  const { fileName, bytes, leftOut } = await exportSkill(openLibrary(flags), name);
+  const path = resolve(file ?? fileName);
+  if (existsSync(path) && !flags.force) {
+    throw new RayError('conflict', `${shortPath(path)} already exists. Name another file, or use --force.`);
+  }
+  writeFileSync(path, bytes);
+  if (leftOut.length > 0) say(`Left out, as it may hold secrets: ${leftOut.join(', ')}`);
+  await report(flags, { path, left_out: leftOut }, () => print(inert(`Wrote ${shortPath(path)}`)));
+}
+
+function done(action: string, skill: LibrarySkill, flags: Flags): Promise<void> {
+  if (skill.reason && skill.status !== 'disabled') warn(`${skill.name} is ${skill.status}. ${skill.reason}`);
+  return report(flags, viewOf(skill), () => print(`${action} ${skill.name}`));
+}

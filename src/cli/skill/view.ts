@@ -1,0 +1,98 @@
+import { formatDuration } from '../../language/duration.js';
+import type { InstallRecord, LibrarySkill, Service, Skill, SkillStatus } from '../../skills/skill.js';
+import type { Listing } from '../../skills/sources/listing.js';
+import { inert, print, printTable, say } from '../output.js';
+
+/** A skill as `ray skill` prints it. */
+export interface SkillView extends Pick<Skill, 'name' | 'label' | 'description' | 'version' | 'kind' | 'tags'> {
+  status: SkillStatus;
+  reason?: string;
+  /** For a routine, whether it fires. For any other skill, whether it is not disabled. */
+  enabled: boolean;
+  dangerous: boolean;
+  place: LibrarySkill['place'];
+  path?: string;
+  service?: Omit<Service, 'poolSize'>;
+  routine?: { cooldown: string; cron?: string; cron_only: boolean; window: string };
+  install?: Pick<InstallRecord, 'source' | 'revision' | 'sha256'> & { installed_at: string };
+  warnings: string[];
+}
+
+const DESCRIPTION_WIDTH = 70;
+
+export function viewOf(skill: LibrarySkill): SkillView {
+  const { name, label, description, version, kind, tags, status, reason, dangerous, place } = skill;
+  const { service, routine, install } = skill;
+  return {
+    ...{ name, label, description, version, kind, tags, status, reason },
+    enabled: skill.enabled ?? !routine,
+    dangerous,
+    place,
+    path: skill.folder ?? skill.file,
+    service: service && { image: service.image, command: service.command, url: service.url },
+    routine: routine && {
+      cooldown: formatDuration(routine.cooldownMs),
+      cron: routine.cron,
+      cron_only: routine.cronOnly,
+      window: routine.window,
+    },
+    install: install && {
+      source: install.source,
+      revision: install.revision,
+      sha256: install.sha256,
+      installed_at: install.installedAt,
+    },
+    warnings: skill.warnings,
+  };
+}
+
+export function printSkills(skills: SkillView[]): void {
+  if (skills.length === 0) say('No skills. Add one with: ray skill install');
+  const rows = skills.map((skill) => {
+    const about = skill.reason && skill.status !== 'disabled' ? skill.reason : shorten(skill.description);
+    return [skill.name, skill.version, kindOf(skill), skill.place, statusOf(skill), about];
+  });
+  if (rows.length > 0) printTable([['NAME', 'VERSION', 'KIND', 'PLACE', 'STATUS', 'ABOUT'], ...rows]);
+}
+
+export function printSkill(skill: SkillView, body: string): void {
+  const { routine, install } = skill;
+  const facts = {
+    name: skill.name,
+    label: skill.label,
+    description: skill.description,
+    version: skill.version,
+    kind: kindOf(skill),
+    status: statusOf(skill),
+    reason: skill.reason,
+    tags: skill.tags.join(', '),
+    schedule: routine && (routine.cron ?? `at most every ${routine.cooldown}`),
+    path: skill.path,
+    source: install?.source,
+    revision: install?.revision,
+    sha256: install?.sha256,
+  };
+  printTable(Object.entries(facts).flatMap(([key, value]) => (value ? [[key, value]] : [])));
+  if (body) print(`\n${inert(body)}`);
+}
+
+export function printListings(listings: Listing[]): void {
+  if (listings.length === 0) say('No skills were found.');
+  const rows = listings.map(({ name, version = '', source, hasCode, broken, description }) => {
+    return [name, version, source, broken ? `broken: ${broken}` : `${hasCode ? '(code) ' : ''}${shorten(description)}`];
+  });
+  if (rows.length > 0) printTable([['NAME', 'VERSION', 'SOURCE', 'ABOUT'], ...rows]);
+}
+
+function kindOf({ kind, routine }: SkillView): string {
+  return routine ? `${kind} routine` : kind;
+}
+
+function statusOf({ status, enabled, dangerous }: SkillView): string {
+  return `${status === 'ready' && !enabled ? 'not enabled' : status}${dangerous ? ', dangerous' : ''}`;
+}
+
+function shorten(text: string): string {
+  if (text.length <= DESCRIPTION_WIDTH) return text;
+  return `${text.slice(0, DESCRIPTION_WIDTH).replace(/\s+\S*$/, '')}…`;
+}

@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
+import { decodeText } from '../../language/decode.js';
+import { formatDuration } from '../../language/duration.js';
+import { messageOf, RayError } from '../../language/error.js';
+import { MAX_TEXT_BYTES } from '../../language/limits.js';
+import { sizeText } from '../../workflow/files.js';
+import type { SourceSettings } from '../settings.js';
+
+export interface Reply {
+  /** What the request was about, for messages. */
+  subject: string;
+  status: number;
+  headers: Headers;
+  body: Buffer;
+}
+
+/** A longer wait is the user's to decide on. */
+const MAX_WAIT_SECONDS = 3;
+
+/** A GET of ClawHub's API that succeeded. Anything else throws, with the reason. */
+export async function askHub(
+  route: string,
+  query: Record<string, string | undefined>,
+  settings: SourceSettings,
+  subject: string = 'ClawHub',
+): Promise<Reply> {
+  const address = `${settings.clawHubUrl.replace(/\/+$/, '')}/api/v1/${route}`;
+  if (!URL.canParse(address)) throw new RayError('usage', `${subject}: clawhub_url in [raymond.skills] is not set.`);
+  const url = new URL(address);
+  for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, value);
+  const maxBytes = route === 'download' ? settings.maxZipBytes : MAX_TEXT_BYTES;
+  let reply = await get(url, subject, maxBytes, settings.timeoutMs);
+  if (reply.status === 429 && retryAfter(reply) <= MAX_WAIT_SECONDS) {
+    await sleep(retryAfter(reply) * 1000);
+    reply = await get(url, subject, maxBytes, settings.timeoutMs);
+  }
+  if (reply.status === 200) return reply;
+  throw refusal(reply);
+}
+
+export function parseReply<T>(reply: Reply, schema: z.ZodMiniType<T>): T {
+  const result = z.safeParse(schema, jsonOf(reply));
+  if (result.success) return result.data;
+  const advice = 'Check clawhub_url in [raymond.skills].';
+  throw new RayError('unavailable', `${reply.subject}: the reply is not one of ClawHub's API. ${advice}`);
+}
+
+async function get(url: URL, subject: string, maxBytes: number, timeoutMs: number): Promise<Reply> {
+  const signal = AbortSignal.timeout(timeoutMs);
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  try {
+    const { status, headers, body } = await fetch(url, { signal });
+    for await (const chunk of body ?? []) {
+      bytes += chunk.length;
+      if (bytes > maxBytes) throw new RayError('limit', `${subject}: larger than the limit of ${sizeText(maxBytes)}.`);
+      chunks.push(chunk);
+    }
+    return { subject, status, headers, body: Buffer.concat(chunks) };
+  } catch (cause) {
+    if (cause instanceof RayError) throw cause;
+    const fault = signal.aborted
+      ? `did not answer in ${formatDuration(timeoutMs)}`
+      : `cannot be reached (${messageOf((cause instanceof Error && cause.cause) || cause)})`;
+    throw new RayError('unavailable', `${subject}: ${url.origin} ${fault}. Try again later.`, { cause });
+  }
+}
+
+function refusal(reply: Reply): RayError {
+  const { subject, status, body, headers } = reply;
+  if (status === 404 && subject.startsWith('@')) {
+    return new RayError('not_found', `${subject}: ClawHub has no such skill. Look for it with: ray skill search`);
+  }
+  if (status === 410) return new RayError('not_found', `${subject}: it was removed from ClawHub.`);
+  if (status === 409) {
+    const owners = z.safeParse(z.object({ matches: z.array(z.object({ ref: z.string() })) }), jsonOf(reply));
+    const choice = owners.data?.matches.map(({ ref }) => ref).join(' or ') || '@owner/slug';
+    return new RayError('conflict', `${subject}: several owners have a skill of that name. Choose one: ${choice}`);
+  }
+  if (status === 429) {
+    const wait = Number.isFinite(retryAfter(reply)) ? `in ${retryAfter(reply)} s` : 'later';
+    return new RayError('unavailable', `${subject}: too many requests. Try again ${wait}.`);
+  }
+  const said = headers.get('content-type')?.includes('html') ? '' : decodeText(body.subarray(0, 300)).trim();
+  return new RayError('unavailable', `${subject}: the server answered ${status}${said && ` (${said})`}.`);
+}
+
+function retryAfter({ headers }: Reply): number {
+  return Number.parseInt(headers.get('retry-after') ?? headers.get('ratelimit-reset') ?? '', 10);
+}
+
+function jsonOf({ body }: Reply): unknown {
+  try {
+    return JSON.parse(decodeText(body));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,120 @@
+import * as z from 'zod/mini';
+import { RayError } from '../../language/error.js';
+import type { SourceSettings } from '../settings.js';
+import { askHub, parseReply } from './clawhub-request.js';
+import type { Listing } from './listing.js';
+import { type GitSource, type HubSource, parseGitSource } from './source.js';
+
+export interface HubDownload {
+  /** `@owner/slug`. */
+  label: string;
+  version?: string;
+  suspicious: boolean;
+  /** A zip, or the commit that ClawHub scanned if the files are on GitHub. */
+  content: Buffer | GitSource;
+}
+
+type Maybe<T> = T | null | undefined;
+
+interface Item {
+  slug: string;
+  summary?: Maybe<string>;
+  version?: Maybe<string>;
+  latestVersion?: Maybe<{ version: string }>;
+  topics?: Maybe<string[]>;
+  ownerHandle?: Maybe<string>;
+  createdAt?: Maybe<number>;
+  updatedAt?: Maybe<number>;
+}
+
+const MAX_PAGE = 200;
+const MAX_PAGES = 100;
+
+const text: z.ZodMiniType<Maybe<string>> = z.nullish(z.string());
+const time: z.ZodMiniType<Maybe<number>> = z.nullish(z.number());
+const release: z.ZodMiniType<Item['latestVersion']> = z.nullish(z.object({ version: z.string() }));
+const item: z.ZodMiniType<Item> = z.object({
+  slug: z.string(),
+  summary: text,
+  version: text,
+  latestVersion: release,
+  topics: z.nullish(z.array(z.string())),
+  ownerHandle: text,
+  createdAt: time,
+  updatedAt: time,
+});
+
+export async function searchHub(query: string, limit: number, settings: SourceSettings): Promise<Listing[]> {
+  const reply = await askHub('search', { q: query, limit: String(Math.min(limit, MAX_PAGE)) }, settings);
+  return parseReply(reply, z.object({ results: z.array(item) })).results.map(toListing);
+}
+
+export async function browseHub(limit: number, settings: SourceSettings): Promise<Listing[]> {
+  const page = z.object({ items: z.array(item), nextCursor: text });
+  const listings: Listing[] = [];
+  let cursor: string | undefined;
+  // A short page, or an empty one, is not the end: only a missing cursor is.
+  for (let count = 0; count < MAX_PAGES && listings.length < limit; count++) {
+    const size = String(Math.min(limit - listings.length, MAX_PAGE));
+    const { items, nextCursor } = parseReply(await askHub('skills', { limit: size, cursor }, settings), page);
+    listings.push(...items.map(toListing));
+    if (!nextCursor || nextCursor === cursor) break;
+    cursor = nextCursor;
+  }
+  return listings.slice(0, limit);
+}
+
+export async function downloadFromHub({ owner, slug }: HubSource, settings: SourceSettings): Promise<HubDownload> {
+  const flag = z.nullish(z.boolean());
+  const detail = parseReply(
+    await askHub(`skills/${slug}`, { ownerHandle: owner }, settings, labelOf(owner, slug)),
+    z.object({
+      latestVersion: release,
+      owner: z.nullish(z.object({ handle: text })),
+      moderation: z.nullish(z.object({ isSuspicious: flag, isMalwareBlocked: flag })),
+    }),
+  );
+  const ownerHandle = detail.owner?.handle ?? owner;
+  const label = labelOf(ownerHandle, slug);
+  if (owner && ownerHandle?.toLowerCase() !== owner.toLowerCase()) {
+    throw new RayError('not_found', `${labelOf(owner, slug)}: ClawHub offers ${label} instead. Ask for that by name.`);
+  }
+  if (detail.moderation?.isMalwareBlocked) throw new RayError('invalid', `${label}: ClawHub blocks it as malware.`);
+
+  const reply = await askHub('download', { slug, ownerHandle }, settings, label);
+  // The file's name has the version that was sent, even if another came out between the two requests.
+  const fileName = /filename="(.+)\.zip"/.exec(reply.headers.get('content-disposition') ?? '')?.[1];
+  const version = fileName?.startsWith(`${slug}-`) ? fileName.slice(slug.length + 1) : detail.latestVersion?.version;
+  const found = { label, version, suspicious: detail.moderation?.isSuspicious === true };
+  if (!reply.headers.get('content-type')?.includes('json')) return { ...found, content: reply.body };
+
+  const { repo, commit, path } = parseReply(
+    reply,
+    z.object({
+      repo: z.string().check(z.regex(/^\w[\w.-]*\/[\w.-]+$/)),
+      commit: z.string().check(z.regex(/^[0-9a-f]{40}$/i)),
+      path: z.string().check(z.regex(/^[^#]*$/)),
+    }),
+  );
+  const content = parseGitSource(`${repo}/${path}#${commit}`, settings.gitUrl);
+  if (!content) throw new RayError('invalid', `${label}: ClawHub points to ${repo}, which is no repository.`);
+  return { ...found, content };
+}
+
+function toListing({ slug, summary, version, latestVersion, topics, ownerHandle, ...times }: Item): Listing {
+  const dateOf = (ms: Maybe<number>): string | undefined => (ms ? (new Date(ms).toJSON() ?? undefined) : undefined);
+  return {
+    name: slug,
+    description: summary ?? '',
+    version: version ?? latestVersion?.version,
+    tags: topics ?? [],
+    source: labelOf(ownerHandle, slug),
+    submittedBy: ownerHandle ?? undefined,
+    dateAdded: dateOf(times.createdAt),
+    dateModified: dateOf(times.updatedAt),
+  };
+}
+
+function labelOf(owner: Maybe<string>, slug: string): string {
+  return owner ? `@${owner}/${slug}` : `@${slug}`;
+}

@@ -1,0 +1,118 @@
+import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { openPromise } from 'yauzl';
+import { RayError } from '../../language/error.js';
+import { didYouMean } from '../../language/suggest.js';
+import { isFile, shortPath, sizeText } from '../../workflow/files.js';
+import { stemOfLocation } from '../../workflow/specifier.js';
+import { unpackZip } from '../../workflow/zip.js';
+import type { SourceSettings } from '../settings.js';
+import { downloadFromHub } from './clawhub.js';
+import { discover, type Found } from './discover.js';
+import { checkOut } from './git.js';
+import { describeGitSource, type GitSource, type Source } from './source.js';
+
+/** The skills of a source, on disk and read, but not installed. */
+export interface Fetched {
+  label: string;
+  skills: (Found & { source: string })[];
+  revision?: string;
+  remote?: boolean;
+  suspicious?: boolean;
+}
+
+export interface Fetching {
+  scratch: string;
+  settings: SourceSettings;
+}
+
+export async function withScratch<T>(work: (scratch: string) => Promise<T>): Promise<T> {
+  const scratch = mkdtempSync(join(tmpdir(), 'ray-skill-'));
+  try {
+    return await work(scratch);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+export async function fetchSource(source: Source, fetching: Fetching): Promise<Fetched> {
+  if (source.kind === 'git') return fetchGit(source, fetching);
+  if (source.kind === 'clawhub') {
+    const { label, version, suspicious, content } = await downloadFromHub(source, fetching.settings);
+    const { skills, revision } = Buffer.isBuffer(content)
+      ? await fetchZip(content, source.slug, label, fetching)
+      : await fetchGit(content, fetching);
+    const labelled = skills.map((found) => ({ ...found, source: label }));
+    return { label, skills: labelled, revision: revision ?? version, remote: true, suspicious };
+  }
+  const { kind, path } = source;
+  if (kind === 'zip') return fetchZip(path, stemOfLocation(path), path, fetching);
+  const lone = isFile(path) && basename(path).toLowerCase() !== 'skill.md';
+  const root = isFile(path) ? dirname(path) : path;
+  const skills = discover(root, lone ? basename(path) : '', basename(root));
+  return { label: shortPath(path), skills: skills.map((found) => ({ ...found, source: join(root, found.path) })) };
+}
+
+/** `zip` is a path, or the bytes. `name` is for a skill that neither its frontmatter nor a folder names. */
+export async function fetchZip(
+  zip: string | Uint8Array,
+  name: string,
+  source: string,
+  fetching: Fetching,
+): Promise<Fetched> {
+  const { scratch, settings } = fetching;
+  const label = shortPath(source);
+  if ((typeof zip === 'string' ? statSync(zip).size : zip.length) > settings.maxZipBytes) {
+    const advice = 'Pack less, or raise max_zip_size in [raymond.skills].';
+    throw new RayError('limit', `${label}: larger than the limit of ${sizeText(settings.maxZipBytes)}. ${advice}`);
+  }
+  const file = typeof zip === 'string' ? zip : join(scratch, 'skill.zip');
+  if (typeof zip !== 'string') writeFileSync(file, zip);
+  const root = join(scratch, 'unpacked');
+  await unpackZip(file, root, undefined, label);
+  const skills = discover(root, '', (await wrapperOf(file)) ?? name);
+  return { label, skills: skills.map((found) => ({ ...found, source })) };
+}
+
+export function repositoryName({ label }: GitSource): string {
+  return basename(label).replace(/\.git$/, '');
+}
+
+async function fetchGit(source: GitSource, { scratch, settings }: Fetching): Promise<Fetched> {
+  const { tree, commit } = await checkOut(source, scratch, settings);
+  let skills = discover(tree, source.path, repositoryName(source));
+  if (skills.length === 0 && source.path) {
+    const all = discover(tree, '', repositoryName(source));
+    skills = all.filter(({ skill }) => skill.name === source.path);
+    const hint = didYouMean(
+      source.path,
+      all.flatMap(({ skill, path }) => [skill.name, path]),
+    );
+    if (skills.length === 0) {
+      const advice = hint || ` See what it has with: ray skill browse --source ${source.label}`;
+      throw new RayError('not_found', `${source.label} has no skill at ${source.path}.${advice}`);
+    }
+  }
+  return {
+    label: describeGitSource(source),
+    skills: skills.map((found) => ({ ...found, source: describeGitSource({ ...source, path: found.path }) })),
+    revision: commit,
+    remote: true,
+  };
+}
+
+/** The one folder that holds everything in a zip, which unpacking leaves out. */
+async function wrapperOf(file: string): Promise<string | undefined> {
+  const zip = await openPromise(file, { lazyEntries: true, autoClose: false });
+  const tops = new Set<string | undefined>();
+  try {
+    for await (const { fileNameRaw } of zip.eachEntry()) {
+      const name = fileNameRaw.toString().replace(/^\.\//, '');
+      if (!/^$|^__MACOSX\/|\.DS_Store$/.test(name)) tops.add(/^([^/\\]+)[/\\]/.exec(name)?.[1]);
+    }
+  } finally {
+    zip.close();
+  }
+  return tops.size === 1 ? [...tops][0] : undefined;
+}

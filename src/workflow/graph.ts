@@ -72,18 +72,23 @@ export function buildGraph(scope: Scope, windows: boolean = process.platform ===
 }
 
 function edgesOf(context: Context): Edge[] {
-  const edges = context.node.tags.flatMap((tag) => edgesOfTag(context, tag));
+  const tags = firstOfEach(context.node.tags, ({ name, attributes, body }) => [name, attributes, body]);
+  const edges = tags.flatMap((tag) => edgesOfTag(context, tag));
   if (context.node.fallsThrough) {
     const edge = byNumber(context, edgeOf(context, { name: 'goto', attributes: {}, body: '' }, 'target', ''));
     edges.push(edge.to || edge.problem ? edge : { ...edge, tag: 'result', role: 'result' });
   }
-  // A prompt often shows the same tag twice.
-  const distinct = new Map<string, Edge>();
-  for (const edge of edges) {
-    const key = JSON.stringify([edge.tag, edge.role, edge.to ?? edge.raw, edge.attributes]);
-    if (!distinct.has(key)) distinct.set(key, edge);
+  return firstOfEach(edges, (edge) => [edge.tag, edge.role, edge.to ?? edge.raw, edge.attributes]);
+}
+
+/** A prompt often shows the same tag twice, or spells one state in two ways. */
+function firstOfEach<T>(items: T[], identify: (item: T) => unknown): T[] {
+  const firsts = new Map<string, T>();
+  for (const item of items) {
+    const key = JSON.stringify(identify(item));
+    if (!firsts.has(key)) firsts.set(key, item);
   }
-  return [...distinct.values()];
+  return [...firsts.values()];
 }
 
 function edgesOfTag(context: Context, tag: LinedTag): Edge[] {

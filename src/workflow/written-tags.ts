@@ -33,6 +33,7 @@ const ESCAPE: Record<string, RegExp> = {
 const OPENING: RegExp = new RegExp(`<(${TAG_NAMES.join('|')})\\s+[\\w-]+=|<(result)>`, 'g');
 /** How far a tag that the parser could not read is followed. */
 const REACH = 500;
+const LOOSE_END: RegExp = /\n|<[a-z]|$/;
 
 export function tagsOfPrompt(body: string, firstLine: number): LinedTag[] {
   return withLines(findTags(body), body, firstLine);
@@ -70,7 +71,8 @@ function findTags(text: string): Found[] {
 /** A tag that is left open in prose, or cut up by a script's own quotes. */
 function readLoosely(text: string, opening: RegExpExecArray): Found {
   const name = (opening[1] ?? opening[2]) as TagName;
-  const [line = ''] = text.slice(opening.index, opening.index + REACH).split('\n', 1);
+  const rest = text.slice(opening.index + 1, opening.index + REACH);
+  const line = rest.slice(0, rest.search(LOOSE_END));
   const attributes: Record<string, string> = Object.create(null);
   for (const [, key = '', , value, clean] of line.matchAll(/\s([\w-]+)=(["']?)([^"'<>]*)(\2(?=[\s>]))?/g)) {
     attributes[key] ??= clean === undefined ? COMPUTED : (value ?? '');
@@ -82,8 +84,8 @@ function readLoosely(text: string, opening: RegExpExecArray): Found {
 function withLines(tags: Found[], text: string, firstLine: number): LinedTag[] {
   let line = firstLine;
   let lineEnd = text.indexOf('\n');
-  return tags.map(({ offset, ...tag }) => {
+  return tags.map(({ name, attributes, body, offset }) => {
     for (; lineEnd >= 0 && lineEnd < offset; lineEnd = text.indexOf('\n', lineEnd + 1)) line++;
-    return { ...tag, line };
+    return { name, attributes, body, line };
   });
 }

@@ -39,7 +39,9 @@ function parseToml(text: string, label: string): unknown {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split('\n')[0]?.replace(/^Invalid TOML document: /, '');
-    const advice = 'Write each key once, as key = value, with text in quotes and true or false in lower case.';
+    const advice = text.split('\n')[error.line - 1]?.includes('\u00a0')
+      ? 'The line holds a no-break space; type an ordinary one.'
+      : 'Write each key once, as key = value, with text in quotes and true or false in lower case.';
     throw new RayError('invalid', `${label}:${error.line}: the TOML cannot be read: ${cause}. ${advice}`);
   }
 }

@@ -15,7 +15,7 @@ import {
 } from './files.js';
 import { defaultManifest, MANIFEST_FILE, type Manifest } from './manifest.js';
 import type { Scope } from './scope.js';
-import { needsCleanCopy, writeCleanCopy } from './script-file.js';
+import { needsCleanCopy, posingAs, writeCleanCopy } from './script-file.js';
 import { isUrl, lastPartOf, locationOf, stemOfLocation } from './specifier.js';
 
 export const STATES_FOLDER = 'states';
@@ -77,7 +77,7 @@ function directoryScope(place: Place, nested: boolean, cacheDir: string): Omit<S
     scriptFile(state: string): string {
       const path = fileIn(folder, state, name);
       const bytes = readBytes(path, describe(state));
-      return needsCleanCopy(state, bytes) ? writeCleanCopy(cacheDir, state, decodeSource(bytes)) : path;
+      return needsCleanCopy(state, bytes) ? writeCleanCopy(cacheDir, state, posingAs(path, decodeSource(bytes))) : path;
     },
     scriptTimeout: (): undefined => undefined,
   };

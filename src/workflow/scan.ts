@@ -37,7 +37,8 @@ interface Visit {
 
 const SKILL_SCRIPT = /^skill:[^/\\]+[/\\]scripts[/\\]/;
 /** A state with none of these words needs no parsing. */
-const OF_INTEREST = /\bask\b|-workflow|\bemit\b|\b(?:skills|agent)["']?\s*:/i;
+const MAY_ASK = /\bask\b|\b(?:skills|agent)["']?\s*:/i;
+const MAY_LEAVE = /-workflow|\bemit\b/i;
 
 /** The manifest's answer if it gives one, else the scan's. */
 export async function requiresHumanInput(entry: Entry, resolver: Resolver, options?: ScanOptions): Promise<boolean> {
@@ -81,8 +82,9 @@ async function examine(scope: Scope, resolver: Resolver, options: ScanOptions): 
 
   for (const state of scope.states().filter((each) => runsOn(each, windows))) {
     if (everyPromptAsks && state.endsWith('.md')) findings.ask ??= state;
-    if (!isOfInterest(scope, state)) continue;
-    const reading = readState(scope, state);
+    const text = textOf(scope, state);
+    if (text !== undefined && !MAY_LEAVE.test(text) && (findings.ask || !MAY_ASK.test(text))) continue;
+    const reading = readState(scope, state, text);
     if (asks(scope, reading, options)) findings.ask ??= state;
     if (reading.opaque) findings.unresolved.push(opaqueState(scope, reading));
     for (const reference of referencesOf(reading)) {
@@ -102,11 +104,12 @@ function readManifest(scope: Scope, findings: Findings): Manifest | undefined {
   }
 }
 
-function isOfInterest(scope: Scope, state: string): boolean {
+/** `readState` says what is wrong with a state that has none. */
+function textOf(scope: Scope, state: string): string | undefined {
   try {
-    return OF_INTEREST.test(scope.read(state));
+    return scope.read(state);
   } catch {
-    return true;
+    return undefined;
   }
 }
 

@@ -18,6 +18,15 @@ export function needsCleanCopy(state: string, bytes: Buffer): boolean {
   }
 }
 
+/**
+ * Gives the copy of a shell script the `$0` of its original (in bash 5), so that it finds the files beside it. Line
+ * numbers stay. `BASH_SOURCE` cannot be set, so a script that may compare the two is left alone.
+ */
+export function posingAs(original: string, text: string): string {
+  if (extname(original) !== '.sh' || !/\$\{?0/.test(text) || text.includes('BASH_SOURCE')) return text;
+  return `BASH_ARGV0='${original.replaceAll("'", "'\\''")}'; ${text}`;
+}
+
 /** Writes `text` as its interpreter wants it, under a name that its content decides. */
 export function writeCleanCopy(cacheDir: string, state: string, text: string): string {
   // Loading the crypto module takes time that most runs can save.

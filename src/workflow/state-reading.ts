@@ -29,13 +29,13 @@ export interface StateReading {
   opaque: boolean;
 }
 
-/** Never throws: a state that cannot be read has a problem and no tags. */
-export function readState(scope: Scope, state: string): StateReading {
+/** Never throws: a state that cannot be read has a problem and no tags. `text` saves reading it again. */
+export function readState(scope: Scope, state: string, text?: string): StateReading {
   const kind = stateKind(state) ?? 'prompt';
   const blank = { state, kind, body: '', bodyLine: 1, problems: [], tags: [], fallsThrough: false, opaque: false };
   let source: string;
   try {
-    source = scope.read(state);
+    source = text ?? scope.read(state);
   } catch (error) {
     const problem: Problem = { severity: 'error', check: 'unreadable-state', message: causeOf(error, scope, state) };
     return { ...blank, transitions: 'none', problems: [problem], opaque: true };

@@ -45,6 +45,7 @@ test.each([
   ['[raymond]\nno_wait = 2', 'config.toml: raymond.no_wait must be true or false'],
   ['[raymond]\nmax_parallel = 0', 'raymond.max_parallel must be a whole number, 1 or more'],
   ['[raymond.serve]\nport = 70000', 'raymond.serve.port must be a whole number, from 0 to 65535'],
+  ['[raymond]\nbudget =\u00a01', 'no-break space'],
   ['raymond = 1', 'raymond must be a table'],
   ['[raymond]\nmodel = opus', 'config.toml:2: the TOML cannot be read'],
 ])('%j is an error', async (text, message) => {

@@ -208,6 +208,13 @@ describe('a script file', () => {
     expect(readFileSync((await resolve('f')).scope.scriptFile(name), 'utf8')).toBe(clean);
   });
 
+  test.skipIf(process.platform !== 'linux')('saved with CRLF still finds the files beside it', async () => {
+    const script = '#!/bin/bash\r\ncat "$(dirname "$0")/note"\r\necho $LINENO\r\n';
+    const { box, resolve } = project({ "it's/START.sh": script, "it's/note": 'line ' });
+    const file = (await resolve("it's")).scope.scriptFile('START.sh');
+    expect((await box.start('bash', ['--norc', file]).exit).stdout).toBe('line 3\n');
+  });
+
   test.each([
     ['A.sh', 'a\n'],
     ['A.bat', 'a\r\n'],

@@ -40,6 +40,9 @@ const SKILL_SCRIPT = /^skill:[^/\\]+[/\\]scripts[/\\]/;
 const MAY_ASK = /\bask\b|\b(?:skills|agent)["']?\s*:/i;
 const MAY_LEAVE = /-workflow|\bemit\b/i;
 
+/** A server scans the same scopes again and again, and parsing is most of the work. */
+const readings: WeakMap<Scope, Map<string, { text?: string; reading: StateReading }>> = new WeakMap();
+
 /** The manifest's answer if it gives one, else the scan's. */
 export async function requiresHumanInput(entry: Entry, resolver: Resolver, options?: ScanOptions): Promise<boolean> {
   const declared = entry.scope.manifest().requiresHumanInput;
@@ -84,7 +87,7 @@ async function examine(scope: Scope, resolver: Resolver, options: ScanOptions): 
     if (everyPromptAsks && state.endsWith('.md')) findings.ask ??= state;
     const text = textOf(scope, state);
     if (text !== undefined && !MAY_LEAVE.test(text) && (findings.ask || !MAY_ASK.test(text))) continue;
-    const reading = readState(scope, state, text);
+    const reading = readingOf(scope, state, text);
     if (asks(scope, reading, options)) findings.ask ??= state;
     if (reading.opaque) findings.unresolved.push(opaqueState(scope, reading));
     for (const reference of referencesOf(reading)) {
@@ -111,6 +114,14 @@ function textOf(scope: Scope, state: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+function readingOf(scope: Scope, state: string, text: string | undefined): StateReading {
+  const known = readings.get(scope)?.get(state);
+  if (known && text !== undefined && known.text === text) return known.reading;
+  const reading = readState(scope, state, text);
+  readings.set(scope, (readings.get(scope) ?? new Map()).set(state, { text, reading }));
+  return reading;
 }
 
 function asks(scope: Scope, { tags, settings }: StateReading, { canRunSkillScript }: ScanOptions): boolean {

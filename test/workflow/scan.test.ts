@@ -56,6 +56,14 @@ test('cycles end, also through links', async () => {
   });
 });
 
+test('a second scan sees an edit', async () => {
+  const { box, resolve, resolver } = project({ 'a/START.md': ASK });
+  const entry = await resolve('a');
+  expect(await requiresHumanInput(entry, resolver)).toBe(true);
+  box.write({ 'a/START.md': allowing('tag: result, payload: ask') });
+  expect(await requiresHumanInput(entry, resolver)).toBe(false);
+});
+
 test('a long chain is followed to its end', async () => {
   const links = Array.from({ length: 300 }, (_, n) => [
     `w${n}/START.md`,

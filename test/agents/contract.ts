@@ -18,7 +18,7 @@ const TOOL_SERVER = `require('node:readline').createInterface({ input: process.s
 /** What every agent CLI's backend promises. Each has a test file that calls this, so that they run side by side. */
 export function contract(name: 'claude' | 'pi' | 'codex') {
   const cost = (calls: number) => (name === 'codex' ? undefined : expect.closeTo(calls * COST_PER_CALL, 8));
-  // Codex cannot set up its sandbox for a HOME under the temporary directory.
+  // Codex's sandbox needs kernel features that a container may lack.
   const mayUseShell = { allowedTools: ['Bash'], skipPermissions: name === 'codex' };
 
   test('the installed CLI is the tested version', async () => {

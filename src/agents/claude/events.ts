@@ -63,7 +63,8 @@ function readMessage(event: AssistantEvent, progress: Progress, turn: CliTurn): 
   progress.refusal = event.error;
   if (event.error) return;
   const own = !event.parent_tool_use_id;
-  if (own) progress.at = event.uuid;
+  // If an empty reply follows a tool call, resuming at the call would drop its result.
+  if (own) progress.at = event.message.content.some(({ type }) => type === 'tool_use') ? undefined : event.uuid;
   for (const { type, text, name, input } of event.message.content) {
     if (type === 'text' && text && own) turn.onEvent({ type: 'text', text });
     if (type === 'tool_use' && name) turn.onEvent({ type: 'tool', name, detail: toolDetail(input) });

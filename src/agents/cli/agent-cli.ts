@@ -54,6 +54,8 @@ export interface Progress {
   outcome?: { text: string } | { fault: Fault };
   /** The CLI is at work after its outcome, and is not hanging. */
   busy?: boolean;
+  /** The limit that the CLI is waiting out in silence, which then explains a timeout. */
+  waitingOut?: Fault;
   /** Ends the CLI, rather than wait for retries that will not help. */
   giveUp?: Fault;
 }

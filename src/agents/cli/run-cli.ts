@@ -88,7 +88,9 @@ async function follow<Event>(
   return ending;
 }
 
-function faultOf<Event>(cli: AgentCli<Event>, turn: CliTurn, { id, outcome }: Progress, ending: Ending): Fault {
+function faultOf<Event>(cli: AgentCli<Event>, turn: CliTurn, progress: Progress, ending: Ending): Fault {
+  const { id, outcome, waitingOut } = progress;
+  if (ending.how === 'idle' && waitingOut) return waitingOut;
   if (ending.how === 'not-started' && ending.code === 'ENOENT') {
     return lasting(
       `${cli.title} is not installed: there is no \`${cli.name}\` on the PATH. ` +

@@ -19,8 +19,6 @@ interface Item {
   type: string;
   text?: string;
   command?: string;
-  aggregated_output?: string;
-  exit_code?: number | null;
   changes?: { path: string }[];
   server?: string;
   tool?: string;
@@ -37,6 +35,7 @@ export function readEvent(event: CodexEvent, progress: Progress, turn: CliTurn):
       break;
     case 'item.completed':
       progress.retries = 0;
+      progress.waitingOut = undefined;
       readItem(event.item, progress, turn);
       break;
     case 'turn.completed':
@@ -67,6 +66,7 @@ function readItem(item: Item, progress: Progress, turn: CliTurn): void {
 
 function readRetry(said: string, progress: Progress, turn: CliTurn): void {
   const fault = faultOf(said);
+  progress.waitingOut = /status:? 429/.test(said) ? usageLimit(TITLE, said, undefined) : undefined;
   // Even a refused key gets one retry, which may come with a refreshed token.
   if (++progress.retries > (fault.kind === 'passing' ? MAX_RETRIES : 1)) progress.giveUp = fault;
   else turn.onEvent({ type: 'notice', text: `${TITLE}: ${sentence(said)}` });

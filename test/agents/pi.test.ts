@@ -1,0 +1,43 @@
+import { readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { loadBackend } from '../../src/agents/registry.js';
+import { contract } from './contract.js';
+import { rig } from './rig.js';
+
+contract('pi');
+
+const skill = (name: string) => `---\nname: ${name}\ndescription: About ${name}\n---\nText`;
+
+test('options reach pi, and a conversation kept in session_dir is found again without it', async () => {
+  const { sandbox, model, succeed } = await rig('pi');
+  sandbox.write({
+    'chosen-skill/SKILL.md': skill('chosen-skill'),
+    '.pi/skills/found-skill/SKILL.md': skill('found-skill'),
+    'chosen.js': `import fs from 'node:fs'; export default () => fs.writeFileSync('chosen-ran', '');`,
+    '.pi/extensions/found.js': `import fs from 'node:fs'; export default () => fs.writeFileSync('found-ran', '');`,
+  });
+  const options = {
+    provider: 'mock',
+    thinking: 'off',
+    tools: ['read', 'ls'],
+    skills: 'chosen-skill',
+    no_skills: true,
+    extensions: ['./chosen.js'],
+    no_extensions: 'True',
+    no_tools: 'false',
+    session_dir: 'talks',
+  };
+  const { checkpoint: from } = await succeed('one', { options, model: 'm2' });
+  expect(model.last).toMatchObject({ model: 'm2', tools: ['read', 'ls'], body: { thinking: { type: 'disabled' } } });
+  expect(['chosen-skill', 'found-skill'].map((name) => model.last.raw.includes(name))).toEqual([true, false]);
+  expect(['chosen-ran', 'found-ran'].map((file) => sandbox.exists(file))).toEqual([true, false]);
+  expect(readdirSync(sandbox.path('talks'))).toEqual([expect.stringContaining(from.id)]);
+
+  await succeed('two', { from, effort: 'high', options: { no_builtin_tools: true, thinking: 'off' } });
+  expect(model.last).toMatchObject({ userTexts: ['one', 'two'], tools: [], body: { thinking: { type: 'enabled' } } });
+});
+
+test('an option of the wrong type is named', async () => {
+  const pi = await loadBackend('pi');
+  expect(pi.checkOptions({ no_tools: 'maybe' })).toContain('no_tools must be true or false, not "maybe"');
+});

@@ -21,8 +21,10 @@ test('by default it is sonnet, may edit its folders, and is told how to allow wh
   expect(model.last.raw).not.toContain('EnterPlanMode');
 
   model.script = inOrder(node, 'done');
+  const options = { args: ['--append-system-prompt', 'Be terse.'] };
   const env = { ...sandbox.env, CLAUDE_CODE_EFFORT_LEVEL: 'low' };
-  await succeed('two', { allowedTools: ['Read', 'Bash(node *)'], model: 'opus', effort: 'high', env });
+  await succeed('two', { allowedTools: ['Read', 'Bash(node *)'], model: 'opus', effort: 'high', env, options });
+  expect(model.last.raw).toContain('Be terse.');
   expect(sandbox.exists('ran')).toBe(true);
   expect(model.last.body).toMatchObject({ model: expect.stringContaining('opus'), output_config: { effort: 'high' } });
 });
@@ -117,6 +119,12 @@ test.each([
   ['an error called a success', print(INIT, { ...RESULT, is_error: true }), 'passing', 'done'],
   ['no result', print(INIT), 'passing', 'no reply'],
   ['a crash', `${print(INIT)}; kill -9 $$`, 'passing', 'SIGKILL'],
+  [
+    'a change of account',
+    print({ ...RESULT, is_error: true, result: 'To continue on the current sign-in, add --allow-account-switch' }),
+    'lasting',
+    'backend.options.args',
+  ],
   ['a refused flag', 'echo unknown option >&2; exit 1', 'lasting', 'unknown option'],
   ['a line without end', 'yes | tr -d "\\n"', 'lasting', '16 MiB'],
   [

@@ -1,7 +1,6 @@
-import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
-import { liveness, type ProcessIdentity } from '../../src/process/identity.js';
+import { identify, liveness, type ProcessIdentity } from '../../src/process/identity.js';
 import { createSupervisor, endLineage } from '../../src/process/lineage.js';
 import type { Launch } from '../../src/process/supervisor.js';
 import { Sandbox } from '../support/sandbox.js';
@@ -39,7 +38,7 @@ function supervise(token: string = randomUUID()) {
 }
 
 function running(pid: number) {
-  return /^[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim());
+  return liveness(identify(pid)) !== 'dead';
 }
 
 const SLEEPER = `sh -c 'echo $$; exec sleep 600'`;

@@ -105,6 +105,9 @@ function faultOf(event: ResultEvent, { refusal, resetsAt }: Progress, { from }: 
   if ((refusal === 'rate_limit' && resetsAt) || /hit your .{0,30}limit|usage limit|out of extra usage/i.test(said)) {
     return usageLimit(TITLE, said, resetsAt);
   }
+  if (said.includes('--allow-account-switch')) {
+    return lasting(`${TITLE} failed: ${sentence(said)} Flags go in \`backend.options.args\` in workflow.yaml.`);
+  }
   if (refusal === 'authentication_failed') return serviceFault(TITLE, said, 401, SIGN_IN);
   if (['billing_error', 'invalid_request'].includes(refusal ?? '') || event.subtype.startsWith('error_max_')) {
     return lasting(`${TITLE} failed: ${sentence(said)}`);

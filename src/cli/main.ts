@@ -1,19 +1,44 @@
 import { Command, CommanderError } from 'commander';
-import { messageOf } from '../language/error.js';
+import { hasCode, messageOf, RayError } from '../language/error.js';
 import { SUBCOMMANDS } from './commands.js';
-import { say } from './output.js';
+import { printJson, say } from './output.js';
+import { define as defineRun } from './run/command.js';
 
 export async function main(args: string[]): Promise<void> {
+  // A reader that has gone away must not bring down a run in mid-step.
+  process.stderr.on('error', () => {});
+  process.stdout.on('error', (error) => {
+    if (!hasCode(error, 'EPIPE')) say(`ray: cannot write to stdout: ${error.message}`);
+    process.exitCode = 1;
+  });
+  const [name = '', ...rest] = args;
+  const subcommand = Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name] : undefined;
+  const command = new Command(subcommand ? `ray ${name}` : 'ray').exitOverride();
+  command.showHelpAfterError(`Run "${command.name()} --help" for the options.`);
   try {
-    const [name = '', ...rest] = args;
-    const subcommand = Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name] : undefined;
-    const command = new Command(subcommand ? `ray ${name}` : 'ray').exitOverride();
-    command.showHelpAfterError(`Run "${command.name()} --help" for the options.`);
     if (subcommand) (await subcommand.load()).define(command.description(subcommand.summary));
+    else defineRun(command);
     await command.parseAsync(subcommand ? rest : args, { from: 'user' });
   } catch (error) {
-    // Commander has already printed its help or its complaint.
-    if (!(error instanceof CommanderError)) say(`ray: ${messageOf(error)}`);
-    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 1;
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    process.exitCode = 1;
+    const failure = describe(error);
+    // Commander has already printed its complaint.
+    if (!(error instanceof CommanderError)) say(`ray: ${failure.message}`);
+    if (!subcommand && args.includes('--json')) {
+      printJson({ status: 'failed', run_id: command.opts().resume ?? null, cost_usd: 0, error: failure });
+    }
   }
+}
+
+function describe(error: unknown): { code: string; message: string } {
+  if (error instanceof RayError) return { code: error.code, message: error.message };
+  if (error instanceof CommanderError) return { code: 'usage', message: error.message };
+  if (hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG')) {
+    return { code: 'unavailable', message: `${messageOf(error)}. Nothing reported so far is lost. Free some space, then try again.` };
+  }
+  if (hasCode(error, 'EACCES', 'EPERM', 'EROFS', 'ENOTDIR')) {
+    return { code: 'unavailable', message: `${messageOf(error)}. Check that path, or move ray's files with RAYMOND_HOME.` };
+  }
+  return { code: 'internal', message: process.env.RAYMOND_TRACE && error instanceof Error ? `${error.stack}` : messageOf(error) };
 }

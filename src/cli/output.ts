@@ -27,3 +27,12 @@ export function printTable(rows: string[][]): void {
   const lines = cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  '));
   if (lines.length > 0) print(lines.map((line) => line.trimEnd()).join('\n'));
 }
+
+export function formatUsd(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 1 ? 4 : 2)}`;
+}
+
+/** Whether a person can be asked. Stdout may be a file, since only the result goes there. */
+export function onTerminal(): boolean {
+  return process.stderr.isTTY === true && process.stdin.isTTY === true;
+}

@@ -19,7 +19,7 @@ export function openAsk(run: Run, { askId, agentId, question, at }: Opening): vo
 export function answerAsk(run: Run, { askId, answer, files, at }: EventOf<'ask_answered'>): void {
   const ask = openAskOf(run, askId);
   const agent = agentOf(run, ask.agentId);
-  close(run, ask, { how: 'answered', answer, files, shown: ask.files, options: ask.options });
+  close(run, ask, { how: 'answered', answer, files, shown: ask.files, options: ask.options, uploads: ask.uploads });
   run.lastAnswered = askId;
   // The next open ask is shown at once, and work goes on when none is left.
   run.holdFrom = run.asks.size > 0 ? at : undefined;

@@ -27,7 +27,7 @@ export interface Ask extends Question {
 }
 
 export type ClosedAsk =
-  | { how: 'answered'; answer: Text; files: StoredFile[]; shown: StoredFile[]; options?: string[] }
+  | { how: 'answered'; answer: Text; files: StoredFile[]; shown: StoredFile[]; options?: string[]; uploads?: Uploads }
   /** `ask` is kept while its agent has failed for want of a `timeout_next`, so that a retry can ask again. */
   | { how: 'expired'; deadline: number; ask?: Ask }
   | { how: 'cancelled' };

@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
+import { printJson, say } from '../output.js';
+
+export function define(command: Command): void {
+  withStoreFlags(command)
+    .argument('<run>')
+    .option('--json', 'print the outcome')
+    .addHelpText('after', '\nExample:\n  ray cancel vendor-approval-a1b2c3')
+    .action(async (runId: string, flags: StoreFlags & { json?: boolean }) => {
+      await withRay(flags, (ray) => ray.cancel(runId));
+      if (flags.json) printJson({ run_id: runId, status: 'cancelled' });
+      else say(`ray: cancelled ${runId}`);
+    });
+}

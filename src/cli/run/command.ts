@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import { RayError } from '../../language/error.js';
+import { VERSION } from '../../runner/version.js';
+import { SUBCOMMANDS } from '../commands.js';
+import { withRay } from '../open.js';
+import { print, say } from '../output.js';
+import { drive } from './drive.js';
+import { type RunFlags, withRunFlags } from './flags.js';
+
+const EXAMPLES: string = `
+Exit codes: 0 completed (the result on stdout), 1 an error, 2 asking (JSON on stdout).
+
+Examples:
+  ray examples/vendor-approval --input "Acme Corp" --on-ask=pause
+  ray --resume vendor-approval-a1b2c3 --ask-id ask_main_1713750000000000000 --input approve`;
+
+/** `ray` with no subcommand: start, resume and list runs. */
+export function define(command: Command): void {
+  withRunFlags(command)
+    .description('Run a workflow for coding agents, pausing whenever it asks a person.')
+    .usage('WORKFLOW [options] | --resume RUN [options] | COMMAND ...')
+    .argument('[workflow]', 'a folder, a state in one, a zip, a YAML file, a URL or skill:NAME')
+    .version(VERSION)
+    .addHelpText('after', () => `\nCommands:\n${listCommands()}\n${EXAMPLES}`)
+    .action(run);
+}
+
+async function run(workflow: string | undefined, flags: RunFlags): Promise<void> {
+  const looks = flags.status !== undefined || flags.list || flags.recover;
+  const others = looks || flags.initConfig || flags.resume !== undefined;
+  if (workflow === undefined && !others) throw new RayError('usage', 'name a workflow to run. "ray --help" shows how.');
+  if (workflow !== undefined && others) {
+    throw new RayError('usage', `${JSON.stringify(workflow)} is one argument too many. An answer goes after --input.`);
+  }
+  if (flags.resume === undefined && (flags.askId !== undefined || flags.attach)) {
+    throw new RayError('usage', '--ask-id and --attach belong to an answer. Add --resume RUN.');
+  }
+  if (flags.initConfig) {
+    const { initConfig } = await import('../../runner/config-template.js');
+    print(initConfig(process.cwd()));
+    say('ray: every setting in it is commented out. Remove the "#" from those you want.');
+  } else if (looks) {
+    const { showRuns } = await import('./listing.js');
+    await withRay(flags, (ray) => showRuns(ray, flags));
+  } else await withRay(flags, (ray) => drive(ray, workflow, flags));
+}
+
+function listCommands(): string {
+  return Object.entries(SUBCOMMANDS)
+    .map(([name, { summary }]) => `  ${name.padEnd(12)}${summary}`)
+    .join('\n');
+}

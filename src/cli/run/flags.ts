@@ -1,0 +1,111 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { parseDuration } from '../../language/duration.js';
+import type { Settings } from '../../machine/setup.js';
+import { type StoreFlags, withStoreFlags } from '../open.js';
+
+export interface RunFlags extends StoreFlags {
+  input?: string;
+  inputFile?: string;
+  resume?: string;
+  askId?: string;
+  attach?: string[];
+  status?: string;
+  list?: boolean;
+  recover?: boolean;
+  initConfig?: boolean;
+  budget?: number;
+  onAsk?: Settings['onAsk'];
+  askGrace?: number;
+  backend?: string;
+  model?: string;
+  effort?: string;
+  timeout?: number;
+  maxParallel?: number;
+  dangerouslySkipPermissions?: boolean;
+  workflowId?: string;
+  continueSession?: boolean;
+  pin?: boolean;
+  wait?: boolean;
+  debug?: boolean;
+  name?: string;
+  quiet?: boolean;
+  verbose?: boolean;
+  json?: boolean;
+  events?: string;
+}
+
+const MODES: string[] = ['resume', 'status', 'list', 'recover', 'initConfig'];
+
+export function withRunFlags(command: Command): Command {
+  const mode = (flags: string, description: string): Option => {
+    const option = new Option(flags, description);
+    return option.conflicts(MODES.filter((name) => name !== option.attributeName()));
+  };
+  const onStart = (flags: string, description: string): Option => new Option(flags, description).conflicts(MODES);
+  const skip = (value: boolean): Option =>
+    new Option(`--dangerously-skip-permissions=${value}`).implies({ dangerouslySkipPermissions: value }).hideHelp();
+  return withStoreFlags(command)
+    .option('--input <text>', "the first state's input, or with --resume the answer")
+    .addOption(new Option('--input-file <file>', 'the same from a file, or - for stdin').conflicts('input'))
+    .addOption(mode('--resume <run>', 'go on with a run'))
+    .option('--ask-id <ask>', 'the ask that the answer is for, which makes a retry safe (or ASK_ID)')
+    .option('--attach <[slot=]file>', 'a file for the answer; may be repeated', (file, files: string[] = []) => [...files, file])
+    .addOption(mode('--status <run>', 'show where a run stands'))
+    .addOption(mode('--list', 'list the runs'))
+    .addOption(mode('--recover', 'list the runs that are not finished'))
+    .addOption(mode('--init-config', 'write .raymond/config.toml'))
+    .option('--budget <usd>', 'the most that the whole run may cost; 0 for no limit', parseAmount)
+    .addOption(new Option('--on-ask <mode>', 'default: prompt on a terminal, else reject').choices(['pause', 'reject', 'prompt']))
+    .option('--ask-grace <seconds>', 'how long other agents go on after one asks (default: 5)', parseSeconds)
+    .option('--backend <name>', 'claude, pi, codex or command')
+    .option('--model <model>', 'for states that name none')
+    .option('--effort <effort>', 'for states that name none')
+    .option('--timeout <seconds>', 'end a step that is silent this long; 0 for never (default: 600)', parseSeconds)
+    .option('--max-parallel <count>', 'agent CLIs at once (default: 8)', parseCount)
+    .option('--dangerously-skip-permissions', 'let the agent use any tool without asking; =false undoes it')
+    .addOption(skip(true))
+    .addOption(skip(false))
+    .addOption(onStart('--workflow-id <id>', "the new run's id"))
+    .addOption(onStart('--continue-session', "start from a branch of the directory's latest conversation"))
+    .addOption(onStart('--pin', 'keep a copy of the workflow, which later edits do not reach'))
+    .addOption(new Option('--wait', 'wait out a usage limit (the default)').hideHelp())
+    .option('--no-wait', 'fail at a usage limit')
+    .addOption(new Option('--debug', 'keep transcripts (the default)').hideHelp())
+    .option('--no-debug', 'keep no transcripts')
+    .option('--name <label>', "a label for the run and the terminal's title")
+    .option('--quiet', 'show only prints and warnings')
+    .option('--verbose', 'also show what models write')
+    .option('--json', 'print JSON for every outcome and listing')
+    .option('--events <file>', "append the run's events to a file, as JSON lines");
+}
+
+/** Only what was given, so that a resume keeps the rest. */
+export function settingsFrom(flags: RunFlags): Partial<Settings> {
+  const { onAsk, backend, model, effort, maxParallel, wait } = flags;
+  return {
+    ...{ onAsk, backend, model, effort, maxParallel, wait },
+    budgetUsd: flags.budget,
+    askGraceMs: flags.askGrace === undefined ? undefined : flags.askGrace * 1000,
+    timeoutS: flags.timeout,
+    skipPermissions: flags.dangerouslySkipPermissions,
+    transcripts: flags.debug,
+    label: flags.name,
+  };
+}
+
+function parseAmount(text: string): number {
+  const amount = /^\s*\$?(\d+\.?\d*|\.\d+)\s*$/.exec(text)?.[1];
+  if (amount === undefined) throw new InvalidArgumentError('Give an amount in USD, such as 5 or 2.50.');
+  return Number(amount);
+}
+
+function parseSeconds(text: string): number {
+  const ms = /^\d+\.?\d*$/.test(text) ? Number(text) * 1000 : parseDuration(text);
+  if (ms === undefined) throw new InvalidArgumentError('Give seconds, or a duration such as 10m.');
+  return ms / 1000;
+}
+
+function parseCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
+  return Number(text);
+}

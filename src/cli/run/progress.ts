@@ -1,0 +1,93 @@
+import { formatDuration } from '../../language/duration.js';
+import type { EventOf, JournalEntry } from '../../machine/events.js';
+import type { Run } from '../../machine/run.js';
+import { formatUsd, inert, say } from '../output.js';
+import { Board } from './board.js';
+
+interface Flags {
+  quiet?: boolean;
+  verbose?: boolean;
+}
+
+/** Tells people, on stderr, what a run is doing. */
+export class Progress {
+  verbose: boolean;
+  private readonly quiet: boolean;
+  private readonly board: Board | undefined;
+  private readonly steps: Map<string, { state: string; at: number }> = new Map();
+  private titled = false;
+
+  constructor({ quiet = false, verbose = false }: Flags) {
+    this.quiet = quiet;
+    this.verbose = verbose;
+    this.board = process.stderr.isTTY && process.env.TERM !== 'dumb' && !quiet ? new Board() : undefined;
+  }
+
+  show(entry: JournalEntry, run: Run): void {
+    const { label } = run.settings;
+    if (label && !this.titled && process.stderr.isTTY) process.stderr.write(`\x1b]2;${inert(label).replace(/\s/g, ' ')}\x07`);
+    this.titled = true;
+    const line = this.describe(entry, run);
+    if (line !== undefined) {
+      this.board?.erase();
+      say(line);
+    }
+    this.board?.update(entry, run, line !== undefined);
+  }
+
+  stop(): void {
+    this.board?.stop();
+  }
+
+  private describe(entry: JournalEntry, run: Run): string | undefined {
+    if (entry.type === 'note') return this.describeNote(entry);
+    if (entry.type === 'step_failed' && entry.retryAt !== undefined) {
+      const wait = formatDuration(Math.ceil((entry.retryAt - entry.at) / 1000) * 1000);
+      return `[${entry.agentId}] ${entry.failure.message} Trying again in ${wait}.`;
+    }
+    if (this.quiet) return undefined;
+    switch (entry.type) {
+      case 'run_started':
+        return `run ${run.id}`;
+      case 'step_started':
+        this.steps.set(entry.agentId, entry);
+        // The board shows what is running, and a script is seldom long enough to be worth two lines.
+        return this.board || entry.kind === 'script' ? undefined : `[${entry.agentId}] ${entry.state} ...`;
+      case 'step_finished':
+        return this.describeEnd(entry, describeMove(entry));
+      case 'step_continued':
+        return this.describeEnd(entry, entry.problem ? `reminded: ${entry.problem}` : 'back to the agent');
+      case 'step_suspended':
+        return this.describeEnd(entry, 'asks for approval');
+      case 'step_failed':
+        return this.describeEnd(entry, 'failed');
+      case 'ask_expired':
+        return `[${entry.agentId}] ${entry.askId} expired`;
+      case 'run_completed':
+        return `completed${run.costUsd > 0 ? `, ${formatUsd(run.costUsd)} in all` : ''}`;
+      default:
+        return undefined;
+    }
+  }
+
+  private describeNote({ kind, agentId, text, tool }: EventOf<'note'>): string | undefined {
+    if (kind === 'notice') return `ray: ${text}`;
+    if (kind === 'print') return `[${agentId}] ${text.replace(/\n$/, '')}`;
+    if (this.quiet) return undefined;
+    if (kind === 'tool') return `[${agentId}]   ${tool} ${text.replace(/\s+/g, ' ').slice(0, 160)}`;
+    return this.verbose ? `[${agentId}]   ${text}` : undefined;
+  }
+
+  private describeEnd({ agentId, at, costUsd }: { agentId: string; at: number; costUsd?: number }, what: string): string {
+    const step = this.steps.get(agentId);
+    this.steps.delete(agentId);
+    const seconds = ((at - (step?.at ?? at)) / 1000).toFixed(1);
+    return `[${agentId}] ${step?.state}: ${what} (${seconds}s${costUsd ? `, ${formatUsd(costUsd)}` : ''})`;
+  }
+}
+
+function describeMove({ move, workers }: EventOf<'step_finished'>): string {
+  const forks = workers.length === 0 ? '' : `fork ${workers.length > 3 ? `${workers.length} workers` : workers.map(({ id }) => id).join(', ')}; `;
+  if (!('state' in move)) return forks + move.tag;
+  return `${forks}${move.tag} ${move.scope ? `${move.scope.replace(/^\.\//, '')}/` : ''}${move.state}`;
+}

@@ -1,0 +1,69 @@
+import { resolve } from 'node:path';
+import { isCancel, log, select, text } from '@clack/prompts';
+import { RayError } from '../../language/error.js';
+import type { CallOptions, Ray } from '../../runner/ray.js';
+import type { Attachment } from '../../runner/uploads.js';
+import type { AskView } from '../../runner/views/asks.js';
+import { type Asking, type Report, reportOn } from '../../runner/views/report.js';
+import { inert } from '../output.js';
+
+const WATCH_MS = 500;
+
+interface Terminal {
+  output: NodeJS.WriteStream;
+  signal: AbortSignal;
+}
+
+/** Puts the oldest ask to the person at the terminal, and goes on with the run. Gives nothing if they leave instead. */
+export async function askInTerminal(ray: Ray, report: Asking, call: CallOptions): Promise<Report | undefined> {
+  const { run_id: runId, asking: ask } = report;
+  const closed = new AbortController();
+  const terminal = { output: process.stderr, signal: AbortSignal.any([closed.signal, call.signal ?? closed.signal]) };
+  const watch = setInterval(async () => {
+    const open = (await ray.engine.state(runId).catch(() => undefined))?.asks.get(ask.ask_id);
+    if (!open || (open.deadline ?? Number.POSITIVE_INFINITY) <= Date.now()) closed.abort();
+  }, WATCH_MS);
+  introduce(report, terminal);
+  const answer = await readAnswer(ask, terminal).finally(() => clearInterval(watch));
+  try {
+    if (answer) return await ray.answer(runId, { ...answer, askId: ask.ask_id }, call);
+    if (!closed.signal.aborted) return undefined;
+    log.warn('The ask expired, or was closed elsewhere.', terminal);
+  } catch (error) {
+    if (!(error instanceof RayError) || !['conflict', 'usage'].includes(error.code)) throw error;
+    log.warn(inert(error.message), terminal);
+  }
+  const { stopped } = await ray.engine.resume(runId, { retry: false }, { ...call, pace: 'pause' });
+  return reportOn(await stopped, ray.engine.blobs(runId));
+}
+
+function introduce({ asking: ask, error, pending_count: more }: Asking, terminal: Terminal): void {
+  if (error) log.warn(inert(error), terminal);
+  const lines = [
+    `${ask.agent_id} asks${more > 0 ? ` (${more} more waiting)` : ''}:`,
+    ask.prompt,
+    ...(ask.files ?? []).map((file) => `File: ${file.path}`),
+    ...(ask.schema === undefined ? [] : [`Answer with JSON that fits: ${JSON.stringify(ask.schema)}`]),
+    ...(ask.timeout_at ? [`Open until ${new Date(ask.timeout_at).toLocaleString()}`] : []),
+  ];
+  log.message(inert(lines.join('\n')), terminal);
+}
+
+async function readAnswer(ask: AskView, terminal: Terminal): Promise<{ text: string; files: Attachment[] } | undefined> {
+  const options = ask.options?.map((value) => ({ value, label: inert(value) }));
+  const question = { ...terminal, message: 'Your answer' };
+  const answer = await (options ? select({ ...question, options }) : text(question));
+  if (isCancel(answer)) return undefined;
+
+  const files: Attachment[] = [];
+  const { uploads } = ask;
+  const slots = uploads?.mode === 'slot' ? uploads.slots : [];
+  while (files.length < (uploads?.mode === 'bucket' ? uploads.max_count : slots.length)) {
+    const slot = slots[files.length]?.name;
+    const path = await text({ ...terminal, message: slot ? `The file for ${inert(slot)}` : 'A file to attach (Enter for no more)' });
+    if (isCancel(path)) return undefined;
+    if (!path) break;
+    files.push({ path: resolve(path.trim()), slot });
+  }
+  return { text: answer ?? '', files };
+}

@@ -1,0 +1,74 @@
+import { userInfo } from 'node:os';
+import { RayError } from '../language/error.js';
+import { MAX_TEXT_BYTES } from '../language/limits.js';
+import type { Actor, Answer, Ask, Refusal } from '../machine/ask.js';
+import { askAddressed } from '../machine/resume.js';
+import { agentOf, type Run } from '../machine/run.js';
+import type { Blobs, StoredFile } from '../machine/text.js';
+import { askFolder, restoreChanged } from '../steps/ask-files.js';
+import { taskFolderOf } from '../steps/paths.js';
+import type { Attachment, UploadLimits } from './uploads.js';
+
+export interface AnswerInput extends Actor {
+  text: string;
+  /** Without it the answer goes to the ask last shown, and a retry is not safe. */
+  askId?: string;
+  files?: Attachment[];
+  /** For the limits that the ask leaves open. */
+  limits?: Partial<UploadLimits>;
+  /** When the caller began, if that was before this call. */
+  sentAt?: number;
+}
+
+/** Makes the checks that need the answer's content, and stores its bulk. The machine then decides what becomes of it. */
+export async function prepareAnswer(run: Run, blobs: Blobs, input: AnswerInput): Promise<Answer> {
+  const { askId, by, via, sentAt = Date.now() } = input;
+  checkSize(input.text, 'answer');
+  const ask = askAddressed(run, askId);
+  const closed = run.closedAsks.get(askId ?? run.lastAnswered ?? '');
+  const earlier = !ask && closed?.how === 'answered' ? closed : undefined;
+  const upload = input.files?.length || ask?.uploads ? await import('./uploads.js') : undefined;
+  const files = upload?.describeAttachments(input.files ?? [], (ask ?? earlier)?.uploads) ?? [];
+
+  const refusal = ask
+    ? ((await checkContent(run, ask, blobs, input.text)) ?? upload?.checkUploads(ask, files, input.limits))
+    : { message: 'The ask was not open when the answer was sent.' };
+  // Files are read only if they can be applied, or can be those of an answer that is being repeated.
+  const worthReading = !refusal || files.every(({ size }) => earlier?.files.some((file) => file.size === size));
+  const stored = files.map(({ name, path, size, contentType }): StoredFile => {
+    return { name, contentType, ...(worthReading ? blobs.putFile(path) : { sha256: '', size }) };
+  });
+  return { askId, by, via, sentAt, text: blobs.putText(input.text), files: stored, refusal };
+}
+
+export function checkSize(text: string, what: string): void {
+  if (Buffer.byteLength(text) <= MAX_TEXT_BYTES) return;
+  throw new RayError('limit', `the ${what} is past the limit of 16 MiB. Put the bulk in a file, and give its path.`);
+}
+
+/** The person at this machine, for the history. */
+export function localUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container often runs as a user id that has no name.
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+export function askFolderOf(run: Run, ask: Ask): string {
+  return askFolder(taskFolderOf(run.id, run, agentOf(run, ask.agentId).task), ask.id);
+}
+
+async function checkContent(run: Run, ask: Ask, blobs: Blobs, text: string): Promise<Refusal | undefined> {
+  const [changed] = await restoreChanged(askFolderOf(run, ask), ask.files, blobs);
+  if (changed) {
+    const wayOut = 'The original is back, with the changed copy beside it as .changed. Review it, and answer again.';
+    return { message: `${changed} changed after the question was asked, so the answer may be about something else. ${wayOut}` };
+  }
+  if (ask.schema === undefined) return undefined;
+  const { compileSchema } = await import('../language/answer-schema.js');
+  const schema = compileSchema(blobs.getText(ask.schema));
+  const message = schema.ok ? schema.check(text) : schema.problem;
+  return message === undefined ? undefined : { message };
+}

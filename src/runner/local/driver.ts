@@ -1,0 +1,155 @@
+import { setMaxListeners } from 'node:events';
+import { isSettled } from '../../machine/advance.js';
+import { apply } from '../../machine/apply.js';
+import type { Verdict } from '../../machine/ask.js';
+import { type Command, decide } from '../../machine/decide.js';
+import { askOpenedBy, type JournalEntry, type Note, type RunEvent } from '../../machine/events.js';
+import { agentOf, oldestAsk, type Run } from '../../machine/run.js';
+import { serveMailbox } from '../../store/mailbox.js';
+import type { DriveOptions, Stop } from '../engine.js';
+import type { Performer } from './performer.js';
+import type { Session } from './session.js';
+
+const POLL_MS = 50;
+/** An eager driver sits out a wait this short, rather than letting the run go. */
+const SHORT_WAIT_MS = 10_000;
+const MAX_NOTE_LENGTH = 8192;
+
+/** The loop of a run that this process owns: decide, record, do. */
+export class Driver {
+  /** Whether it still takes commands. */
+  open = true;
+  private readonly session: Session;
+  private readonly performer: Performer;
+  private readonly options: DriveOptions;
+  private readonly steps: AbortController = new AbortController();
+  private inFlight = 0;
+  private fault: { error: unknown } | undefined;
+  private wake: () => void = (): void => {};
+
+  constructor(session: Session, performer: Performer, options: DriveOptions) {
+    this.session = session;
+    this.performer = performer;
+    this.options = options;
+    setMaxListeners(0, this.steps.signal);
+  }
+
+  /** Records what a command leads to, and all that can follow at once, in one write. Then acts on it. */
+  submit(command: Command): Verdict {
+    return this.guard(() => {
+      const { run } = this.session;
+      const now = this.performer.now();
+      const { events, verdict } = decide(run, command, now);
+      const entries = this.applyAll(events);
+      const goesOn = verdict.kind !== 'rejected' && command.type !== 'recover' && this.open && !this.isStopping();
+      for (let more = goesOn; more; ) {
+        const next = this.applyAll(decide(run, { type: 'advance' }, now).events);
+        entries.push(...next);
+        more = next.length > 0;
+      }
+      this.session.journal.append(entries);
+      for (const entry of entries) this.act(entry);
+      return verdict;
+    });
+  }
+
+  note(note: Note, agentId?: string): void {
+    if (this.session.run.ending) return;
+    this.guard(() => {
+      const entries = this.applyAll([{ type: 'note', at: this.performer.now(), agentId, ...note }]);
+      this.session.journal.append(entries.map((entry) => ({ ...entry, text: note.text.slice(0, MAX_NOTE_LENGTH) })));
+      for (const entry of entries) this.act(entry);
+    });
+  }
+
+  /** Drives the run until it stops, then lets it go. */
+  async finish(verdict: Verdict): Promise<Stop> {
+    const { run, supervisor } = this.session;
+    const { signal, shows } = this.options;
+    const poll = setInterval(() => this.quietly(() => this.poll()), POLL_MS);
+    const interrupt = (): void => this.steps.abort();
+    signal?.addEventListener('abort', interrupt);
+    try {
+      while (!this.isDone(run, verdict)) await new Promise<void>((resolve) => (this.wake = resolve));
+      this.open = false;
+      clearInterval(poll);
+      // Nothing stays running during a pause. What a completed run left in the background, it meant to.
+      if (run.ending?.status !== 'completed') await supervisor.endAll();
+      if (this.fault) throw this.fault.error;
+      const interrupted = run.ending === undefined && this.isStopping();
+      const ask = interrupted || verdict.kind === 'rejected' ? undefined : oldestAsk(run);
+      if (ask) for (const open of run.asks.values()) this.performer.stage(open);
+      if (ask && shows?.(run, verdict)) this.submit({ type: 'show', askId: ask.id });
+      return { run, verdict, interrupted };
+    } finally {
+      signal?.removeEventListener('abort', interrupt);
+      this.session.close(!this.fault);
+    }
+  }
+
+  /** Ends whatever has started and lets the run go, when `finish` will not be called. Throws `error`. */
+  abandon(error: unknown): Promise<Stop> {
+    this.fault ??= { error };
+    this.steps.abort();
+    return this.finish({ kind: 'none' });
+  }
+
+  private isStopping(): boolean {
+    return Boolean(this.options.signal?.aborted || this.options.drain?.aborted);
+  }
+
+  private isDone(run: Run, verdict: Verdict): boolean {
+    if (this.inFlight > 0) return false;
+    if (this.fault || this.isStopping() || verdict.kind === 'rejected' || run.ending) return true;
+    if (run.pace === 'pause') return isSettled(run);
+    const soon = this.performer.now() + SHORT_WAIT_MS;
+    return ![...run.timers].some(([agentId, at]) => at < soon && agentOf(run, agentId).status === 'waiting');
+  }
+
+  private poll(): void {
+    serveMailbox(this.session.folder, (request) => this.submit(request));
+    if ((this.session.run.nextTimerAt ?? Number.POSITIVE_INFINITY) <= this.performer.now()) this.submit({ type: 'advance' });
+  }
+
+  private applyAll(events: RunEvent[]): JournalEntry[] {
+    return events.map((event) => ({ ...event, seq: apply(this.session.run, event).seq }));
+  }
+
+  private act(entry: JournalEntry): void {
+    const { run } = this.session;
+    const ask = run.asks.get(askOpenedBy(entry)?.askId ?? '');
+    if (ask) this.performer.stage(ask);
+    this.options.onEvent?.(entry, run);
+    if (entry.type === 'run_cancelled') this.steps.abort();
+    if (entry.type === 'step_started') void this.perform(entry.agentId, entry.stepId);
+  }
+
+  private async perform(agentId: string, stepId: string): Promise<void> {
+    this.inFlight += 1;
+    const onNote = (note: Note): void => this.quietly(() => this.note(note, agentId));
+    const outcome = await this.performer.execute(agentId, this.steps.signal, onNote);
+    this.inFlight -= 1;
+    this.quietly(() => this.submit({ type: 'outcome', agentId, stepId, outcome }));
+  }
+
+  /** After a fault `run` may be ahead of the journal, so nothing more is decided from it. */
+  private guard<Result>(work: () => Result): Result {
+    try {
+      if (this.fault) throw this.fault.error;
+      return work();
+    } catch (error) {
+      this.fault ??= { error };
+      this.steps.abort();
+      throw error;
+    } finally {
+      this.wake();
+    }
+  }
+
+  /** For work that has no caller to throw to. `finish` reports the fault. */
+  private quietly(work: () => void): void {
+    try {
+      this.guard(work);
+    } catch {}
+  }
+}

@@ -1,0 +1,32 @@
+import { RayError } from '../../language/error.js';
+import type { Verdict } from '../../machine/ask.js';
+import type { Request } from '../../machine/decide.js';
+import { type Letter, post } from '../../store/mailbox.js';
+import { type Claim, claimRun } from './session.js';
+
+const POLL_MS = 30;
+
+/** Either the run, for this process to decide the request, or the verdict of the live process that has it. */
+export async function claimOrHandOver(folder: string, request: Request, signal?: AbortSignal): Promise<Claim | Verdict> {
+  let letter: Letter | undefined;
+  try {
+    while (!signal?.aborted) {
+      const claim = await claimRun(folder);
+      if (!claim) letter ??= post(folder, request);
+      // The owner may have replied just before it let go.
+      const verdict = letter?.collect();
+      if (verdict) claim?.ownership.release();
+      const result = verdict ?? claim;
+      if (result) return result;
+      await pause();
+    }
+    const wayOut = 'Send it again; with an ask id that is safe.';
+    throw new RayError('conflict', `interrupted before the process that has the run took the request. ${wayOut}`);
+  } finally {
+    letter?.withdraw();
+  }
+}
+
+export function pause(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, POLL_MS));
+}

@@ -1,0 +1,78 @@
+import { appendFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Ask } from '../../machine/ask.js';
+import type { Note } from '../../machine/events.js';
+import type { Roots } from '../../machine/setup.js';
+import { requestFor, type StepOutcome } from '../../machine/step.js';
+import { stageFiles } from '../../steps/ask-files.js';
+import type { StepServices } from '../../steps/context.js';
+import { inheritedEnvironment } from '../../steps/environment.js';
+import { executeStep } from '../../steps/execute.js';
+import { changesSince } from '../../steps/fingerprint.js';
+import { makeFolder, PRIVATE_FILE } from '../../store/files.js';
+import type { Places } from '../../store/places.js';
+import { blobsOf } from '../../store/store.js';
+import { askFolderOf } from '../answer.js';
+import { resolverFor } from '../resolver.js';
+import type { Session } from './session.js';
+
+/** What a workflow's own tests replace. */
+export interface StandIns {
+  now?(): number;
+  step?: StepServices['standIn'];
+}
+
+/** Does on this machine what the driver has decided and recorded. */
+export class Performer {
+  readonly now: () => number;
+  private readonly session: Session;
+  private readonly roots: Roots;
+  private readonly services: StepServices;
+
+  constructor(session: Session, places: Places, standIns: StandIns) {
+    const { folder, run, supervisor, scratch } = session;
+    this.session = session;
+    this.now = standIns.now ?? Date.now;
+    this.roots = { ...run.roots, workflow: resolve(folder, run.roots.workflow) };
+    this.services = {
+      ...{ supervisor, scratch, standIn: standIns.step },
+      blobs: blobsOf(folder),
+      resolver: resolverFor(places, run.roots.project),
+      env: inheritedEnvironment(process.env),
+    };
+  }
+
+  execute(agentId: string, signal: AbortSignal, onNote: (note: Note) => void): Promise<StepOutcome> {
+    const request = { ...requestFor(this.session.run, agentId), roots: this.roots };
+    const transcribe = request.settings.transcripts ? this.transcriber(request.stepId) : undefined;
+    return executeStep(request, { ...this.services, signal, onNote, transcribe });
+  }
+
+  stage(ask: Ask): void {
+    if (ask.files.length > 0) stageFiles(askFolderOf(this.session.run, ask), ask.files, this.services.blobs);
+  }
+
+  /** What to tell the user if the workflow was edited since this ask. */
+  async describeChanges({ fingerprint }: Ask): Promise<string | undefined> {
+    if (fingerprint === undefined) return undefined;
+    const { blobs, resolver } = this.services;
+    const changes = await changesSince(blobs.getText(fingerprint), this.roots, resolver);
+    if (changes.length === 0) return undefined;
+    const list = changes.slice(0, 10).join(', ') + (changes.length > 10 ? ` and ${changes.length - 10} more` : '');
+    return `The workflow changed during the pause: ${list}. The run goes on with the new text; --pin keeps a run on the old.`;
+  }
+
+  private transcriber(stepId: string): (text: string) => void {
+    const folder = join(this.session.folder, 'transcripts');
+    let made = false;
+    return (text: string): void => {
+      try {
+        if (!made) makeFolder(folder);
+        made = true;
+        appendFileSync(join(folder, `${stepId.split('.').at(-1)}.log`), text, { mode: PRIVATE_FILE });
+      } catch {
+        // A transcript is an aid to debugging, and not worth a paid step.
+      }
+    };
+  }
+}

@@ -1,0 +1,77 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Run } from '../../machine/run.js';
+import { liveness, ownIdentity } from '../../process/identity.js';
+import { createSupervisor, endLineage } from '../../process/lineage.js';
+import type { Supervisor } from '../../process/supervisor.js';
+import { makeFolder } from '../../store/files.js';
+import { JournalWriter } from '../../store/journal-writer.js';
+import { JOURNAL, loadRun, saveSnapshot } from '../../store/load.js';
+import { discardRequests } from '../../store/mailbox.js';
+import { type Ownership, takeOwnership } from '../../store/ownership.js';
+import type { Store } from '../../store/store.js';
+
+/** A run while this process owns it. */
+export interface Session {
+  folder: string;
+  run: Run;
+  journal: JournalWriter;
+  supervisor: Supervisor;
+  scratch(): string;
+  /** `sound` is false if `run` may be ahead of the journal, after a failed write. */
+  close(sound: boolean): void;
+}
+
+export interface Claim {
+  ownership: Ownership;
+  token: string;
+}
+
+/** Takes the run unless a live process has it, and ends whatever a dead owner left running. */
+export async function claimRun(folder: string): Promise<Claim | undefined> {
+  const token = `${process.pid}x${Date.now().toString(36)}${Math.random().toString(36).slice(2, 10)}`;
+  const ownership = takeOwnership(folder, { identity: ownIdentity(), token }, liveness);
+  if (!ownership) return undefined;
+  for (const dead of ownership.dead) await endLineage(dead.token, dead.children);
+  ownership.forgetDead();
+  return { ownership, token };
+}
+
+export function openSession(store: Store, runId: string, { ownership, token }: Claim): Session {
+  const folder = store.folderOf(runId);
+  const scratch = join(folder, 'scratch');
+  const clearScratch = (): void => rmSync(scratch, { recursive: true, force: true });
+  let scratchMade = false;
+  try {
+    const { run, cursor } = loadRun(folder);
+    const loadedSeq = run.seq;
+    discardRequests(folder);
+    store.markActive(runId);
+    const journal = new JournalWriter(join(folder, JOURNAL), cursor.offset);
+    return {
+      ...{ folder, run, journal },
+      supervisor: createSupervisor({ token, onSpawn: ownership.recordChild }),
+      scratch(): string {
+        if (scratchMade) return scratch;
+        // A step that ran before a crash may have left what it emitted.
+        clearScratch();
+        makeFolder(scratch);
+        scratchMade = true;
+        return scratch;
+      },
+      close(sound: boolean): void {
+        try {
+          journal.close();
+          if (sound && run.seq > loadedSeq) saveSnapshot(folder, run);
+          if (scratchMade) clearScratch();
+          store.markIdle(runId);
+        } finally {
+          ownership.release();
+        }
+      },
+    };
+  } catch (error) {
+    ownership.release();
+    throw error;
+  }
+}

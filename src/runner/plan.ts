@@ -1,0 +1,117 @@
+import { statSync } from 'node:fs';
+import { dirname, isAbsolute, resolve } from 'node:path';
+import { customAlphabet } from 'nanoid/non-secure';
+import { RayError } from '../language/error.js';
+import type { Roots, Settings, Setup } from '../machine/setup.js';
+import { DEFAULT_TASK_FOLDER, referTo, relativeTo } from '../steps/paths.js';
+import type { Places } from '../store/places.js';
+import { expandEnvironment } from '../workflow/environment.js';
+import type { Manifest } from '../workflow/manifest.js';
+import type { Entry, Resolver } from '../workflow/scope.js';
+import { checkSize } from './answer.js';
+import { findProject, loadConfig } from './config.js';
+import type { Config } from './config-schema.js';
+import { resolverFor } from './resolver.js';
+import { backendOptions, settingsFor } from './settings.js';
+
+const randomSuffix: () => string = customAlphabet('abcdefghijklmnopqrstuvwxyz0123456789', 6);
+
+export interface StartOptions {
+  /** A specifier: a folder, zip, YAML file, URL or `skill:NAME`, perhaps with a state. */
+  workflow: string;
+  input?: string;
+  /** Where the specifier and the config are looked up. The process's directory by default. */
+  cwd?: string;
+  /** Where the steps run. By default the manifest's, else `cwd`. */
+  workingDirectory?: string;
+  /** Given to every step, and stored with the run. */
+  environment?: Record<string, string>;
+  runId?: string;
+  pin?: boolean;
+  continueSession?: boolean;
+  labels?: Record<string, string>;
+  settings?: Partial<Settings>;
+}
+
+/** A run that has been checked and can be started by any engine. */
+export interface RunPlan {
+  runId: string;
+  entry: Entry;
+  resolver: Resolver;
+  roots: Roots;
+  setup: Omit<Setup, 'input'>;
+  settings: Settings;
+  input?: string;
+  pin: boolean;
+  warnings: string[];
+  config: Config;
+}
+
+/** Everything that can be refused before a run exists is refused here. */
+export async function planRun(options: StartOptions, places: Places, origin: Setup['origin']): Promise<RunPlan> {
+  const cwd = resolve(options.cwd ?? '.');
+  const { config, warnings } = await loadConfig(cwd, places);
+  const resolver = resolverFor(places, findProject(cwd));
+  const entry = await resolver.resolve(options.workflow, cwd);
+  const { scope, state } = entry;
+  const manifest = scope.manifest();
+  checkInput(manifest, options.input);
+  const settings = settingsFor(options.settings ?? {}, manifest, config);
+  const backend = await backendOptions(settings.backend, manifest, config);
+  if (settings.onAsk === 'reject') await refuseIfItAsks(entry, resolver);
+
+  const directory = workingDirectory(options, cwd, entry, manifest);
+  const project = findProject(directory);
+  const roots = { project, workflow: isAbsolute(scope.location) ? dirname(scope.location) : project };
+  const unset = expandEnvironment(manifest.environment, process.env).unset;
+  return {
+    ...{ entry, resolver, roots, settings, config, input: options.input },
+    runId: options.runId ?? newRunId(manifest.id),
+    pin: options.pin ?? manifest.pin,
+    setup: {
+      ...{ workflowId: manifest.id, workflow: scope.name, origin, labels: options.labels ?? {}, state, backend },
+      scope: referTo(roots, scope.location),
+      cwd: relativeTo(project, directory),
+      continueLatest: options.continueSession ?? false,
+      taskFolderPattern: config.task_folder_pattern ?? DEFAULT_TASK_FOLDER,
+      environment: manifest.environment,
+      givenEnvironment: options.environment ?? {},
+    },
+    warnings: [
+      ...warnings,
+      ...manifest.warnings,
+      ...unset.map((name) => `${scope.name}: the manifest's environment uses \${${name}}, which is not set.`),
+    ],
+  };
+}
+
+export function newRunId(workflowId: string): string {
+  const letters = workflowId.normalize('NFKD').replace(/\p{M}/gu, '');
+  const safe = letters.replace(/[^\w.-]+/g, '-').slice(0, 64);
+  return `${safe.replace(/^[.-]+|[.-]+$/g, '') || 'run'}-${randomSuffix()}`;
+}
+
+function checkInput({ id, input: { mode, label } }: Manifest, input: string | undefined): void {
+  if (input !== undefined) checkSize(input, 'input');
+  if (mode === 'required' && !input) {
+    const what = label ? ` (${label})` : '';
+    throw new RayError('usage', `${id}: its manifest requires an input${what}. Give one with --input, or INPUT for run.sh.`);
+  }
+  if (mode === 'none' && input) throw new RayError('usage', `${id}: its manifest says that it takes no input. Leave the input out.`);
+}
+
+async function refuseIfItAsks(entry: Entry, resolver: Resolver): Promise<void> {
+  const { requiresHumanInput } = await import('../workflow/scan.js');
+  const scan = await requiresHumanInput(entry, resolver);
+  if (!scan.requiresHumanInput) return;
+  const wayOut = 'Run it with --on-ask=pause, or on a terminal with --on-ask=prompt.';
+  throw new RayError('usage', `${entry.scope.name} requires human input (${scan.reason.join(' -> ')}), and --on-ask is reject. ${wayOut}`);
+}
+
+function workingDirectory(options: StartOptions, cwd: string, { scope }: Entry, manifest: Manifest): string {
+  const home = scope.kind === 'directory' ? scope.location : isAbsolute(scope.location) ? dirname(scope.location) : cwd;
+  const fromManifest = manifest.workingDirectory === undefined ? cwd : resolve(home, manifest.workingDirectory);
+  const directory = options.workingDirectory === undefined ? fromManifest : resolve(cwd, options.workingDirectory);
+  if (statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return directory;
+  throw new RayError('usage', `${manifest.id}: its working directory ${directory} does not exist. Create it, or correct working_directory.`);
+}

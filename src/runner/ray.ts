@@ -1,0 +1,130 @@
+import { messageOf } from '../language/error.js';
+import type { Actor } from '../machine/ask.js';
+import type { JournalEntry } from '../machine/events.js';
+import type { Run } from '../machine/run.js';
+import type { Settings, Setup } from '../machine/setup.js';
+import { findPlaces, type Places } from '../store/places.js';
+import { type AnswerInput, localUser } from './answer.js';
+import type { DriveOptions, Engine, RunHandle } from './engine.js';
+import { LocalEngine } from './local/local-engine.js';
+import { planRun, type RunPlan, type StartOptions } from './plan.js';
+import { type AskView, isoTime, viewAsk } from './views/asks.js';
+import type { HistoryItem } from './views/history.js';
+import { type Report, reportOn } from './views/report.js';
+import { type RunView, viewRun } from './views/status.js';
+
+export interface RayOptions {
+  /** Where runs are kept. By default `RAYMOND_STATE_DIR`, else the user's state directory. */
+  stateDir?: string;
+  /** In place of this machine's store. */
+  engine?: Engine;
+  /** What the history says that starts, answers and cancels came through. */
+  via?: Setup['origin'];
+  onWarning?(message: string): void;
+}
+
+/** How to watch and stop one call. */
+export type CallOptions = Pick<DriveOptions, 'signal' | 'onEvent' | 'shows'>;
+
+export type AnswerOptions = Omit<AnswerInput, keyof Actor> & Partial<Actor> & { settings?: Partial<Settings> };
+
+export interface OpenAsk extends AskView {
+  run_id: string;
+  workflow_id: string;
+  created_at: string;
+}
+
+/** Starts, answers and inspects runs. A fault in a run comes back as a report; one in the call throws a RayError. */
+export class Ray {
+  readonly places: Places;
+  readonly engine: Engine;
+  private readonly via: Setup['origin'];
+  private readonly warn: (message: string) => void;
+
+  constructor({ stateDir, engine, via = 'library', onWarning }: RayOptions = {}) {
+    this.places = findPlaces(stateDir);
+    this.engine = engine ?? new LocalEngine(this.places);
+    this.via = via;
+    this.warn = onWarning ?? ((): void => {});
+  }
+
+  /** Runs a workflow until it ends or asks. */
+  async start(options: StartOptions | RunPlan, call: CallOptions = {}): Promise<Report> {
+    const plan = 'entry' in options ? options : await this.plan(options);
+    return this.report(await this.engine.start(plan, driveOptions(call)));
+  }
+
+  /** Makes every check of `start`, and starts nothing. */
+  async plan(options: StartOptions): Promise<RunPlan> {
+    const plan = await planRun(options, this.places, this.via);
+    for (const warning of plan.warnings) this.warn(warning);
+    return plan;
+  }
+
+  /** Answers an ask, and goes on until the run ends or asks. With `askId` it is safe to repeat. */
+  async answer(runId: string, { settings, ...given }: AnswerOptions, call: CallOptions = {}): Promise<Report> {
+    const answer = { ...given, by: given.by ?? localUser(), via: given.via ?? this.via };
+    return this.report(await this.engine.resume(runId, { answer, settings, retry: true }, driveOptions(call)));
+  }
+
+  /** Does whatever can be done without an answer, such as trying a failed step again. */
+  async resume(runId: string, settings: Partial<Settings> = {}, call: CallOptions = {}): Promise<Report> {
+    return this.report(await this.engine.resume(runId, { settings, retry: true }, driveOptions(call)));
+  }
+
+  async cancel(runId: string, by: string = localUser()): Promise<void> {
+    await this.engine.cancel(runId, { by, via: this.via });
+  }
+
+  async inspect(runId: string): Promise<RunView> {
+    return viewRun(await this.engine.state(runId), this.engine.blobs(runId));
+  }
+
+  /** Every run that can be read, oldest first. Each of the others is a warning. */
+  async list(): Promise<RunView[]> {
+    const runs = await this.fromEachRun((run) => [viewRun(run, this.engine.blobs(run.id))]);
+    return runs.sort((a, b) => Date.parse(a.started_at) - Date.parse(b.started_at));
+  }
+
+  /** The open asks of one run or of all, oldest first. */
+  async asks(runId?: string): Promise<OpenAsk[]> {
+    const asksOf = (run: Run): OpenAsk[] =>
+      [...run.asks.values()].map((ask) => ({
+        ...{ run_id: run.id, workflow_id: run.setup.workflowId, created_at: isoTime(ask.createdAt) },
+        ...viewAsk(run, ask, this.engine.blobs(run.id)),
+      }));
+    const asks = runId === undefined ? await this.fromEachRun(asksOf) : asksOf(await this.engine.state(runId));
+    return asks.sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
+  }
+
+  async history(runId: string): Promise<HistoryItem[]> {
+    const { viewHistory } = await import('./views/history.js');
+    return viewHistory(this.engine.journal(runId).read(), this.engine.blobs(runId));
+  }
+
+  /** The journal's entries after `after`, then each new one from any process, until the run ends. */
+  async *events(runId: string, options: { after?: number; signal?: AbortSignal } = {}): AsyncGenerator<JournalEntry> {
+    const { followRun } = await import('./follow.js');
+    yield* followRun(this.engine, runId, options.after, options.signal);
+  }
+
+  private async report({ runId, stopped }: RunHandle): Promise<Report> {
+    return reportOn(await stopped, this.engine.blobs(runId));
+  }
+
+  private async fromEachRun<Item>(view: (run: Run) => Item[]): Promise<Item[]> {
+    const items: Item[][] = [];
+    for (const runId of await this.engine.ids()) {
+      try {
+        items.push(view(await this.engine.state(runId)));
+      } catch (error) {
+        this.warn(`${runId} is left out: ${messageOf(error)}`);
+      }
+    }
+    return items.flat();
+  }
+}
+
+function driveOptions(call: CallOptions): DriveOptions {
+  return { pace: 'pause', shows: (): boolean => true, ...call };
+}

@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import type { Uploads } from '../../language/ask-spec.js';
+import type { Ask } from '../../machine/ask.js';
+import type { Run } from '../../machine/run.js';
+import type { Blobs } from '../../machine/text.js';
+import { askFolderOf } from '../answer.js';
+import { type UploadLimits, uploadLimits } from '../upload-limits.js';
+
+export interface AskView {
+  ask_id: string;
+  agent_id: string;
+  prompt: string;
+  options?: string[];
+  /** A JSON Schema. */
+  schema?: unknown;
+  timeout_at?: string;
+  files?: { name: string; path: string; size: number; sha256: string }[];
+  uploads?: UploadsView;
+}
+
+export type UploadsView =
+  | { mode: 'slot'; slots: { name: string; mime: string[] }[] }
+  | { mode: 'bucket'; max_count: number; max_size_per_file: number; max_total_size: number; mime: string[] };
+
+export function viewAsk(run: Run, ask: Ask, blobs: Blobs): AskView {
+  const files = ask.files.map(({ name, size, sha256 }) => ({ name, path: join(askFolderOf(run, ask), name), size, sha256 }));
+  return {
+    ask_id: ask.id,
+    agent_id: ask.agentId,
+    prompt: blobs.getText(ask.prompt),
+    options: ask.options,
+    schema: ask.schema === undefined ? undefined : JSON.parse(blobs.getText(ask.schema)),
+    timeout_at: ask.deadline === undefined ? undefined : isoTime(ask.deadline),
+    files: files.length > 0 ? files : undefined,
+    uploads: ask.uploads && viewUploads(ask.uploads),
+  };
+}
+
+export function viewUploads(uploads: Uploads, defaults?: Partial<UploadLimits>): UploadsView {
+  if (uploads.mode === 'slot') return uploads;
+  const { maxCount, maxSize, maxTotalSize } = uploadLimits(uploads, defaults);
+  return { mode: 'bucket', max_count: maxCount, max_size_per_file: maxSize, max_total_size: maxTotalSize, mime: uploads.mime };
+}
+
+export function isoTime(ms: number): string {
+  return new Date(ms).toISOString();
+}

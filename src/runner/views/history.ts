@@ -1,0 +1,143 @@
+import { askOpenedBy, type EventOf, type JournalEntry } from '../../machine/events.js';
+import type { Blobs, StoredFile } from '../../machine/text.js';
+import { isoTime } from './asks.js';
+
+const MAX_OUTPUT_LENGTH = 8192;
+
+export type HistoryItem = StepItem | AskItem | RunItem;
+
+/** One try of a step. A reminder or a retry is another item with the same `step_id`. */
+export interface StepItem {
+  type: 'step';
+  at: string;
+  step_id: string;
+  agent_id: string;
+  scope: string;
+  state: string;
+  kind: 'prompt' | 'script';
+  outcome: 'running' | 'finished' | 'continued' | 'suspended' | 'failed' | 'interrupted';
+  cost_usd: number;
+  duration_ms?: number;
+  transition?: { tag: string; target?: string; forks?: string[] };
+  /** Its first 8,192 characters. */
+  output?: string;
+  output_truncated?: boolean;
+  error?: string;
+  skills?: string[];
+}
+
+export interface AskItem {
+  type: 'ask';
+  at: string;
+  ask_id: string;
+  agent_id: string;
+  prompt: string;
+  next_state?: string;
+  outcome: 'open' | 'answered' | 'expired' | 'cancelled';
+  files: FileItem[];
+  closed_at?: string;
+  answer?: string;
+  by?: string;
+  via?: string;
+}
+
+export interface FileItem {
+  name: string;
+  size: number;
+  sha256: string;
+  source: 'display' | 'upload';
+  content_type?: string;
+}
+
+export interface RunItem {
+  type: 'run';
+  at: string;
+  outcome: 'started' | 'completed' | 'failed' | 'cancelled' | 'rewound';
+  detail?: string;
+  by?: string;
+  via?: string;
+}
+
+type StepEnd = EventOf<'step_finished' | 'step_continued' | 'step_suspended' | 'step_failed' | 'step_interrupted'>;
+
+/** A run's steps and asks in the order they began, with who answered what and when. */
+export async function viewHistory(journal: AsyncIterable<JournalEntry>, blobs: Blobs): Promise<HistoryItem[]> {
+  const items: HistoryItem[] = [];
+  const steps = new Map<string, StepItem>();
+  const asks = new Map<string, AskItem>();
+  for await (const entry of journal) {
+    const at = isoTime(entry.at);
+    if (entry.type === 'step_started') {
+      const { stepId, agentId, scope, state, kind } = entry;
+      const step: StepItem = { type: 'step', at, step_id: stepId, agent_id: agentId, scope, state, kind, outcome: 'running', cost_usd: 0 };
+      steps.set(agentId, step);
+      items.push(step);
+    } else if ('stepId' in entry) {
+      const step = steps.get(entry.agentId);
+      if (step) Object.assign(step, endOf(entry, blobs), { duration_ms: entry.at - Date.parse(step.at) });
+    } else if (entry.type === 'ask_answered' || entry.type === 'ask_expired') {
+      const ask = asks.get(entry.askId);
+      if (ask) Object.assign(ask, closingOf(entry, ask, blobs), { closed_at: at });
+      asks.delete(entry.askId);
+    } else {
+      if (entry.type === 'run_cancelled') for (const ask of asks.values()) Object.assign(ask, { outcome: 'cancelled', closed_at: at });
+      const milestone = milestoneOf(entry);
+      if (milestone) items.push({ type: 'run', at, ...milestone });
+    }
+    const opened = askOpenedBy(entry);
+    if (!opened) continue;
+    const { askId, agentId, question } = opened;
+    const ask: AskItem = {
+      ...{ type: 'ask', at, ask_id: askId, agent_id: agentId, prompt: blobs.getText(question.prompt) },
+      ...{ next_state: question.next, outcome: 'open', files: listFiles(question.files, 'display') },
+    };
+    asks.set(askId, ask);
+    items.push(ask);
+  }
+  return items;
+}
+
+function endOf(event: StepEnd, blobs: Blobs): Partial<StepItem> {
+  const output = event.output === undefined ? undefined : blobs.getText(event.output);
+  const end: Partial<StepItem> = {
+    outcome: event.type.slice('step_'.length) as StepItem['outcome'],
+    cost_usd: event.costUsd ?? 0,
+    // Copied, since a slice would keep the whole text in memory.
+    output: output && Buffer.from(output.slice(0, MAX_OUTPUT_LENGTH)).toString(),
+    output_truncated: (output?.length ?? 0) > MAX_OUTPUT_LENGTH || undefined,
+    skills: event.skills,
+  };
+  if (event.type === 'step_failed') return { ...end, error: event.failure.message };
+  if (event.type === 'step_continued') return { ...end, error: event.problem };
+  if (event.type !== 'step_finished') return end;
+  const { move, workers } = event;
+  const forks = workers.length > 0 ? workers.map((worker) => worker.id) : undefined;
+  return { ...end, transition: { tag: move.tag, target: 'state' in move ? move.state : undefined, forks } };
+}
+
+function closingOf(event: EventOf<'ask_answered' | 'ask_expired'>, ask: AskItem, blobs: Blobs): Partial<AskItem> {
+  if (event.type === 'ask_expired') return { outcome: 'expired' };
+  const files = [...ask.files, ...listFiles(event.files, 'upload')];
+  return { outcome: 'answered', answer: blobs.getText(event.answer), by: event.by, via: event.via, files };
+}
+
+function milestoneOf(entry: JournalEntry): Omit<RunItem, 'type' | 'at'> | undefined {
+  switch (entry.type) {
+    case 'run_started':
+      return { outcome: 'started', via: entry.setup.origin };
+    case 'run_completed':
+      return { outcome: 'completed' };
+    case 'run_failed':
+      return { outcome: 'failed', detail: entry.failure.message };
+    case 'run_cancelled':
+      return { outcome: 'cancelled', by: entry.by, via: entry.via };
+    case 'run_rewound':
+      return { outcome: 'rewound', detail: `from ${entry.from}, to ${entry.to}` };
+    default:
+      return undefined;
+  }
+}
+
+function listFiles(files: StoredFile[], source: FileItem['source']): FileItem[] {
+  return files.map(({ name, size, sha256, contentType }) => ({ name, size, sha256, source, content_type: contentType }));
+}

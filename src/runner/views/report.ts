@@ -1,0 +1,75 @@
+import type { Failure } from '../../machine/agent.js';
+import type { Verdict } from '../../machine/ask.js';
+import { agentOf, MAIN, type Run } from '../../machine/run.js';
+import type { Blobs } from '../../machine/text.js';
+import type { Stop } from '../engine.js';
+import { type AskView, viewAsk } from './asks.js';
+
+/** Where a run stands when a start or a resume returns. The CLI prints these objects as they are. */
+export type Report = Asking | Completed | Failed;
+
+export interface Asking {
+  status: 'asking';
+  run_id: string;
+  workflow: string;
+  /** The oldest open ask. */
+  asking: AskView;
+  pending_count: number;
+  resume: string;
+  pending?: AskView[];
+  /** Why the last answer was not applied. */
+  error?: string;
+  failed?: { agent_id: string; state: string; error: Failure }[];
+}
+
+export interface Completed {
+  status: 'completed';
+  run_id: string;
+  cost_usd: number;
+  result: string;
+}
+
+export interface Failed {
+  status: 'failed' | 'cancelled';
+  run_id: string;
+  cost_usd: number;
+  error: Failure;
+}
+
+export function reportOn({ run, verdict, interrupted }: Stop, blobs: Blobs): Report {
+  const base = { run_id: run.id, cost_usd: run.costUsd };
+  const fail = (error: Failure): Failed => ({ status: 'failed', ...base, error });
+  const error = whyNotApplied(verdict);
+  if (run.ending?.status === 'cancelled') {
+    return { status: 'cancelled', ...base, error: { code: 'cancelled', message: `run ${run.id} was cancelled.` } };
+  }
+  if (interrupted) return fail({ code: 'interrupted', message: 'interrupted. The run is kept.' });
+  const [asking, ...pending] = [...run.asks.values()].map((ask) => viewAsk(run, ask, blobs));
+  if (asking) {
+    return {
+      ...{ status: 'asking', run_id: run.id, workflow: run.setup.workflow, asking, pending_count: pending.length },
+      resume: `ray --resume ${run.id} --input "[your response]"`,
+      ...{ pending: pending.length > 0 ? pending : undefined, error, failed: failedAgents(run) },
+    };
+  }
+  // Exit 0 after an answer would be taken for that answer's effect.
+  if (error) {
+    const message = `${error} A resume with no answer says how the run went on without it.`;
+    return fail({ code: verdict.kind === 'late' ? 'answer_late' : 'answer_not_applied', message });
+  }
+  if (run.ending?.status === 'failed') return fail(run.ending.failure);
+  if (!run.ending) return fail({ code: 'waiting', message: 'the run is waiting for a timer.' });
+  return { status: 'completed', ...base, result: blobs.getText(agentOf(run, MAIN).result ?? '') };
+}
+
+export function whyNotApplied(verdict: Verdict): string | undefined {
+  return 'message' in verdict ? verdict.message : undefined;
+}
+
+function failedAgents(run: Run): Asking['failed'] {
+  const failed = [...run.failed].flatMap((id) => {
+    const { state, failure } = agentOf(run, id);
+    return failure ? [{ agent_id: id, state, error: failure }] : [];
+  });
+  return failed.length > 0 ? failed : undefined;
+}

@@ -1,0 +1,62 @@
+import type { Agent, Failure } from '../../machine/agent.js';
+import { agentOf, MAIN, type Run, type RunStatus, statusOf } from '../../machine/run.js';
+import type { Blobs } from '../../machine/text.js';
+import { isoTime } from './asks.js';
+
+export interface RunView {
+  run_id: string;
+  workflow_id: string;
+  status: RunStatus;
+  /** Of `main`, or once that has ended, of the first agent that has not. */
+  current_state: string;
+  agents: AgentView[];
+  cost_usd: number;
+  /** 0 for none. */
+  budget_usd: number;
+  started_at: string;
+  updated_at: string;
+  elapsed_seconds: number;
+  open_asks: number;
+  label?: string;
+  rewound_from?: string;
+  result?: string;
+  error?: Failure;
+}
+
+export interface AgentView {
+  id: string;
+  current_state: string;
+  status: Agent['status'];
+  scope: string;
+  session_id?: string;
+  error?: Failure;
+}
+
+export function viewRun(run: Run, blobs: Blobs, now: number = Date.now()): RunView {
+  const agents = [...run.agents.values()];
+  const main = agentOf(run, MAIN);
+  const { ending } = run;
+  return {
+    run_id: run.id,
+    workflow_id: run.setup.workflowId,
+    status: statusOf(run),
+    current_state: (agents.find((agent) => agent.status !== 'ended') ?? main).state,
+    agents: agents.map((agent) => viewAgent(run, agent)),
+    cost_usd: run.costUsd,
+    budget_usd: run.settings.budgetUsd,
+    started_at: isoTime(run.startedAt),
+    updated_at: isoTime(run.updatedAt),
+    elapsed_seconds: ((ending?.at ?? now) - run.startedAt) / 1000,
+    open_asks: run.asks.size,
+    label: run.settings.label,
+    rewound_from: run.rewoundFrom,
+    result: ending?.status === 'completed' ? blobs.getText(main.result ?? '') : undefined,
+    error: ending?.status === 'failed' ? ending.failure : undefined,
+  };
+}
+
+function viewAgent(run: Run, { id, state, status, scope, conversation, failure }: Agent): AgentView {
+  const session = typeof conversation === 'object' ? conversation.id : undefined;
+  const shown = run.ending?.status === 'cancelled' && status !== 'failed' ? 'ended' : status;
+  return { id, current_state: state, status: shown, scope, session_id: session || undefined, error: failure };
+}

@@ -1,0 +1,56 @@
+import { createHash } from 'node:crypto';
+import { chmodSync, copyFileSync, createReadStream, existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
+import { basename, join, resolve, sep } from 'node:path';
+import type { DisplayFile } from '../language/ask-spec.js';
+import { RayError } from '../language/error.js';
+import type { Blobs, StoredFile } from '../machine/text.js';
+
+export function askFolder(taskFolder: string, askId: string): string {
+  // The id holds the agent's, which may be longer than a file name can be.
+  return join(taskFolder, 'asks', basename(askId.slice(-200)));
+}
+
+/** Keeps a file as it is now, so that what is approved is what was shown. */
+export function captureFile(taskFolder: string, { path, name }: DisplayFile, blobs: Blobs): StoredFile {
+  const written = resolve(taskFolder, path);
+  if (!statSync(written, { throwIfNoEntry: false })?.isFile()) {
+    throw new RayError('not_found', `display_files names ${path}, but ${written} is not a file. Write it before asking.`);
+  }
+  if (!realpathSync(written).startsWith(realpathSync(taskFolder) + sep)) {
+    throw new RayError('invalid', `display_files names ${path}, which is outside the task folder. Copy it into ${taskFolder}.`);
+  }
+  return { name, source: path, ...blobs.putFile(written) };
+}
+
+/** Puts read-only copies of an ask's files where people and states look for them. Those already there are left. */
+export function stageFiles(folder: string, files: StoredFile[], blobs: Blobs): void {
+  for (const file of files) {
+    const path = join(folder, basename(file.name));
+    if (existsSync(path)) continue;
+    const draft = `${folder}.${process.pid}.draft`;
+    mkdirSync(folder, { recursive: true });
+    rmSync(draft, { force: true });
+    copyFileSync(blobs.pathOf(file), draft);
+    chmodSync(draft, 0o444);
+    renameSync(draft, path);
+  }
+}
+
+/** Sets aside as `NAME.changed` each staged copy that is no longer what was asked about, and restores it. */
+export async function restoreChanged(folder: string, files: StoredFile[], blobs: Blobs): Promise<string[]> {
+  const changed: string[] = [];
+  for (const file of files) {
+    const path = join(folder, basename(file.name));
+    if (!existsSync(path) || (await hashFile(path)) === file.sha256) continue;
+    renameSync(path, `${path}.changed`);
+    changed.push(path);
+  }
+  if (changed.length > 0) stageFiles(folder, files, blobs);
+  return changed;
+}
+
+async function hashFile(path: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(path)) hash.update(chunk);
+  return hash.digest('hex');
+}

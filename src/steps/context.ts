@@ -1,0 +1,40 @@
+import type { Note } from '../machine/events.js';
+import type { StepRequest } from '../machine/step.js';
+import type { Blobs } from '../machine/text.js';
+import type { Environment, Supervisor } from '../process/supervisor.js';
+import type { Resolver, Scope } from '../workflow/scope.js';
+
+/** What the steps of one run share on the machine that executes them. */
+export interface StepServices {
+  blobs: Blobs;
+  resolver: Resolver;
+  supervisor: Supervisor;
+  /** What steps inherit, as `inheritedEnvironment` leaves it. */
+  env: Environment;
+  /** A private folder for files that last no longer than a step. Made when first asked for. */
+  scratch(): string;
+  /** Gives a state's output in place of running it, for a workflow's own tests. */
+  standIn?(request: StepRequest): string | undefined;
+}
+
+export interface StepContext extends StepServices {
+  signal: AbortSignal;
+  onNote(note: Note): void;
+  /** The raw output of the agent CLI or script. */
+  transcribe?(text: string): void;
+}
+
+/** A step with its state read and its places found. */
+export interface Step {
+  request: StepRequest;
+  context: StepContext;
+  scope: Scope;
+  source: string;
+  hash: string;
+  cwd: string;
+  taskFolder: string;
+  input?: string;
+}
+
+export const WINDOWS: boolean = process.platform === 'win32';
+export const DEFAULT_TIMEOUT_S = 600;

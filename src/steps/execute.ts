@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { messageOf, RayError } from '../language/error.js';
+import { MAX_TEXT_BYTES } from '../language/limits.js';
+import type { StepOutcome, StepRequest } from '../machine/step.js';
+import type { Blobs } from '../machine/text.js';
+import { askFolder, stageFiles } from './ask-files.js';
+import type { Step, StepContext } from './context.js';
+import { failed } from './failure.js';
+import { hashOf, locate, makeTaskFolder, taskFolderOf } from './paths.js';
+import { runScript } from './script.js';
+
+/** Executes one state. Never rejects: whatever goes wrong is the outcome. */
+export async function executeStep(request: StepRequest, context: StepContext): Promise<StepOutcome> {
+  try {
+    const step = await prepare(request, context);
+    if (request.kind === 'script') return await runScript(step);
+    const { runPrompt } = await import('./prompt.js');
+    return await runPrompt(step);
+  } catch (error) {
+    if (error instanceof RayError) return failed({ code: error.code, message: error.message });
+    return failed({ code: 'step_failed', message: `${request.state}: ${messageOf(error)}` });
+  }
+}
+
+async function prepare(request: StepRequest, context: StepContext): Promise<Step> {
+  const scope = await context.resolver.open(locate(request.roots, request.scope));
+  const source = scope.read(request.state);
+  const cwd = resolve(request.roots.project, request.cwd);
+  if (!existsSync(cwd)) {
+    throw new RayError('not_found', `${request.state}: its directory ${cwd} is gone. Restore it, then resume.`);
+  }
+  const taskFolder = taskFolderOf(request.runId, request, request.task);
+  makeTaskFolder(taskFolder, request.roots.project);
+  if (request.ask) stageFiles(askFolder(taskFolder, request.ask.id), request.ask.files, context.blobs);
+  const input = inputOf(request, context.blobs);
+  return { request, context, scope, source, hash: hashOf(source), cwd, taskFolder, input };
+}
+
+function inputOf({ state, input, joined }: StepRequest, blobs: Blobs): string | undefined {
+  if (!joined) return input === undefined ? undefined : blobs.getText(input);
+  const bytes = joined.reduce((sum, { result }) => sum + (typeof result === 'string' ? result.length : result.size), 0);
+  if (bytes > MAX_TEXT_BYTES) {
+    const wayOut = 'Have the workers write to their task folders and return the paths.';
+    throw new RayError('limit', `${state}: the joined results pass the limit of 16 MiB for an input. ${wayOut}`);
+  }
+  return JSON.stringify(joined.map(({ agentId, result }) => ({ agent_id: agentId, result: blobs.getText(result) })));
+}

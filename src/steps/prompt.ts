@@ -1,0 +1,123 @@
+import type { Backend, Fault, Turn, TurnEvent } from '../agents/backend.js';
+import { BACKEND_NAMES, backendName, loadBackend } from '../agents/registry.js';
+import { RayError } from '../language/error.js';
+import { createPrintReader } from '../language/prints.js';
+import { parsePromptState, type StateSettings } from '../language/prompt-state.js';
+import { fillTemplate } from '../language/template.js';
+import type { Conversation } from '../machine/agent.js';
+import type { StepFault, StepOutcome } from '../machine/step.js';
+import { placeOf } from '../workflow/scope.js';
+import { conclude, retryKept } from './conclude.js';
+import { DEFAULT_TIMEOUT_S, type Step } from './context.js';
+import { stepEnvironment } from './environment.js';
+import { failed } from './failure.js';
+import { variablesOf } from './variables.js';
+
+const FAULTS: Record<Exclude<Fault['kind'], 'interrupted'>, Omit<StepFault, 'message'>> = {
+  passing: { code: 'agent_failed', retry: 'back-off' },
+  'usage-limit': { code: 'usage_limit', retry: 'usage-limit' },
+  timeout: { code: 'timeout' },
+  lasting: { code: 'agent_failed' },
+};
+
+export async function runPrompt(step: Step): Promise<StepOutcome> {
+  const { request, context, scope, hash } = step;
+  const { settings, body } = readState(step);
+  const kept = await retryKept(step, settings);
+  if (kept) return kept;
+  const text = context.standIn?.(request);
+  if (text !== undefined) return conclude(step, { text }, settings);
+
+  const backend = await chooseBackend(step, settings);
+  const from = conversationFor(step, backend);
+  const prompt = promptFor(step, body, backend.keepsConversation && from !== undefined);
+  const result = await backend.runTurn({ ...turnFor(step, settings, backend), prompt, from });
+  const record = { backend: backend.name, costUsd: result.costUsd, hash };
+  if (result.ok) {
+    const conversation = result.checkpoint ?? { backend: backend.name, id: '' };
+    return conclude(step, { text: result.text, conversation, record }, settings);
+  }
+  const { kind, message, resetsAt } = result.fault;
+  if (kind === 'interrupted' && context.signal.aborted) return { type: 'interrupted', record };
+  const fault = FAULTS[kind === 'interrupted' ? 'passing' : kind];
+  return failed({ ...fault, message: `${scope.describe(request.state)}: ${message}`, resetsAt }, record);
+}
+
+function readState({ request, context, scope, source }: Step): { settings: StateSettings; body: string } {
+  const state = parsePromptState(source);
+  for (const { severity, line, message } of state.problems) {
+    const text = `${placeOf(scope, request.state, line)}: ${message}`;
+    if (severity === 'error') throw new RayError('invalid', text);
+    if (!request.sequel) context.onNote({ kind: 'notice', text });
+  }
+  return state;
+}
+
+async function chooseBackend(step: Step, settings: StateSettings): Promise<Backend> {
+  const file = step.scope.describe(step.request.state);
+  const spelling = settings.backend?.name ?? step.request.settings.backend;
+  const name = backendName(spelling);
+  if (!name) throw new RayError('invalid', `${file}: no backend named ${spelling}. Use ${BACKEND_NAMES.join(', ')}.`);
+  const backend = await loadBackend(name);
+  const problem = backend.checkOptions(optionsFor(step, settings, name));
+  if (problem) throw new RayError('invalid', `${file}: ${problem}`);
+  return backend;
+}
+
+function optionsFor({ request }: Step, settings: StateSettings, name: string): Record<string, unknown> {
+  const { backend } = request.setup;
+  return { ...(backend?.name === name ? backend.options : {}), ...settings.backend?.options };
+}
+
+function conversationFor({ request, context }: Step, backend: Backend): Conversation | undefined {
+  const { conversation, state } = request;
+  if (conversation === undefined || conversation === 'latest') return conversation;
+  if (conversation.backend === backend.name) return backend.keepsConversation ? conversation : undefined;
+  const text = `${state}: the backend changes from ${conversation.backend} to ${backend.name}, so a new conversation starts.`;
+  context.onNote({ kind: 'notice', text });
+  return undefined;
+}
+
+/** A further turn sends only what is new, unless the backend has no memory of the task. */
+function promptFor(step: Step, body: string, remembers: boolean): string {
+  const { sequel } = step.request;
+  const task = (): string => fillTemplate(body, variablesOf(step));
+  if (sequel?.type !== 'reminder' && sequel?.type !== 'follow-up') return task();
+  const text = step.context.blobs.getText(sequel.text);
+  return remembers ? text : `${task()}\n\n${text}`;
+}
+
+function turnFor(step: Step, state: StateSettings, backend: Backend): Omit<Turn, 'prompt'> {
+  const { context, cwd, taskFolder } = step;
+  const run = step.request.settings;
+  // The run's model names one of its own backend's, which another backend would not know.
+  const own = backend.name === run.backend;
+  return {
+    cwd,
+    env: stepEnvironment(step),
+    model: state.model ?? (own ? run.model : undefined),
+    effort: state.effort ?? (own ? run.effort : undefined),
+    allowedTools: state.allowedTools,
+    skipPermissions: run.skipPermissions,
+    folders: [taskFolder],
+    toolServers: [],
+    options: optionsFor(step, state, backend.name),
+    idleMs: (state.timeoutS ?? run.timeoutS ?? DEFAULT_TIMEOUT_S) * 1000,
+    signal: context.signal,
+    supervisor: context.supervisor,
+    onEvent: relayTo(step),
+    onOutput: context.transcribe,
+  };
+}
+
+function relayTo({ context, request }: Step): (event: TurnEvent) => void {
+  const readPrints = createPrintReader((text) => context.onNote({ kind: 'print', text }));
+  return (event: TurnEvent): void => {
+    if (event.type === 'tool') context.onNote({ kind: 'tool', tool: event.name, text: event.detail });
+    else if (event.type === 'notice') context.onNote({ kind: 'notice', text: `${request.state}: ${event.text}` });
+    else {
+      context.onNote({ kind: 'text', text: event.text });
+      readPrints(event.text);
+    }
+  };
+}

@@ -1,0 +1,41 @@
+import { parseAsk } from '../language/ask.js';
+import { RayError } from '../language/error.js';
+import type { Tag } from '../language/tag.js';
+import type { Question } from '../machine/ask.js';
+import { findNextNumbered, findState } from '../workflow/targets.js';
+import { captureFile } from './ask-files.js';
+import { type Step, WINDOWS } from './context.js';
+import { fingerprintScopes } from './fingerprint.js';
+
+/** Checks all that an answer will need before anyone is asked, and keeps what they will be shown. */
+export async function prepareQuestion(step: Step, tag: Tag): Promise<Question> {
+  const { request, context, scope, taskFolder } = step;
+  const parsed = parseAsk(tag.attributes);
+  if (!parsed.ok) throw new RayError('invalid', parsed.problem);
+  const { next, timeout, timeoutNext, options, schema, uploads, displayFiles } = parsed.spec;
+  return {
+    prompt: context.blobs.putText(tag.body),
+    next: next === undefined ? nextByNumber(step) : findState(scope, next, WINDOWS),
+    timeout,
+    timeoutNext: timeoutNext === undefined ? undefined : findState(scope, timeoutNext, WINDOWS),
+    options,
+    schema: schema === undefined ? undefined : context.blobs.putText(await readSchema(step, schema)),
+    uploads,
+    files: displayFiles.map((file) => captureFile(taskFolder, file, context.blobs)),
+    fingerprint: context.blobs.putText(await fingerprintScopes([request.scope, ...request.callers], request.roots, context.resolver)),
+  };
+}
+
+function nextByNumber({ scope, request }: Step): string {
+  const state = /^\d+_/.test(request.state) ? findNextNumbered(scope, request.state, WINDOWS) : undefined;
+  if (state !== undefined) return state;
+  throw new RayError('invalid', 'its <ask> has no next="STATE", and no higher-numbered state follows. Add one or the other.');
+}
+
+async function readSchema({ scope }: Step, file: string): Promise<string> {
+  const { compileSchema } = await import('../language/answer-schema.js');
+  const text = scope.read(file);
+  const compiled = compileSchema(text);
+  if (compiled.ok) return text;
+  throw new RayError('invalid', `${scope.describe(file)} is not a usable JSON Schema: ${compiled.problem}`);
+}

@@ -1,0 +1,93 @@
+import { createHash } from 'node:crypto';
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { RayError } from '../language/error.js';
+import { type BlobRef, type Blobs, INLINE_BYTES, type Text } from '../machine/text.js';
+import { draftOf, flushFolder, makeFolder, PRIVATE_FILE, unlessMissing } from './files.js';
+
+/** Large texts and files, each named by its SHA-256 and on disk before any event refers to it. */
+export class BlobFolder implements Blobs {
+  private readonly folder: string;
+
+  constructor(folder: string) {
+    this.folder = folder;
+  }
+
+  putText(text: string): Text {
+    return Buffer.byteLength(text) <= INLINE_BYTES ? text : this.put([Buffer.from(text)]);
+  }
+
+  getText(text: Text): string {
+    if (typeof text === 'string') return text;
+    const path = this.pathOf(text);
+    const bytes = unlessMissing(() => readFileSync(path));
+    if (bytes && createHash('sha256').update(bytes).digest('hex') === text.sha256) return bytes.toString();
+    throw new RayError(
+      'damaged',
+      `${path} is ${bytes ? 'changed' : 'missing'}, and the run needs it. Restore it from a backup.`,
+    );
+  }
+
+  putFile(path: string): BlobRef {
+    return this.put(chunksOf(path));
+  }
+
+  pathOf({ sha256 }: BlobRef): string {
+    // An imported journal is someone else's text.
+    if (!/^[0-9a-f]{64}$/.test(sha256)) throw new RayError('damaged', `${JSON.stringify(sha256)} is not a SHA-256.`);
+    return join(this.folder, sha256);
+  }
+
+  private put(chunks: Iterable<Uint8Array>): BlobRef {
+    if (!existsSync(this.folder)) {
+      makeFolder(this.folder);
+      flushFolder(dirname(this.folder));
+    }
+    const draft = draftOf(join(this.folder, 'blob'));
+    try {
+      const blob = writeAndHash(draft, chunks);
+      renameSync(draft, this.pathOf(blob));
+      flushFolder(this.folder);
+      return blob;
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  }
+}
+
+function writeAndHash(path: string, chunks: Iterable<Uint8Array>): BlobRef {
+  const hash = createHash('sha256');
+  const fd = openSync(path, 'w', PRIVATE_FILE);
+  try {
+    let size = 0;
+    for (const chunk of chunks) {
+      writeFileSync(fd, chunk);
+      hash.update(chunk);
+      size += chunk.length;
+    }
+    fsyncSync(fd);
+    return { sha256: hash.digest('hex'), size };
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function* chunksOf(path: string): Generator<Uint8Array> {
+  const fd = openSync(path, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(256 * 1024);
+    for (let count = readSync(fd, buffer); count > 0; count = readSync(fd, buffer)) yield buffer.subarray(0, count);
+  } finally {
+    closeSync(fd);
+  }
+}

@@ -1,0 +1,80 @@
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { hasCode } from '../language/error.js';
+
+export const PRIVATE_FILE = 0o600;
+
+let drafts = 0;
+
+export function makeFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** A name beside `path` that no other writer uses. */
+export function draftOf(path: string): string {
+  return `${path}.${process.pid}-${Math.random().toString(36).slice(2, 8)}${drafts++}.draft`;
+}
+
+/** Readers see the old content or the new, never a part. With `flush` that also holds after a power cut. */
+export function replaceFile(path: string, content: string | Uint8Array, flush: boolean = false): void {
+  const draft = draftOf(path);
+  try {
+    writeFileSync(draft, content, { mode: PRIVATE_FILE, flush });
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** A new file's name is on disk only once its folder is. Windows cannot open a folder, and needs no such flush. */
+export function flushFolder(path: string): void {
+  if (process.platform !== 'win32') flush(path);
+}
+
+/** For files that were copied into a run, before its journal refers to them. */
+export function flushTree(folder: string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) flushTree(path);
+    else if (entry.isFile() && process.platform !== 'win32') flush(path);
+  }
+  flushFolder(folder);
+}
+
+function flush(path: string): void {
+  const fd = openSync(path, 'r');
+  try {
+    fsyncSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** The result of `read`, or nothing if another process has removed what it reads. */
+export function unlessMissing<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) return undefined;
+    throw error;
+  }
+}
+
+export function listFolder(path: string): string[] {
+  return unlessMissing(() => readdirSync(path)) ?? [];
+}
+
+export function readIfThere(path: string): string | undefined {
+  return unlessMissing(() => readFileSync(path, 'utf8'));
+}

@@ -1,0 +1,70 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { messageOf, RayError } from '../language/error.js';
+import { JOURNAL_FORMAT, type JournalEntry } from '../machine/events.js';
+import { decodeLine, unknownFormat } from './journal-line.js';
+
+const CHUNK_BYTES: number = 64 * 1024;
+const NEWLINE = 10;
+
+/** How far a journal has been read: its bytes and its events. */
+export interface Cursor {
+  offset: number;
+  seq: number;
+}
+
+/** The entries after `cursor`, which moves along. A torn last line is left unread; any other damage throws. */
+export function* readJournal(path: string, cursor: Cursor = { offset: 0, seq: 0 }): Generator<JournalEntry> {
+  for (const { text, end, whole } of readLines(path, cursor.offset)) {
+    const entry = text === '' ? undefined : decode(path, text, cursor.seq + 1, whole);
+    if (!entry && !whole) return;
+    cursor.offset = end;
+    if (!entry) continue;
+    cursor.seq = entry.seq;
+    yield entry;
+  }
+}
+
+export function damage(path: string, line: number, cause: string): RayError {
+  const wayOut = `It was left untouched. Restore the file from a backup, or cut it before line ${line} to repeat everything from there.`;
+  return new RayError('damaged', `${path}:${line}: the journal is damaged: ${cause}. ${wayOut}`);
+}
+
+function decode(path: string, text: string, seq: number, whole: boolean): JournalEntry | undefined {
+  const format = seq === 1 ? unknownFormat(text) : undefined;
+  if (format !== undefined) {
+    const cause = `the journal has format ${format}, and this ray reads up to format ${JOURNAL_FORMAT}`;
+    throw new RayError('invalid', `${path}:1: ${cause}. Upgrade ray.`);
+  }
+  try {
+    return decodeLine(text, seq);
+  } catch (error) {
+    if (whole) throw damage(path, seq, messageOf(error));
+    return undefined;
+  }
+}
+
+function* readLines(path: string, from: number): Generator<{ text: string; end: number; whole: boolean }> {
+  const fd = openSync(path, 'r');
+  try {
+    let parts: Buffer[] = [];
+    let position = from;
+    for (;;) {
+      const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+      const chunk = buffer.subarray(0, readSync(fd, buffer, 0, CHUNK_BYTES, position));
+      if (chunk.length === 0) break;
+      let start = 0;
+      for (let stop = chunk.indexOf(NEWLINE); stop >= 0; stop = chunk.indexOf(NEWLINE, start)) {
+        const line = Buffer.concat([...parts, chunk.subarray(start, stop)]);
+        parts = [];
+        start = stop + 1;
+        // `trim` drops a CR or a byte-order mark that a copy between systems added.
+        yield { text: line.toString().trim(), end: position + start, whole: true };
+      }
+      parts.push(chunk.subarray(start));
+      position += chunk.length;
+    }
+    yield { text: Buffer.concat(parts).toString().trim(), end: position, whole: false };
+  } finally {
+    closeSync(fd);
+  }
+}

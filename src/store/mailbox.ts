@@ -1,0 +1,52 @@
+import { existsSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Verdict } from '../machine/ask.js';
+import type { Request } from '../machine/decide.js';
+import { draftOf, listFolder, makeFolder, readIfThere, replaceFile } from './files.js';
+
+/** A request on its way to the owner of a run. It counts for nothing until the reply comes. */
+export interface Letter {
+  /** The owner's verdict, once it is recorded. Posts the request again if a new owner has thrown it away. */
+  collect(): Verdict | undefined;
+  withdraw(): void;
+}
+
+export function post(runFolder: string, request: Request): Letter {
+  const folder = join(runFolder, 'mailbox');
+  const stem = join(folder, basename(draftOf(String(Date.now())), '.draft'));
+  makeFolder(folder);
+  return {
+    collect(): Verdict | undefined {
+      // In this order, since the owner writes the reply before it removes the request.
+      const waiting = existsSync(`${stem}.request`);
+      const reply = readIfThere(`${stem}.reply`);
+      if (reply !== undefined) return JSON.parse(reply);
+      if (!waiting) replaceFile(`${stem}.request`, JSON.stringify(request));
+      return undefined;
+    },
+    withdraw(): void {
+      for (const kind of ['request', 'reply']) rmSync(`${stem}.${kind}`, { force: true });
+    },
+  };
+}
+
+/** Handles the waiting requests, oldest first. `handle` returns only once its events are on disk. */
+export function serveMailbox(runFolder: string, handle: (request: Request) => Verdict): void {
+  for (const path of requestsIn(runFolder)) {
+    const text = readIfThere(path);
+    if (text === undefined) continue;
+    replaceFile(path.replace(/request$/, 'reply'), JSON.stringify(handle(JSON.parse(text))));
+    rmSync(path, { force: true });
+  }
+}
+
+/** A new owner starts with this, so that a cancel whose sender gave up long ago is not carried out now. */
+export function discardRequests(runFolder: string): void {
+  for (const path of requestsIn(runFolder)) rmSync(path, { force: true });
+}
+
+function requestsIn(runFolder: string): string[] {
+  const folder = join(runFolder, 'mailbox');
+  const names = existsSync(folder) ? listFolder(folder).filter((name) => name.endsWith('.request')) : [];
+  return names.sort().map((name) => join(folder, name));
+}

@@ -1,5 +1,15 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, copyFileSync, createReadStream, existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  createReadStream,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
 import type { DisplayFile } from '../language/ask-spec.js';
 import { RayError } from '../language/error.js';
@@ -14,10 +24,16 @@ export function askFolder(taskFolder: string, askId: string): string {
 export function captureFile(taskFolder: string, { path, name }: DisplayFile, blobs: Blobs): StoredFile {
   const written = resolve(taskFolder, path);
   if (!statSync(written, { throwIfNoEntry: false })?.isFile()) {
-    throw new RayError('not_found', `display_files names ${path}, but ${written} is not a file. Write it before asking.`);
+    throw new RayError(
+      'not_found',
+      `display_files names ${path}, but ${written} is not a file. Write it before asking.`,
+    );
   }
   if (!realpathSync(written).startsWith(realpathSync(taskFolder) + sep)) {
-    throw new RayError('invalid', `display_files names ${path}, which is outside the task folder. Copy it into ${taskFolder}.`);
+    throw new RayError(
+      'invalid',
+      `display_files names ${path}, which is outside the task folder. Copy it into ${taskFolder}.`,
+    );
   }
   return { name, source: path, ...blobs.putFile(written) };
 }

@@ -36,7 +36,10 @@ export async function conclude(step: Step, output: Output, policy: Policy): Prom
     const cause = messageOf(error);
     const fault = { code: error instanceof RayError ? error.code : 'step_failed', message: `${file}: ${cause}` };
     const saved = emitted === undefined ? undefined : context.blobs.putText(emitted);
-    return { ...failed(fault, record), kept: { type: 'kept', output: record.output, emitted: saved, hash, conversation } };
+    return {
+      ...failed(fault, record),
+      kept: { type: 'kept', output: record.output, emitted: saved, hash, conversation },
+    };
   }
 
   const problem = choice.kind === 'bad' ? choice.problem : 'The output holds no transition tag.';
@@ -54,7 +57,11 @@ export async function retryKept(step: Step, policy: Policy): Promise<StepOutcome
   if (sequel?.type !== 'kept' || sequel.hash !== step.hash) return undefined;
   const { blobs } = step.context;
   const emitted = sequel.emitted === undefined ? undefined : blobs.getText(sequel.emitted);
-  const outcome = await conclude(step, { text: blobs.getText(sequel.output), emitted, conversation: sequel.conversation }, policy);
+  const outcome = await conclude(
+    step,
+    { text: blobs.getText(sequel.output), emitted, conversation: sequel.conversation },
+    policy,
+  );
   return outcome.type === 'finished' ? outcome : undefined;
 }
 
@@ -62,10 +69,18 @@ function readEmitted(lines: string): Tag[] {
   return lines.split('\n').flatMap((line): Tag[] => (line ? [JSON.parse(line)] : []));
 }
 
-async function follow(step: Step, choice: Choice, output: Output, policy: Policy): Promise<{ move: Move; forks: Fork[] } | undefined> {
+async function follow(
+  step: Step,
+  choice: Choice,
+  output: Output,
+  policy: Policy,
+): Promise<{ move: Move; forks: Fork[] } | undefined> {
   if (choice.kind === 'chosen') {
     // An emitted tag is there to carry someone else's text, which must stay as it is.
-    return resolveTransition(step, output.emitted === undefined ? fillInputs(step, choice.transition, policy) : choice.transition);
+    return resolveTransition(
+      step,
+      output.emitted === undefined ? fillInputs(step, choice.transition, policy) : choice.transition,
+    );
   }
   if (choice.kind === 'bad' || !fallsThrough(step, policy)) return undefined;
   const text = step.context.blobs.putText(withoutPrints(output.text).replace(/(?<![\r\n])[\r\n]+$/, ''));
@@ -78,7 +93,8 @@ function fillInputs(step: Step, { forks, move }: Transition, policy: Policy): Tr
   const fill = (tag: Tag): Tag => {
     const { input } = tag.attributes;
     if (!input?.includes('{{')) return tag;
-    if (!tag.name.endsWith('-workflow') && !policy.allowed?.some((entry) => entry.attributes.input === input)) return tag;
+    if (!tag.name.endsWith('-workflow') && !policy.allowed?.some((entry) => entry.attributes.input === input))
+      return tag;
     return { ...tag, attributes: { ...tag.attributes, input: fillTemplate(input, variablesOf(step)) } };
   };
   return { forks: forks.map(fill), move: fill(move) };

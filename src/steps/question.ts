@@ -22,14 +22,19 @@ export async function prepareQuestion(step: Step, tag: Tag): Promise<Question> {
     schema: schema === undefined ? undefined : context.blobs.putText(await readSchema(step, schema)),
     uploads,
     files: displayFiles.map((file) => captureFile(taskFolder, file, context.blobs)),
-    fingerprint: context.blobs.putText(await fingerprintScopes([request.scope, ...request.callers], request.roots, context.resolver)),
+    fingerprint: context.blobs.putText(
+      await fingerprintScopes([request.scope, ...request.callers], request.roots, context.resolver),
+    ),
   };
 }
 
 function nextByNumber({ scope, request }: Step): string {
   const state = /^\d+_/.test(request.state) ? findNextNumbered(scope, request.state, WINDOWS) : undefined;
   if (state !== undefined) return state;
-  throw new RayError('invalid', 'its <ask> has no next="STATE", and no higher-numbered state follows. Add one or the other.');
+  throw new RayError(
+    'invalid',
+    'its <ask> has no next="STATE", and no higher-numbered state follows. Add one or the other.',
+  );
 }
 
 async function readSchema({ scope }: Step, file: string): Promise<string> {

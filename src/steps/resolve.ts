@@ -15,7 +15,10 @@ import { prepareQuestion } from './question.js';
 /** Finds the states, scopes and directories that a transition names. Throws if one is missing. */
 export async function resolveTransition(step: Step, transition: Transition): Promise<{ move: Move; forks: Fork[] }> {
   if (transition.forks.length >= MAX_AGENTS) {
-    throw new RayError('limit', `its ${transition.forks.length} forks pass the limit of ${MAX_AGENTS} agents in a run.`);
+    throw new RayError(
+      'limit',
+      `its ${transition.forks.length} forks pass the limit of ${MAX_AGENTS} agents in a run.`,
+    );
   }
   const forks: Fork[] = [];
   for (const tag of transition.forks) forks.push(await resolveFork(step, tag));
@@ -69,7 +72,10 @@ async function resolveDestination(step: Step, tag: Tag): Promise<{ destination: 
 function resolveDirectory({ cwd, request }: Step, cd: string): string {
   const path = resolve(cwd, cd);
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return relativeTo(request.roots.project, path);
-  throw new RayError('not_found', `cd="${cd}" leads to ${path}, which is not a directory. Create it, or correct the tag.`);
+  throw new RayError(
+    'not_found',
+    `cd="${cd}" leads to ${path}, which is not a directory. Create it, or correct the tag.`,
+  );
 }
 
 function store({ context }: Step, text: string): Text {

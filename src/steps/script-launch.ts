@@ -34,7 +34,10 @@ function interpreterFor(file: string): Pick<Launch, 'command' | 'args'> {
     case '.mjs':
       return { command: process.execPath, args: [file] };
     case '.ps1':
-      return { command: 'powershell', args: ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', '-File', file] };
+      return {
+        command: 'powershell',
+        args: ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', '-File', file],
+      };
     case '.bat':
       return { command: file, args: [] };
     default:
@@ -47,12 +50,18 @@ function passInput({ request, source, input }: Step, file: string): Environment 
   if (input === undefined) return {};
   writeFileSync(file, input);
   const bytes = Buffer.byteLength(input);
-  const obstacle = bytes > MAX_VARIABLE_BYTES ? `is too large (${bytes} bytes)` : input.includes('\0') && 'holds a NUL byte, which is not allowed';
+  const obstacle =
+    bytes > MAX_VARIABLE_BYTES
+      ? `is too large (${bytes} bytes)`
+      : input.includes('\0') && 'holds a NUL byte, which is not allowed';
   if (!obstacle) return { RAYMOND_INPUT: input, RAYMOND_INPUT_FILE: file };
   const code = source.split('\n').filter((line) => !/^\s*(#|\/\/|::|rem\s)/i.test(line));
   if (!code.some((line) => /\bRAYMOND_INPUT\b/.test(line))) return { RAYMOND_INPUT_FILE: file };
   const wayOut = 'Read the file named by RAYMOND_INPUT_FILE instead, then resume.';
-  throw new RayError('limit', `${request.state}: it reads RAYMOND_INPUT, but the input ${obstacle} for the environment. ${wayOut}`);
+  throw new RayError(
+    'limit',
+    `${request.state}: it reads RAYMOND_INPUT, but the input ${obstacle} for the environment. ${wayOut}`,
+  );
 }
 
 /** One word that starts this very ray, whether or not it is on the PATH or has its run bit. */

@@ -10,7 +10,8 @@ import { failed } from './failure.js';
 import { type ScriptFiles, scriptLaunch } from './script-launch.js';
 
 const NO_POLICY = { forceImplicit: false } as const;
-const TOO_LARGE: string = 'its output passed the limit of 16 MiB. Write the bulk to a file in the task folder, and pass on its path.';
+const TOO_LARGE: string =
+  'its output passed the limit of 16 MiB. Write the bulk to a file in the task folder, and pass on its path.';
 
 export async function runScript(step: Step): Promise<StepOutcome> {
   const kept = await retryKept(step, NO_POLICY);
@@ -64,13 +65,18 @@ async function launch(step: Step, files: ScriptFiles): Promise<Output | StepOutc
   const fault = faultOf(ending, timeoutS);
   if (!fault) return { text, emitted: emitted && readFileSync(files.emit, 'utf8') };
   const tail = ending.stderrTail.trim() && `\nThe end of its stderr:\n${ending.stderrTail.trimEnd()}`;
-  return failed({ ...fault, message: `${file}: ${fault.message}${tail}` }, { hash, output: context.blobs.putText(text) });
+  return failed(
+    { ...fault, message: `${file}: ${fault.message}${tail}` },
+    { hash, output: context.blobs.putText(text) },
+  );
 }
 
 function faultOf(ending: Exclude<Ending, { how: 'aborted' }>, timeoutS: number): StepFault | undefined {
   switch (ending.how) {
     case 'exited':
-      return ending.code === 0 ? undefined : { code: 'script_failed', message: `the script exited with code ${ending.code}.` };
+      return ending.code === 0
+        ? undefined
+        : { code: 'script_failed', message: `the script exited with code ${ending.code}.` };
     case 'signalled':
       return { code: 'script_failed', message: `the script was ended by ${ending.signal}.` };
     case 'idle': {

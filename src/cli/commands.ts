@@ -7,6 +7,11 @@ export interface Subcommand {
 }
 
 export const SUBCOMMANDS: Record<string, Subcommand> = {
+  asks: { summary: 'List the open asks', load: () => import('./commands/asks.js') },
+  history: { summary: "Show a run's steps, costs and answers", load: () => import('./commands/history.js') },
+  rewind: { summary: 'Make a new run from an earlier step or ask', load: () => import('./commands/rewind.js') },
+  cancel: { summary: 'End a run for good', load: () => import('./commands/cancel.js') },
+  emit: { summary: "Hand over a script's transition", load: () => import('./commands/emit.js') },
   inspect: {
     summary: "Show a workflow's input, budget and whether it asks",
     load: () => import('./commands/inspect.js'),

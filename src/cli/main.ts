@@ -35,10 +35,19 @@ function describe(error: unknown): { code: string; message: string } {
   if (error instanceof RayError) return { code: error.code, message: error.message };
   if (error instanceof CommanderError) return { code: 'usage', message: error.message };
   if (hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG')) {
-    return { code: 'unavailable', message: `${messageOf(error)}. Nothing reported so far is lost. Free some space, then try again.` };
+    return {
+      code: 'unavailable',
+      message: `${messageOf(error)}. Nothing reported so far is lost. Free some space, then try again.`,
+    };
   }
   if (hasCode(error, 'EACCES', 'EPERM', 'EROFS', 'ENOTDIR')) {
-    return { code: 'unavailable', message: `${messageOf(error)}. Check that path, or move ray's files with RAYMOND_HOME.` };
+    return {
+      code: 'unavailable',
+      message: `${messageOf(error)}. Check that path, or move ray's files with RAYMOND_HOME.`,
+    };
   }
-  return { code: 'internal', message: process.env.RAYMOND_TRACE && error instanceof Error ? `${error.stack}` : messageOf(error) };
+  return {
+    code: 'internal',
+    message: process.env.RAYMOND_TRACE && error instanceof Error ? `${error.stack}` : messageOf(error),
+  };
 }

@@ -13,7 +13,11 @@ export function withStoreFlags(command: Command): Command {
 
 /** Calls `use` with the engine that the flags choose, and closes it afterwards. */
 export async function withRay<Result>(flags: StoreFlags, use: (ray: Ray) => Promise<Result>): Promise<Result> {
-  const ray = new Ray({ stateDir: flags.stateDir, via: 'cli', onWarning: (message: string): void => say(`ray: ${message}`) });
+  const ray = new Ray({
+    stateDir: flags.stateDir,
+    via: 'cli',
+    onWarning: (message: string): void => say(`ray: ${message}`),
+  });
   try {
     return await use(ray);
   } finally {

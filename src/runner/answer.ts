@@ -64,7 +64,9 @@ async function checkContent(run: Run, ask: Ask, blobs: Blobs, text: string): Pro
   const [changed] = await restoreChanged(askFolderOf(run, ask), ask.files, blobs);
   if (changed) {
     const wayOut = 'The original is back, with the changed copy beside it as .changed. Review it, and answer again.';
-    return { message: `${changed} changed after the question was asked, so the answer may be about something else. ${wayOut}` };
+    return {
+      message: `${changed} changed after the question was asked, so the answer may be about something else. ${wayOut}`,
+    };
   }
   if (ask.schema === undefined) return undefined;
   const { compileSchema } = await import('../language/answer-schema.js');

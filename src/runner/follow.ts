@@ -2,7 +2,12 @@ import type { JournalEntry } from '../machine/events.js';
 import type { Engine } from './engine.js';
 
 /** A run's entries after `after`, then each new one, until the run has ended or `signal` aborts. Read at the caller's pace. */
-export async function* followRun(engine: Engine, runId: string, after: number = 0, signal?: AbortSignal): AsyncGenerator<JournalEntry> {
+export async function* followRun(
+  engine: Engine,
+  runId: string,
+  after: number = 0,
+  signal?: AbortSignal,
+): AsyncGenerator<JournalEntry> {
   const feed = engine.journal(runId);
   let changed = true;
   let wake = (): void => {};

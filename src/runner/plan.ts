@@ -95,17 +95,26 @@ function checkInput({ id, input: { mode, label } }: Manifest, input: string | un
   if (input !== undefined) checkSize(input, 'input');
   if (mode === 'required' && !input) {
     const what = label ? ` (${label})` : '';
-    throw new RayError('usage', `${id}: its manifest requires an input${what}. Give one with --input, or INPUT for run.sh.`);
+    throw new RayError(
+      'usage',
+      `${id}: its manifest requires an input${what}. Give one with --input, or INPUT for run.sh.`,
+    );
   }
-  if (mode === 'none' && input) throw new RayError('usage', `${id}: its manifest says that it takes no input. Leave the input out.`);
+  if (mode === 'none' && input)
+    throw new RayError('usage', `${id}: its manifest says that it takes no input. Leave the input out.`);
 }
 
 async function refuseIfItAsks(entry: Entry, resolver: Resolver): Promise<void> {
-  const { requiresHumanInput } = await import('../workflow/scan.js');
-  const scan = await requiresHumanInput(entry, resolver);
-  if (!scan.requiresHumanInput) return;
+  const declared = entry.scope.manifest().requiresHumanInput;
+  const { scanForAsks } = await import('../workflow/scan.js');
+  const scan = declared === 'auto' ? await scanForAsks(entry, resolver) : undefined;
+  if (!(scan?.requiresHumanInput ?? declared)) return;
+  const reason = scan?.reason.join(' -> ') ?? 'its manifest says so';
   const wayOut = 'Run it with --on-ask=pause, or on a terminal with --on-ask=prompt.';
-  throw new RayError('usage', `${entry.scope.name} requires human input (${scan.reason.join(' -> ')}), and --on-ask is reject. ${wayOut}`);
+  throw new RayError(
+    'usage',
+    `${entry.scope.name} requires human input (${reason}), and --on-ask is reject. ${wayOut}`,
+  );
 }
 
 function workingDirectory(options: StartOptions, cwd: string, { scope }: Entry, manifest: Manifest): string {
@@ -113,5 +122,8 @@ function workingDirectory(options: StartOptions, cwd: string, { scope }: Entry, 
   const fromManifest = manifest.workingDirectory === undefined ? cwd : resolve(home, manifest.workingDirectory);
   const directory = options.workingDirectory === undefined ? fromManifest : resolve(cwd, options.workingDirectory);
   if (statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return directory;
-  throw new RayError('usage', `${manifest.id}: its working directory ${directory} does not exist. Create it, or correct working_directory.`);
+  throw new RayError(
+    'usage',
+    `${manifest.id}: its working directory ${directory} does not exist. Create it, or correct working_directory.`,
+  );
 }

@@ -1,9 +1,10 @@
-import { messageOf } from '../language/error.js';
+import { messageOf, RayError } from '../language/error.js';
 import type { Actor } from '../machine/ask.js';
 import type { JournalEntry } from '../machine/events.js';
 import type { Run } from '../machine/run.js';
 import type { Settings, Setup } from '../machine/setup.js';
 import { findPlaces, type Places } from '../store/places.js';
+import type { Store } from '../store/store.js';
 import { type AnswerInput, localUser } from './answer.js';
 import type { DriveOptions, Engine, RunHandle } from './engine.js';
 import { LocalEngine } from './local/local-engine.js';
@@ -76,6 +77,12 @@ export class Ray {
     await this.engine.cancel(runId, { by, via: this.via });
   }
 
+  /** Makes a new run that stands just before a step, or at an ask, of this one. Resume it to go on. */
+  async rewind(runId: string, to: string): Promise<string> {
+    const { rewindRun } = await import('./local/rewind.js');
+    return rewindRun(this.store(), runId, to);
+  }
+
   async inspect(runId: string): Promise<RunView> {
     return viewRun(await this.engine.state(runId), this.engine.blobs(runId));
   }
@@ -106,6 +113,12 @@ export class Ray {
   async *events(runId: string, options: { after?: number; signal?: AbortSignal } = {}): AsyncGenerator<JournalEntry> {
     const { followRun } = await import('./follow.js');
     yield* followRun(this.engine, runId, options.after, options.signal);
+  }
+
+  /** For what works on a run's folder, which only this machine's store has. */
+  private store(): Store {
+    if (this.engine instanceof LocalEngine) return this.engine.store;
+    throw new RayError('usage', "this works only on runs in this machine's store, not on those of a cluster.");
   }
 
   private async report({ runId, stopped }: RunHandle): Promise<Report> {

@@ -28,11 +28,14 @@ export function settingsFor(overrides: Partial<Settings>, manifest: Manifest, co
 
 /** The settings that were given, with the backend in its one spelling. */
 export function checkSettings(settings: Partial<Settings>): Partial<Settings> {
-  const given: Partial<Settings> = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+  const given: Partial<Settings> = Object.fromEntries(
+    Object.entries(settings).filter(([, value]) => value !== undefined),
+  );
   for (const key of ['budgetUsd', 'askGraceMs', 'timeoutS', 'maxParallel'] as const) {
     const least = key === 'maxParallel' ? 1 : 0;
     const value = given[key] ?? least;
-    if (!Number.isFinite(value) || value < least) throw new RayError('usage', `${key} must be a number from ${least} up, not ${value}.`);
+    if (!Number.isFinite(value) || value < least)
+      throw new RayError('usage', `${key} must be a number from ${least} up, not ${value}.`);
   }
   return given.backend === undefined ? given : { ...given, backend: knownBackend(given.backend, '--backend') };
 }
@@ -55,5 +58,8 @@ export async function backendOptions(name: string, manifest: Manifest, config: C
 function knownBackend(spelling: string, where: string): string {
   const name = backendName(spelling);
   if (name) return name;
-  throw new RayError('usage', `${where}: no backend named ${JSON.stringify(spelling)}. Use one of ${BACKEND_NAMES.join(', ')}.`);
+  throw new RayError(
+    'usage',
+    `${where}: no backend named ${JSON.stringify(spelling)}. Use one of ${BACKEND_NAMES.join(', ')}.`,
+  );
 }

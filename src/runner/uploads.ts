@@ -53,19 +53,28 @@ export function checkUploads(ask: Ask, files: Upload[], defaults?: Partial<Uploa
   for (const { name, size, contentType } of files) {
     const slot = slots.find((candidate) => candidate.name === name);
     const types = uploads.mode === 'bucket' ? uploads.mime : slot?.mime;
-    if (!types) return refuse('slot_extra', `The ask has no slot ${name}. Its slots: ${slots.map((each) => each.name).join(', ')}.`);
-    if (!isPlainName(name)) return refuse('filename', `${JSON.stringify(name)} is not a plain file name. Rename the file.`);
+    if (!types)
+      return refuse(
+        'slot_extra',
+        `The ask has no slot ${name}. Its slots: ${slots.map((each) => each.name).join(', ')}.`,
+      );
+    if (!isPlainName(name))
+      return refuse('filename', `${JSON.stringify(name)} is not a plain file name. Rename the file.`);
     if (seen.has(name.toLowerCase())) return refuse('duplicate_filename', `Two files are named ${name}. Rename one.`);
-    if (shown.has(name.toLowerCase())) return refuse('collision_with_staged', `The ask shows a file named ${name}. Rename yours.`);
+    if (shown.has(name.toLowerCase()))
+      return refuse('collision_with_staged', `The ask shows a file named ${name}. Rename yours.`);
     if (size > maxSize) return refuse('max_file_size', `${name} has ${size} bytes, and the limit is ${maxSize}.`);
-    if (!accepts(types, contentType)) return refuse('mime_not_allowed', `${name} is ${contentType}, not ${types.join(' or ')}.`);
+    if (!accepts(types, contentType))
+      return refuse('mime_not_allowed', `${name} is ${contentType}, not ${types.join(' or ')}.`);
     seen.add(name.toLowerCase());
   }
   const missing = slots.find(({ name }) => !seen.has(name.toLowerCase()));
   if (missing) return refuse('slot_missing', `The slot ${missing.name} needs a file (--attach ${missing.name}=FILE).`);
   if (files.length > maxCount) return refuse('max_count', `${files.length} files came, and the limit is ${maxCount}.`);
   const total = files.reduce((sum, { size }) => sum + size, 0);
-  return total > maxTotalSize ? refuse('max_total_size', `The files have ${total} bytes, and the limit is ${maxTotalSize}.`) : undefined;
+  return total > maxTotalSize
+    ? refuse('max_total_size', `The files have ${total} bytes, and the limit is ${maxTotalSize}.`)
+    : undefined;
 }
 
 function isPlainName(name: string): boolean {

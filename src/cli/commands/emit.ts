@@ -24,7 +24,8 @@ export function define(command: Command): void {
 
 async function emit(given: string, words: string[]): Promise<void> {
   const file = process.env.RAYMOND_EMIT_FILE;
-  if (!file) throw new RayError('usage', 'emit works only inside a script state. Call it there as "$RAYMOND_BIN" emit.');
+  if (!file)
+    throw new RayError('usage', 'emit works only inside a script state. Call it there as "$RAYMOND_BIN" emit.');
   const name = TAG_NAMES.find((tag) => tag === given);
   if (!name) throw new RayError('usage', `emit: no tag named ${given}. Use one of ${TAG_NAMES.join(', ')}.`);
 
@@ -34,7 +35,10 @@ async function emit(given: string, words: string[]): Promise<void> {
   for (let index = 0; index < words.length; index += 2) {
     const [flag = '', value = ''] = words.slice(index, index + 2);
     if (!/^--[A-Za-z_][\w-]*$/.test(flag)) {
-      throw new RayError('usage', `emit: expected --ATTRIBUTE VALUE, not ${JSON.stringify(flag)}. Put the body first, in quotes.`);
+      throw new RayError(
+        'usage',
+        `emit: expected --ATTRIBUTE VALUE, not ${JSON.stringify(flag)}. Put the body first, in quotes.`,
+      );
     }
     if (flag === '--body-file') body = await readTextFile(value);
     else if (flag === '--input-file') attributes.set('input', await readTextFile(value));

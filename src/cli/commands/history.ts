@@ -18,7 +18,12 @@ export function define(command: Command): void {
 function rowOf(item: HistoryItem): string[] {
   if (item.type === 'step') return [item.at, item.step_id, item.agent_id, describeStep(item)];
   if (item.type === 'ask') return [item.at, item.ask_id, item.agent_id, describeAsk(item)];
-  return [item.at, 'run', '', `${item.outcome}${item.by ? ` by ${item.by}` : ''}${item.detail ? `: ${clip(item.detail)}` : ''}`];
+  return [
+    item.at,
+    'run',
+    '',
+    `${item.outcome}${item.by ? ` by ${item.by}` : ''}${item.detail ? `: ${clip(item.detail)}` : ''}`,
+  ];
 }
 
 function describeStep({ state, outcome, transition, error, duration_ms: ms, cost_usd: cost }: StepItem): string {

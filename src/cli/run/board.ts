@@ -52,7 +52,13 @@ export class Board {
     lines.push(`  ${more > 0 ? `and ${more} more; ` : ''}${formatUsd(run.costUsd)}${budget}`);
     this.erase();
     // Wrapping is off meanwhile, since a wrapped line would put the count of lines to erase wrong.
-    const text = lines.map((line) => inert(line).replace(/\s/g, ' ').slice(0, columns || 80)).join('\n');
+    const text = lines
+      .map((line) =>
+        inert(line)
+          .replace(/\s/g, ' ')
+          .slice(0, columns || 80),
+      )
+      .join('\n');
     process.stderr.write(`\x1b[?7l\x1b[2m${text}\x1b[0m\x1b[?7h\n`);
     this.height = lines.length;
   }

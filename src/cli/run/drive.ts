@@ -32,7 +32,9 @@ export async function drive(ray: Ray, workflow: string | undefined, flags: RunFl
     },
   };
   try {
-    let report = await (workflow === undefined ? resume(ray, flags, input, call) : start(ray, workflow, flags, input, call, progress));
+    let report = await (workflow === undefined
+      ? resume(ray, flags, input, call)
+      : start(ray, workflow, flags, input, call, progress));
     while (report.status === 'asking' && mode !== 'pause') {
       progress.stop();
       const ask = mode === 'prompt' ? await import('./prompt.js') : undefined;
@@ -45,7 +47,14 @@ export async function drive(ray: Ray, workflow: string | undefined, flags: RunFl
   }
 }
 
-async function start(ray: Ray, workflow: string, flags: RunFlags, input: string | undefined, call: CallOptions, progress: Progress): Promise<Report> {
+async function start(
+  ray: Ray,
+  workflow: string,
+  flags: RunFlags,
+  input: string | undefined,
+  call: CallOptions,
+  progress: Progress,
+): Promise<Report> {
   const settings = { ...settingsFrom(flags), onAsk: flags.onAsk ?? (onTerminal() ? 'prompt' : 'reject') };
   const { workflowId: runId, pin, continueSession } = flags;
   const plan = await ray.plan({ workflow, input, runId, pin, continueSession, settings });
@@ -69,7 +78,8 @@ function modeFor({ settings: { onAsk } }: Run, verdict: Verdict): Settings['onAs
 }
 
 async function unanswered(ray: Ray, { run_id, asking }: Asking, mode: Settings['onAsk']): Promise<Report> {
-  const cause = mode === 'reject' ? `the run asks "${asking.prompt.slice(0, 200)}", and --on-ask is reject` : 'no answer was given';
+  const cause =
+    mode === 'reject' ? `the run asks "${asking.prompt.slice(0, 200)}", and --on-ask is reject` : 'no answer was given';
   const message = `${cause}. It is kept. Answer with: ray --resume ${run_id} --ask-id ${asking.ask_id} --input ANSWER`;
   const { cost_usd } = await ray.inspect(run_id);
   return { status: 'failed', run_id, cost_usd, error: { code: 'unanswered', message } };
@@ -94,7 +104,8 @@ function abortOnSignals(): AbortSignal {
 function eventFile(path: string): (entry: JournalEntry, run: Run) => void {
   try {
     const fd = openSync(path, 'a', 0o600);
-    return (entry: JournalEntry, run: Run): void => appendFileSync(fd, `${JSON.stringify({ runId: run.id, ...entry })}\n`);
+    return (entry: JournalEntry, run: Run): void =>
+      appendFileSync(fd, `${JSON.stringify({ runId: run.id, ...entry })}\n`);
   } catch (error) {
     throw new RayError('usage', `--events: cannot write ${path}: ${messageOf(error)}`);
   }

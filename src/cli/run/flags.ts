@@ -49,13 +49,22 @@ export function withRunFlags(command: Command): Command {
     .addOption(new Option('--input-file <file>', 'the same from a file, or - for stdin').conflicts('input'))
     .addOption(mode('--resume <run>', 'go on with a run'))
     .option('--ask-id <ask>', 'the ask that the answer is for, which makes a retry safe (or ASK_ID)')
-    .option('--attach <[slot=]file>', 'a file for the answer; may be repeated', (file, files: string[] = []) => [...files, file])
+    .option('--attach <[slot=]file>', 'a file for the answer; may be repeated', (file, files: string[] = []) => [
+      ...files,
+      file,
+    ])
     .addOption(mode('--status <run>', 'show where a run stands'))
     .addOption(mode('--list', 'list the runs'))
     .addOption(mode('--recover', 'list the runs that are not finished'))
     .addOption(mode('--init-config', 'write .raymond/config.toml'))
     .option('--budget <usd>', 'the most that the whole run may cost; 0 for no limit', parseAmount)
-    .addOption(new Option('--on-ask <mode>', 'default: prompt on a terminal, else reject').choices(['pause', 'reject', 'prompt']))
+    .addOption(
+      new Option('--on-ask <mode>', 'default: prompt on a terminal, else reject').choices([
+        'pause',
+        'reject',
+        'prompt',
+      ]),
+    )
     .option('--ask-grace <seconds>', 'how long other agents go on after one asks (default: 5)', parseSeconds)
     .option('--backend <name>', 'claude, pi, codex or command')
     .option('--model <model>', 'for states that name none')

@@ -5,7 +5,13 @@ import { messageOf, RayError } from '../../language/error.js';
 import { MAX_TEXT_BYTES } from '../../language/limits.js';
 import type { Attachment } from '../../runner/uploads.js';
 
-export async function readInput({ input, inputFile }: { input?: string; inputFile?: string }): Promise<string | undefined> {
+export async function readInput({
+  input,
+  inputFile,
+}: {
+  input?: string;
+  inputFile?: string;
+}): Promise<string | undefined> {
   return inputFile === undefined ? input : readTextFile(inputFile);
 }
 
@@ -24,7 +30,10 @@ export async function readTextFile(path: string): Promise<string> {
     throw new RayError('usage', `cannot read ${name}: ${messageOf(error)}. Check the path.`);
   }
   if (size <= MAX_TEXT_BYTES) return decodeText(Buffer.concat(chunks));
-  throw new RayError('limit', `${name} is past the limit of 16 MiB for an input or answer. Give its path as the input instead.`);
+  throw new RayError(
+    'limit',
+    `${name} is past the limit of 16 MiB for an input or answer. Give its path as the input instead.`,
+  );
 }
 
 /** `[SLOT=]FILE`. A file with `=` in its own name is not split. */

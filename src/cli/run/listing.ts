@@ -5,7 +5,9 @@ import type { RunFlags } from './flags.js';
 /** `--status`, `--list` and `--recover`. */
 export async function showRuns(ray: Ray, { status, recover, json }: RunFlags): Promise<void> {
   if (status !== undefined) return showStatus(ray, status, json);
-  const runs = (await ray.list()).filter((run) => !recover || (run.status !== 'completed' && run.status !== 'cancelled'));
+  const runs = (await ray.list()).filter(
+    (run) => !recover || (run.status !== 'completed' && run.status !== 'cancelled'),
+  );
   if (json) printJson(runs);
   else printTable(runs.map((run) => [run.run_id]));
 }

@@ -25,7 +25,8 @@ export class Progress {
 
   show(entry: JournalEntry, run: Run): void {
     const { label } = run.settings;
-    if (label && !this.titled && process.stderr.isTTY) process.stderr.write(`\x1b]2;${inert(label).replace(/\s/g, ' ')}\x07`);
+    if (label && !this.titled && process.stderr.isTTY)
+      process.stderr.write(`\x1b]2;${inert(label).replace(/\s/g, ' ')}\x07`);
     this.titled = true;
     const line = this.describe(entry, run);
     if (line !== undefined) {
@@ -78,7 +79,10 @@ export class Progress {
     return this.verbose ? `[${agentId}]   ${text}` : undefined;
   }
 
-  private describeEnd({ agentId, at, costUsd }: { agentId: string; at: number; costUsd?: number }, what: string): string {
+  private describeEnd(
+    { agentId, at, costUsd }: { agentId: string; at: number; costUsd?: number },
+    what: string,
+  ): string {
     const step = this.steps.get(agentId);
     this.steps.delete(agentId);
     const seconds = ((at - (step?.at ?? at)) / 1000).toFixed(1);
@@ -87,7 +91,10 @@ export class Progress {
 }
 
 function describeMove({ move, workers }: EventOf<'step_finished'>): string {
-  const forks = workers.length === 0 ? '' : `fork ${workers.length > 3 ? `${workers.length} workers` : workers.map(({ id }) => id).join(', ')}; `;
+  const forks =
+    workers.length === 0
+      ? ''
+      : `fork ${workers.length > 3 ? `${workers.length} workers` : workers.map(({ id }) => id).join(', ')}; `;
   if (!('state' in move)) return forks + move.tag;
   return `${forks}${move.tag} ${move.scope ? `${move.scope.replace(/^\.\//, '')}/` : ''}${move.state}`;
 }

@@ -49,7 +49,10 @@ function introduce({ asking: ask, error, pending_count: more }: Asking, terminal
   log.message(inert(lines.join('\n')), terminal);
 }
 
-async function readAnswer(ask: AskView, terminal: Terminal): Promise<{ text: string; files: Attachment[] } | undefined> {
+async function readAnswer(
+  ask: AskView,
+  terminal: Terminal,
+): Promise<{ text: string; files: Attachment[] } | undefined> {
   const options = ask.options?.map((value) => ({ value, label: inert(value) }));
   const question = { ...terminal, message: 'Your answer' };
   const answer = await (options ? select({ ...question, options }) : text(question));
@@ -60,7 +63,10 @@ async function readAnswer(ask: AskView, terminal: Terminal): Promise<{ text: str
   const slots = uploads?.mode === 'slot' ? uploads.slots : [];
   while (files.length < (uploads?.mode === 'bucket' ? uploads.max_count : slots.length)) {
     const slot = slots[files.length]?.name;
-    const path = await text({ ...terminal, message: slot ? `The file for ${inert(slot)}` : 'A file to attach (Enter for no more)' });
+    const path = await text({
+      ...terminal,
+      message: slot ? `The file for ${inert(slot)}` : 'A file to attach (Enter for no more)',
+    });
     if (isCancel(path)) return undefined;
     if (!path) break;
     files.push({ path: resolve(path.trim()), slot });

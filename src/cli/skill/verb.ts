@@ -44,7 +44,8 @@ export async function loadSources(): Promise<SourceSettings> {
 
 export async function report(flags: Flags, value: unknown, forPeople: () => void): Promise<void> {
   if (flags.json || flags.output === 'json') printJson(value);
-  else if (flags.output === 'yaml') print((await import('yaml')).default.stringify(value, { aliasDuplicateObjects: false }));
+  else if (flags.output === 'yaml')
+    print((await import('yaml')).default.stringify(value, { aliasDuplicateObjects: false }));
   else forPeople();
 }
 

@@ -108,7 +108,8 @@ export class Driver {
 
   private poll(): void {
     serveMailbox(this.session.folder, (request) => this.submit(request));
-    if ((this.session.run.nextTimerAt ?? Number.POSITIVE_INFINITY) <= this.performer.now()) this.submit({ type: 'advance' });
+    if ((this.session.run.nextTimerAt ?? Number.POSITIVE_INFINITY) <= this.performer.now())
+      this.submit({ type: 'advance' });
   }
 
   private applyAll(events: RunEvent[]): JournalEntry[] {

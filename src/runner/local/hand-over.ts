@@ -7,7 +7,11 @@ import { type Claim, claimRun } from './session.js';
 const POLL_MS = 30;
 
 /** Either the run, for this process to decide the request, or the verdict of the live process that has it. */
-export async function claimOrHandOver(folder: string, request: Request, signal?: AbortSignal): Promise<Claim | Verdict> {
+export async function claimOrHandOver(
+  folder: string,
+  request: Request,
+  signal?: AbortSignal,
+): Promise<Claim | Verdict> {
   let letter: Letter | undefined;
   try {
     while (!signal?.aborted) {

@@ -41,17 +41,25 @@ export class LocalEngine implements Engine {
     const { runId, settings, input } = plan;
     let started: JournalEntry[] = [];
     await this.store.create(runId, async (folder) => {
-      const { roots, scope } = plan.pin ? await (await import('./pin.js')).pinWorkflow(plan, folder) : { ...plan, ...plan.setup };
+      const { roots, scope } = plan.pin
+        ? await (await import('./pin.js')).pinWorkflow(plan, folder)
+        : { ...plan, ...plan.setup };
       const setup = { ...plan.setup, scope, input: input === undefined ? undefined : blobsOf(folder).putText(input) };
       const at = (this.standIns.now ?? Date.now)();
-      started = [{ seq: 1, at, type: 'run_started', format: JOURNAL_FORMAT, runId, roots, setup, settings, pace: options.pace }];
+      started = [
+        { seq: 1, at, type: 'run_started', format: JOURNAL_FORMAT, runId, roots, setup, settings, pace: options.pace },
+      ];
       return started;
     });
     for (const entry of started) options.onEvent?.(entry, await this.state(runId));
     return this.submit(runId, { type: 'resume', settings: {}, retry: false }, options);
   }
 
-  async resume(runId: string, { answer, settings = {}, retry }: ResumeRequest, options: DriveOptions): Promise<RunHandle> {
+  async resume(
+    runId: string,
+    { answer, settings = {}, retry }: ResumeRequest,
+    options: DriveOptions,
+  ): Promise<RunHandle> {
     const sentAt = answer?.sentAt ?? Date.now();
     const resume: Resume = { type: 'resume', settings: checkSettings(settings), retry };
     if (answer) resume.answer = await prepareAnswer(await this.state(runId), this.blobs(runId), { ...answer, sentAt });
@@ -109,21 +117,34 @@ export class LocalEngine implements Engine {
     const own = this.driving.get(runId);
     if (own?.driver.open) {
       const verdict = accepted(own.driver.submit(request));
-      return handleOf(runId, verdict, own.stopped.then((stop) => ({ ...stop, verdict })));
+      return handleOf(
+        runId,
+        verdict,
+        own.stopped.then((stop) => ({ ...stop, verdict })),
+      );
     }
     const result = await claimOrHandOver(this.store.folderOf(runId), request, options.signal);
     if ('ownership' in result) return this.drive(runId, result, request, options);
     return handleOf(runId, result, this.succeed(runId, accepted(result), options));
   }
 
-  private async drive(runId: string, claim: Claim, request: Request, options: DriveOptions, earlier?: Verdict): Promise<RunHandle> {
+  private async drive(
+    runId: string,
+    claim: Claim,
+    request: Request,
+    options: DriveOptions,
+    earlier?: Verdict,
+  ): Promise<RunHandle> {
     const session = openSession(this.store, runId, claim);
     const performer = new Performer(session, this.places, this.standIns);
     const driver = new Driver(session, performer, options);
     let verdict: Verdict;
     try {
       driver.submit({ type: 'recover' });
-      const ask = request.type === 'resume' && !earlier && (askAddressed(session.run, request.answer?.askId) ?? oldestAsk(session.run));
+      const ask =
+        request.type === 'resume' &&
+        !earlier &&
+        (askAddressed(session.run, request.answer?.askId) ?? oldestAsk(session.run));
       const changes = ask && (await performer.describeChanges(ask));
       verdict = driver.submit(request.type === 'resume' ? { ...request, pace: options.pace } : request);
       if (changes && verdict.kind !== 'rejected') driver.note({ kind: 'notice', text: changes });
@@ -148,7 +169,9 @@ export class LocalEngine implements Engine {
     const since = Date.now();
     while (!options.signal?.aborted && !options.drain?.aborted) {
       const claim = await claimRun(folder);
-      if (claim) return (await this.drive(runId, claim, { type: 'resume', settings: {}, retry: false }, options, verdict)).stopped;
+      if (claim)
+        return (await this.drive(runId, claim, { type: 'resume', settings: {}, retry: false }, options, verdict))
+          .stopped;
       const run = await this.state(runId);
       const ask = oldestAsk(run);
       // A daemon does not wind down for an ask, so its letting go may never come.

@@ -16,7 +16,8 @@ export class RunCache {
     const known = this.runs.get(folder);
     this.runs.delete(folder);
     // A journal only grows. Any other change means that it was edited or replaced.
-    const grown = known?.identity === identity && (size > known.size || (size === known.size && mtimeMs === known.mtimeMs));
+    const grown =
+      known?.identity === identity && (size > known.size || (size === known.size && mtimeMs === known.mtimeMs));
     const loaded = loadRun(folder, grown ? known : undefined);
     this.runs.set(folder, { ...loaded, identity, size, mtimeMs });
     for (const oldest of this.runs.keys()) {

@@ -23,7 +23,12 @@ export type UploadsView =
   | { mode: 'bucket'; max_count: number; max_size_per_file: number; max_total_size: number; mime: string[] };
 
 export function viewAsk(run: Run, ask: Ask, blobs: Blobs): AskView {
-  const files = ask.files.map(({ name, size, sha256 }) => ({ name, path: join(askFolderOf(run, ask), name), size, sha256 }));
+  const files = ask.files.map(({ name, size, sha256 }) => ({
+    name,
+    path: join(askFolderOf(run, ask), name),
+    size,
+    sha256,
+  }));
   return {
     ask_id: ask.id,
     agent_id: ask.agentId,
@@ -39,7 +44,13 @@ export function viewAsk(run: Run, ask: Ask, blobs: Blobs): AskView {
 export function viewUploads(uploads: Uploads, defaults?: Partial<UploadLimits>): UploadsView {
   if (uploads.mode === 'slot') return uploads;
   const { maxCount, maxSize, maxTotalSize } = uploadLimits(uploads, defaults);
-  return { mode: 'bucket', max_count: maxCount, max_size_per_file: maxSize, max_total_size: maxTotalSize, mime: uploads.mime };
+  return {
+    mode: 'bucket',
+    max_count: maxCount,
+    max_size_per_file: maxSize,
+    max_total_size: maxTotalSize,
+    mime: uploads.mime,
+  };
 }
 
 export function isoTime(ms: number): string {

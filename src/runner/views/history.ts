@@ -69,7 +69,17 @@ export async function viewHistory(journal: AsyncIterable<JournalEntry>, blobs: B
     const at = isoTime(entry.at);
     if (entry.type === 'step_started') {
       const { stepId, agentId, scope, state, kind } = entry;
-      const step: StepItem = { type: 'step', at, step_id: stepId, agent_id: agentId, scope, state, kind, outcome: 'running', cost_usd: 0 };
+      const step: StepItem = {
+        type: 'step',
+        at,
+        step_id: stepId,
+        agent_id: agentId,
+        scope,
+        state,
+        kind,
+        outcome: 'running',
+        cost_usd: 0,
+      };
       steps.set(agentId, step);
       items.push(step);
     } else if ('stepId' in entry) {
@@ -80,7 +90,8 @@ export async function viewHistory(journal: AsyncIterable<JournalEntry>, blobs: B
       if (ask) Object.assign(ask, closingOf(entry, ask, blobs), { closed_at: at });
       asks.delete(entry.askId);
     } else {
-      if (entry.type === 'run_cancelled') for (const ask of asks.values()) Object.assign(ask, { outcome: 'cancelled', closed_at: at });
+      if (entry.type === 'run_cancelled')
+        for (const ask of asks.values()) Object.assign(ask, { outcome: 'cancelled', closed_at: at });
       const milestone = milestoneOf(entry);
       if (milestone) items.push({ type: 'run', at, ...milestone });
     }
@@ -139,5 +150,11 @@ function milestoneOf(entry: JournalEntry): Omit<RunItem, 'type' | 'at'> | undefi
 }
 
 function listFiles(files: StoredFile[], source: FileItem['source']): FileItem[] {
-  return files.map(({ name, size, sha256, contentType }) => ({ name, size, sha256, source, content_type: contentType }));
+  return files.map(({ name, size, sha256, contentType }) => ({
+    name,
+    size,
+    sha256,
+    source,
+    content_type: contentType,
+  }));
 }

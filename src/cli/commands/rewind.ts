@@ -1,0 +1,28 @@
+import { type Command, Option } from 'commander';
+import { RayError } from '../../language/error.js';
+import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
+import { print, printJson, say } from '../output.js';
+
+const HELP: string = `
+The old run stays as it is. Files that its steps changed are not put back.
+
+Example:
+  ray --resume "$(ray rewind vendor-approval-a1b2c3 2)"`;
+
+export function define(command: Command): void {
+  withStoreFlags(command)
+    .argument('<run>')
+    .argument('[point]', "a step's id or number, or an ask's id, as `ray history` shows them")
+    .addOption(new Option('--to <point>', 'the same, as a flag'))
+    .option('--json', "print the new run's id as JSON")
+    .addHelpText('after', HELP)
+    .action(async (runId: string, point: string | undefined, flags: StoreFlags & { to?: string; json?: boolean }) => {
+      const to = point ?? flags.to;
+      if (to === undefined)
+        throw new RayError('usage', `name the step or ask to go back to. "ray history ${runId}" lists them.`);
+      const newId = await withRay(flags, (ray) => ray.rewind(runId, to));
+      if (flags.json) printJson({ run_id: newId, rewound_from: runId });
+      else print(newId);
+      say(`To go on: ray --resume ${newId}`);
+    });
+}

@@ -85,6 +85,8 @@ export function readSkillText(source: string, label: () => string): SkillText {
   const warnings = mended.map(({ key, line }) => `${at(line)}: ${key} is not valid YAML. Put its value in quotes.`);
   const errors = header.problems.map(({ line, message }) => `${at(line)}: ${message}`);
   const fields: Record<string, unknown> = {};
+  // A skill whose YAML is broken is still found by its name, rather than passed over for another.
+  if (errors.length > 0) fields.name = /^name: +["']?([\w-]+)["']? *$/m.exec(source.split('\n---', 1)[0] ?? '')?.[1];
   for (const [key, value] of Object.entries(header.data)) {
     if (!Object.hasOwn(FIELDS, key) || value === null) continue;
     const result = z.safeParse(FIELDS[key as keyof Fields], asWritten(header, key, value));
@@ -101,7 +103,9 @@ function splitLeniently(source: string): { header: Header; mended: { key: string
   const end = Math.max(0, source.indexOf('\n---'));
   const mended: { key: string; line: number }[] = [];
   const entry = /^(description|label|toolDescription|argument-hint|cron): +([^\s"'|>].*(?:\n +\S.*)*)/gm;
-  const head = source.slice(0, end).replace(entry, (whole, key: string, value: string, offset: number) => {
+  // Text copied from a web page has no-break spaces.
+  const spaced = source.slice(0, end).replaceAll('\u00a0', ' ');
+  const head = spaced.replace(entry, (whole, key: string, value: string, offset: number) => {
     if (mended.length > 5 || splitFrontmatter(`---\n${whole}\n---\n`).problems.length === 0) return whole;
     mended.push({ key, line: source.slice(0, offset).split('\n').length });
     const lines = value.split('\n').map((line) => line.trim());

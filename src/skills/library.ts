@@ -29,8 +29,8 @@ export interface LibraryOptions {
 
 interface Place {
   kind: LibrarySkill['place'];
-  /** Skills of one name under different roots share no memory. */
-  root?: string;
+  /** Ends the name of a data folder, so that skills of one name in different places share no memory. */
+  suffix: string;
   scan(name?: string): Skill[];
 }
 
@@ -123,8 +123,7 @@ export class Library {
     }
   }
 
-  private situate(skill: Skill, { kind, root }: Place, check: ReturnType<typeof statusChecker>): LibrarySkill {
-    const suffix = root ? `.${createHash('sha256').update(root).digest('hex').slice(0, 12)}` : '';
+  private situate(skill: Skill, { kind, suffix }: Place, check: ReturnType<typeof statusChecker>): LibrarySkill {
     const dataDir = join(this.data, 'skill-data', skill.name + suffix);
     const install = skill.folder ? readInstall(skill.folder) : undefined;
     const enabled = readSwitch({ file: skill.file, folder: skill.folder, dataDir, install });
@@ -135,7 +134,7 @@ export class Library {
 function placesOf({ data, project, repository = project }: LibraryOptions, user: string): Place[] {
   const folderPlace = (kind: Place['kind'], folder: string): Place => ({
     kind,
-    root: folder === resolve(data, 'skills') ? undefined : folder,
+    suffix: folder === resolve(data, 'skills') ? '' : suffixOf(folder),
     scan: (name?: string): Skill[] => scanFolder(folder, name),
   });
   const places = [folderPlace('user', user)];
@@ -146,9 +145,13 @@ function placesOf({ data, project, repository = project }: LibraryOptions, user:
       ...['skills', '.agents/skills', '.claude/skills'].flatMap((folder) => scanFolder(join(root, folder), name)),
       ...scanSections(join(root, 'AGENTS.md'), name),
     ];
-    places.push({ kind: 'repository', root, scan });
+    places.push({ kind: 'repository', suffix: suffixOf(root), scan });
   }
   return places;
+}
+
+function suffixOf(root: string): string {
+  return `.${createHash('sha256').update(root).digest('hex').slice(0, 12)}`;
 }
 
 function bestFirst(a: Skill, b: Skill): number {

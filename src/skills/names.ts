@@ -3,6 +3,7 @@ export const NEW_SKILL_NAME: RegExp = /^[a-z0-9][a-z0-9-]{0,62}[a-z0-9]$/;
 
 /** The name that a skill goes by, which is safe as a folder's. Undefined for a path, or a text with no letters. */
 export function toSkillName(text: string): string | undefined {
+  if (NEW_SKILL_NAME.test(text)) return text;
   if (/[/\\]/.test(text)) return undefined;
   const words = text
     .normalize('NFC')

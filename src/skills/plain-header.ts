@@ -9,7 +9,7 @@ const MAX_HEADER_LENGTH = 8192;
 const ENTRY = /^([A-Za-z][\w-]{0,99}):(?: +(\S.*))?$/;
 const KEYWORD = /^(?:true|false|null)$/i;
 /** Tabs, control characters, unusual spaces, and spaces at the end of a line. */
-const UNUSUAL = /[^\P{Cc}\n]|[^\S \n]| $/mu;
+const UNUSUAL = /[^\n -~\u00a1-\uffff]|[^\S \n]| $/m;
 
 /** The same as `splitFrontmatter` gives, or undefined. */
 export function readPlainHeader(source: string): Header | undefined {
@@ -33,18 +33,21 @@ export function readPlainHeader(source: string): Header | undefined {
 function mapping(lines: string[]): Record<string, unknown> | undefined {
   const data: Record<string, unknown> = {};
   for (let index = 0; index < lines.length; ) {
-    const [, key, inline] = ENTRY.exec(lines[index++] ?? '') ?? [];
+    const line = lines[index++] ?? '';
+    if (line === '') continue;
+    const [, key, inline] = ENTRY.exec(line) ?? [];
     if (!key || KEYWORD.test(key) || key in data) return undefined;
     const below: string[] = [];
     while (lines[index]?.startsWith('  ')) below.push(lines[index++]?.slice(2) ?? '');
     data[key] = below.length > 0 ? block(inline, below) : flow(inline ?? '');
     if (data[key] === undefined) return undefined;
   }
-  return data;
+  return Object.keys(data).length > 0 ? data : undefined;
 }
 
 function block(style: string | undefined, lines: string[]): unknown {
   if (style === undefined) {
+    if (lines[0]?.startsWith('{')) return json(lines.join('\n'));
     return lines.every((line) => line.startsWith('- ')) ? list(lines.map((line) => line.slice(2))) : mapping(lines);
   }
   if (!/^[>|]-?$/.test(style) || lines.some((line) => line.startsWith(' '))) return undefined;
@@ -52,8 +55,18 @@ function block(style: string | undefined, lines: string[]): unknown {
 }
 
 function flow(text: string): unknown {
+  if (text.startsWith('{')) return json(text);
   if (/^\[[\w ,.|-]*\]$/.test(text)) return list(text.slice(1, -1).split(','));
   return /^\d{1,9}(?:\.\d{1,9})?$/.test(text) ? Number(text) : scalar(text);
+}
+
+/** Skills from ClawHub write their metadata as JSON. */
+function json(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 function list(items: string[]): unknown[] | undefined {
@@ -64,5 +77,7 @@ function list(items: string[]): unknown[] | undefined {
 function scalar(text: string): string | boolean | undefined {
   if (text === 'true' || text === 'false') return text === 'true';
   if (/^"[^"\\]*"$|^'[^']*'$/.test(text)) return text.slice(1, -1);
-  return /^(?:\p{L}|\d+\.\d+\.\d)/u.test(text) && !/:(?: |$)| #/.test(text) && !KEYWORD.test(text) ? text : undefined;
+  return /^(?:[A-Za-z\u00c0-\uffff]|\d+\.\d+\.\d)/.test(text) && !/:(?: |$)| #/.test(text) && !KEYWORD.test(text)
+    ? text
+    : undefined;
 }

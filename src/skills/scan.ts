@@ -27,7 +27,8 @@ export function scanFolder(folder: string, name?: string, depth: number = 0): Sk
       if (!(entry.isDirectory() || (entry.isSymbolicLink() && isDirectory(path)))) {
         return depth === 0 && isLoneSkill(entry.name) ? load(path, path, name) : [];
       }
-      if (isSkillFolder(path)) return load(path, join(path, SKILL_FILE), name);
+      const file = join(path, SKILL_FILE);
+      if (existsSync(file) || isSkillFolder(path)) return load(path, file, name);
       return entry.isDirectory() && depth < GROUP_DEPTH ? scanFolder(path, name, depth + 1) : [];
     } catch {
       // Loading meets the same fault, and lists the skill with it.
@@ -36,8 +37,7 @@ export function scanFolder(folder: string, name?: string, depth: number = 0): Sk
   });
 }
 
-export function isSkillFolder(folder: string): boolean {
-  if (existsSync(join(folder, SKILL_FILE))) return true;
+function isSkillFolder(folder: string): boolean {
   const entries = readdirSync(folder);
   return skillFileIn(entries) !== undefined || isWorkflow(folder, entries);
 }
@@ -65,11 +65,15 @@ export function scanSections(file: string, name?: string): Skill[] {
 function load(path: string, file: string, name: string | undefined): Skill[] {
   if (name === undefined) return [loadSkill(path)];
   const stamp = stampOf(file);
-  const known = knownNames.get(file);
-  if (known && known.stamp === stamp && known.name !== name) return [];
-  const skill = loadSkill(path);
-  if (stamp) knownNames.set(file, { stamp, name: skill.name });
-  return only(name, [skill]);
+  if (!stamp) return only(name, [loadSkill(path)]);
+  let known = knownNames.get(file);
+  if (known?.stamp !== stamp) {
+    // Nearly every skill opens with its name, and then the rest need not be parsed.
+    const opening = /^---\n+name: ([a-z0-9][a-z0-9-]{0,63})\n\w[\s\S]*?\n---\n/.exec(readSource(file, file));
+    known = { stamp, name: opening?.[1] ?? loadSkill(path).name };
+    knownNames.set(file, known);
+  }
+  return known.name === name ? only(name, [loadSkill(path)]) : [];
 }
 
 function only(name: string | undefined, skills: Skill[]): Skill[] {

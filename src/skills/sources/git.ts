@@ -37,8 +37,11 @@ export async function checkOut(
   // Overrides the repository's own attributes, so that the files are the same bytes everywhere.
   writeFileSync(join(gitDir, 'info', 'attributes'), '* -filter -text -ident -working-tree-encoding\n');
   await git('remote', 'add', '--', 'origin', source.url);
-  const ssh = await git('config', '--default=ssh', '--get', 'core.sshCommand');
-  await git('config', 'core.sshCommand', ssh === 'ssh' ? 'ssh -o BatchMode=yes' : ssh);
+  const { GIT_SSH_COMMAND, GIT_SSH = 'ssh' } = process.env;
+  const ssh = GIT_SSH_COMMAND || (await git('config', `--default=${GIT_SSH}`, '--get', 'core.sshCommand'));
+  // ssh asks on the terminal itself, whatever git is told.
+  if (ssh !== GIT_SSH || ssh === 'ssh')
+    await git('config', 'core.sshCommand', ssh.replace(/^\S*\bssh(?= |$)/, '$& -o BatchMode=yes'));
   const depth = history ? '--filter=blob:none' : '--depth=1';
   await git('fetch', '--quiet', '--no-tags', '--no-recurse-submodules', depth, '--', 'origin', source.ref ?? 'HEAD');
   const commit = await git('rev-parse', '--verify', 'FETCH_HEAD^{commit}');
@@ -48,7 +51,9 @@ export async function checkOut(
 }
 
 async function runGit(args: string[], { label }: GitSource, timeoutMs: number): Promise<string> {
-  const inherited = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !REPOSITORY_VARIABLES.test(name) && name !== 'GIT_SSH_COMMAND',
+  );
   const child = execa('git', ['-c', 'core.fsmonitor=false', '-c', 'maintenance.auto=false', ...args], {
     extendEnv: false,
     env: {

@@ -45,14 +45,15 @@ export function parseGitSource(text: string, gitUrl: string): GitSource | undefi
     /^(https?:\/\/[^/]+\/[^/]+\/.+?)(?:\/-)?\/(?:tree|blob)\/([^/]+)\/?(.*)$/.exec(text) ?? [];
   if (site) return gitSource(site, withoutPassword(site), folder, branch);
   const [address = '', ref] = text.split('#');
-  const [, url = address, path] = /^(.+?:.*?[^/]\/.*?\.git)\/(.*)$/.exec(address) ?? [];
+  const split = /^(.+?[^:/])\/\/(.*)$/.exec(address) ?? /^(.+?:.*?[^/]\/.*?\.git)\/(.*)$/.exec(address);
+  const [, url = address, path] = split ?? [];
   return gitSource(url, withoutPassword(url), path, ref);
 }
 
 /** How to name one skill of a repository to `ray skill install`. */
 export function describeGitSource({ label, path, ref }: GitSource): string {
-  const repository = path && GIT_URL.test(label) ? label.replace(/(?:\.git)?\/*$/, '.git') : label;
-  return `${repository}${path && `/${path}`}${ref ? `#${ref}` : ''}`;
+  const separator = GIT_URL.test(label) ? '//' : '/';
+  return `${label.replace(/\/$/, '')}${path && separator + path}${ref ? `#${ref}` : ''}`;
 }
 
 export function withoutPassword(text: string): string {

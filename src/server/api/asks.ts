@@ -1,0 +1,71 @@
+import * as z from 'zod';
+import { By, PageQuery, Time } from './common.js';
+
+export const AskFile = z
+  .object({ name: z.string(), size: z.number(), content_type: z.string(), source: z.enum(['display', 'upload']) })
+  .meta({ id: 'File' });
+export type AskFile = z.infer<typeof AskFile>;
+
+const Mime = z.array(z.string()).describe('Empty for any type');
+
+export const FileAffordance = z.object({
+  mode: z.enum(['slot', 'bucket', 'display_only']),
+  slots: z.array(z.object({ name: z.string(), mime: Mime })).optional(),
+  bucket: z
+    .object({ max_count: z.number(), max_size_per_file: z.number(), max_total_size: z.number(), mime: Mime })
+    .optional(),
+  display_files: z.array(z.object({ source_path: z.string(), display_name: z.string() })).optional(),
+});
+export type FileAffordance = z.infer<typeof FileAffordance>;
+
+export const Ask = z
+  .object({
+    run_id: z.string(),
+    workflow_id: z.string(),
+    ask_id: z.string(),
+    agent_id: z.string(),
+    prompt: z.string(),
+    created_at: Time,
+    timeout_at: Time.optional(),
+    options: z.array(z.string()).optional(),
+    schema: z.unknown().optional().describe('A JSON Schema for the answer'),
+    file_affordance: FileAffordance.optional(),
+    staged_files: z.array(AskFile).optional().describe('Each is at /runs/{id}/asks/{ask_id}/files/{name}'),
+  })
+  .meta({ id: 'Ask' });
+export type Ask = z.infer<typeof Ask>;
+
+export const AsksQuery = PageQuery.extend({ workflow_id: z.string().optional() });
+export type AsksQuery = z.infer<typeof AsksQuery>;
+
+/** As JSON, or as the text fields of a multipart form whose other fields are files, each named as its slot. */
+export const Answer = z
+  .object({
+    response: z.string('must be given, as text. For a schema, send the JSON as text.'),
+    by: By,
+  })
+  .meta({ id: 'Answer' });
+export type Answer = z.input<typeof Answer>;
+
+export const Answered = z.object({ run_id: z.string(), ask_id: z.string(), status: z.literal('resumed') });
+export type Answered = z.infer<typeof Answered>;
+
+export const ResolvedInput = z
+  .object({
+    ask_id: z.string(),
+    agent_id: z.string(),
+    prompt: z.string(),
+    next_state: z.string(),
+    response_text: z.string(),
+    entered_at: Time,
+    resolved_at: Time,
+    by: z.string(),
+    via: z.string(),
+  })
+  .meta({ id: 'ResolvedInput' });
+export type ResolvedInput = z.infer<typeof ResolvedInput>;
+
+export const FileQuery = z.object({
+  disposition: z.enum(['inline', 'attachment']).optional().describe('`inline` holds for PNG, JPEG, GIF, WebP and PDF'),
+});
+export type FileQuery = z.infer<typeof FileQuery>;

@@ -1,0 +1,37 @@
+import * as z from 'zod';
+
+/** A paged list is a plain array. This header is the `?cursor=` of the next page, and is absent on the last. */
+export const NEXT_CURSOR = 'X-Next-Cursor';
+/** How many items match the filters, over all pages. */
+export const TOTAL_COUNT = 'X-Total-Count';
+
+export const Time = z.string().meta({ format: 'date-time' });
+
+export const ErrorBody = z
+  .object({
+    error: z.string(),
+    constraint: z.string().optional().describe('Which rule an upload broke'),
+  })
+  .meta({ id: 'Error' });
+export type ErrorBody = z.infer<typeof ErrorBody>;
+
+export const Failure = z.object({ code: z.string(), message: z.string() }).meta({ id: 'Failure' });
+export type Failure = z.infer<typeof Failure>;
+
+export const PageQuery = z.object({
+  limit: z.coerce.number().int().min(1).optional().describe('Without it, the whole list'),
+  cursor: z.string().optional().describe(`The ${NEXT_CURSOR} header of the page before`),
+});
+export type PageQuery = z.infer<typeof PageQuery>;
+
+export const By = z.string().max(200).nullish().describe('Who acts, for the history. Or the X-Ray-By header.');
+
+export const Usd = z
+  .union([z.number(), z.string().trim().min(1).transform(Number)], 'must be a number of USD')
+  .pipe(z.number('must be a number of USD').min(0, 'must be 0 or more'));
+
+export const Health = z.object({ status: z.enum(['ok', 'draining']), version: z.string() }).meta({ id: 'Health' });
+export type Health = z.infer<typeof Health>;
+
+export const Shutdown = z.object({ status: z.enum(['draining', 'stopping']) }).meta({ id: 'Shutdown' });
+export type Shutdown = z.infer<typeof Shutdown>;

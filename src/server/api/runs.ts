@@ -1,0 +1,95 @@
+import * as z from 'zod';
+import { By, Failure, PageQuery, Time, Usd } from './common.js';
+
+export const RunStatus = z.enum(['running', 'asking', 'completed', 'failed', 'cancelled']);
+export type RunStatus = z.infer<typeof RunStatus>;
+
+export const AgentStatus = z.enum(['ready', 'running', 'asking', 'waiting', 'joining', 'failed', 'ended']);
+export type AgentStatus = z.infer<typeof AgentStatus>;
+
+export const Agent = z
+  .object({
+    id: z.string(),
+    current_state: z.string(),
+    status: AgentStatus,
+    scope: z.string(),
+    session_id: z.string().optional(),
+    error: Failure.optional(),
+  })
+  .meta({ id: 'Agent' });
+export type Agent = z.infer<typeof Agent>;
+
+export const Run = z
+  .object({
+    run_id: z.string(),
+    workflow_id: z.string(),
+    status: RunStatus,
+    current_state: z.string(),
+    agents: z.array(Agent),
+    cost_usd: z.number(),
+    budget_usd: z.number().describe('0 for none'),
+    started_at: Time,
+    updated_at: Time,
+    elapsed_seconds: z.number(),
+    open_asks: z.number(),
+    origin: z.enum(['cli', 'daemon', 'library']),
+    label: z.string().optional(),
+    rewound_from: z.string().optional(),
+    result: z.string().optional(),
+    error: Failure.optional(),
+  })
+  .meta({ id: 'Run' });
+export type Run = z.infer<typeof Run>;
+
+export const RunsQuery = PageQuery.extend({
+  status: z
+    .string()
+    .transform((text) => text.split(',').filter(Boolean))
+    .pipe(z.array(RunStatus))
+    .optional()
+    .describe('One status, or several with commas between'),
+  workflow_id: z.string().optional(),
+});
+export type RunsQuery = z.input<typeof RunsQuery>;
+
+const WithoutNul = z.string().regex(/^[^\0]*$/, 'must not hold a NUL');
+
+export const StartRun = z
+  .object({
+    workflow_id: z.string().min(1),
+    input: z.string().nullish(),
+    budget: Usd.nullish().describe("USD. Left out or 0: the manifest's, else the config's."),
+    model: WithoutNul.nullish(),
+    working_directory: WithoutNul.nullish(),
+    environment: z.record(z.string().regex(/^[^=\0]+$/), WithoutNul).nullish(),
+  })
+  .meta({ id: 'StartRun' });
+export type StartRun = z.input<typeof StartRun>;
+
+export const Started = z.object({ run_id: z.string(), status: RunStatus, started_at: Time }).meta({ id: 'Started' });
+export type Started = z.infer<typeof Started>;
+
+export const Cancel = z.object({ by: By });
+export type Cancel = z.input<typeof Cancel>;
+
+export const Cancelled = z.object({ run_id: z.string(), status: z.literal('cancelled') });
+export type Cancelled = z.infer<typeof Cancelled>;
+
+export const Retry = z.object({ budget: Usd.nullish().describe("Replaces the run's budget; 0 for none") });
+export type Retry = z.input<typeof Retry>;
+
+export const Retried = z.object({ run_id: z.string(), status: RunStatus });
+export type Retried = z.infer<typeof Retried>;
+
+export const Rewind = z.object({
+  to: z.union([z.string().min(1), z.number()]).describe("A step's id or number, or an ask's id, from the history"),
+  budget: Retry.shape.budget,
+});
+export type Rewind = z.input<typeof Rewind>;
+
+export const Rewound = z.object({
+  run_id: z.string().describe('The new run, which goes on at once'),
+  status: RunStatus,
+  rewound_from: z.string(),
+});
+export type Rewound = z.infer<typeof Rewound>;

@@ -1,0 +1,24 @@
+import * as z from 'zod';
+
+export const ToolSchema = z
+  .object({
+    system_prompt: z.string(),
+    tools: z.array(
+      z.object({
+        type: z.literal('function'),
+        function: z.object({
+          name: z.string(),
+          description: z.string(),
+          parameters: z.record(z.string(), z.unknown()),
+        }),
+      }),
+    ),
+  })
+  .meta({ id: 'ToolSchema' });
+export type ToolSchema = z.infer<typeof ToolSchema>;
+
+export const Execute = z.object({ tool: z.string(), params: z.record(z.string(), z.unknown()).nullish() });
+export type Execute = z.input<typeof Execute>;
+
+export const Executed = z.union([z.object({ result: z.unknown() }), z.object({ error: z.string() })]);
+export type Executed = z.infer<typeof Executed>;

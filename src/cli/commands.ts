@@ -12,6 +12,9 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   rewind: { summary: 'Make a new run from an earlier step or ask', load: () => import('./commands/rewind.js') },
   cancel: { summary: 'End a run for good', load: () => import('./commands/cancel.js') },
   emit: { summary: "Hand over a script's transition", load: () => import('./commands/emit.js') },
+  lint: { summary: 'Find mistakes in a workflow without running it', load: () => import('./commands/lint.js') },
+  diagram: { summary: 'Draw a workflow as Mermaid or as a page', load: () => import('./commands/diagram.js') },
+  convert: { summary: 'Turn a folder or zip into one YAML file', load: () => import('./commands/convert.js') },
   inspect: {
     summary: "Show a workflow's input, budget and whether it asks",
     load: () => import('./commands/inspect.js'),

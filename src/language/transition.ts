@@ -1,20 +1,14 @@
 import { copyAttributes, fillIn, implicitTag, matchingEntries } from './allowed.js';
-import { checkTag, entersWorkflow, forkVariables, hasTarget, isFork } from './check-tag.js';
+import { checkTag, forkVariables, hasTarget, isFork } from './check-tag.js';
 import { parseTags } from './parse-tags.js';
 import { sameTarget } from './state-names.js';
 import type { AllowedTransition, Tag, Transition } from './tag.js';
-import { fillTemplate } from './template.js';
 
 export { forkVariables };
 
 export interface Policy {
   allowed?: AllowedTransition[];
   forceImplicit: boolean;
-  /**
-   * For an `input` that an entry fills into a written tag. That of a workflow tag or an implicit transition is left for
-   * the caller to substitute, so that no value is searched twice.
-   */
-  variables?: Map<string, string>;
 }
 
 type Bad = { kind: 'bad'; problem: string };
@@ -55,18 +49,13 @@ export function chooseFromTags(tags: Tag[], policy: Policy): Choice {
 }
 
 /** Checks a tag against the allowed transitions and completes it. A fork without `next` goes on where `move` does. */
-function permit(tag: Tag, move: Tag | undefined, { allowed, variables }: Policy): Tag | Bad {
+function permit(tag: Tag, move: Tag | undefined, { allowed }: Policy): Tag | Bad {
   if (!allowed?.length) return tag;
   const asMeant = move ? { ...tag, attributes: copyAttributes({ next: move.body }, tag.attributes) } : tag;
   const [entry, rival] = matchingEntries(asMeant, allowed);
   if (!entry) return bad(`${brief(tag)} is not one of this state's allowed transitions.`);
   if (rival) return bad(`${brief(tag)} fits several allowed transitions. Write all the attributes of one.`);
-  const filled = fillIn(tag, entry);
-  const { input } = filled.attributes;
-  if (variables && input !== undefined && tag.attributes.input === undefined && !entersWorkflow(tag.name)) {
-    filled.attributes.input = fillTemplate(input, variables);
-  }
-  return filled;
+  return fillIn(tag, entry);
 }
 
 function combine(forks: Tag[], move: Tag | undefined, implicit: boolean): Choice {

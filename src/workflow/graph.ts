@@ -58,9 +58,12 @@ interface Context {
 /** Whatever is wrong in a state is on its node or its edges; it throws only if the scope cannot be listed. */
 export function buildGraph(scope: Scope, windows: boolean = process.platform === 'win32'): Graph {
   const nodes = new Map<string, StateNode>();
+  // One listing answers for every name, and shows a wrong letter case on any file system.
+  const files = new Set(scope.states());
+  const listed: Scope = { ...scope, has: (state: string): boolean => files.has(state) };
   for (const state of scope.states().filter((each) => runsOn(each, windows))) {
     const node = readState(scope, state);
-    nodes.set(state, { ...node, edges: edgesOf({ scope, windows, node }) });
+    nodes.set(state, { ...node, edges: edgesOf({ scope: listed, windows, node }) });
   }
   const edges = [...nodes.values()].flatMap((node) => node.edges);
   try {

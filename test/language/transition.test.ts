@@ -124,16 +124,6 @@ describe('allowed transitions', () => {
     const forks = ['{tag: fork, target: W, next: A}', '{tag: fork, target: W, next: B}', '{tag: goto}'];
     expect(move('<fork>W</fork><goto>B</goto>', ...forks)).toEqual(tag('goto', 'B'));
   });
-
-  test("an entry's input has its variables filled in once, and a model's never", () => {
-    const variables = new Map([['input', 'value']]);
-    const allowed = allow('{tag: goto, target: A, input: "{{input}}"}');
-    const input = (output) =>
-      chooseTransition(output, { allowed, forceImplicit: false, variables }).transition.move.attributes.input;
-    expect(input('<goto>A</goto>')).toBe('value');
-    expect(input('<goto input="{{input}}">A</goto>')).toBe('{{input}}');
-    expect(input('no tag')).toBe('{{input}}');
-  });
 });
 
 describe('implicit transitions', () => {

@@ -1,0 +1,44 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { RayError } from '../../language/error.js';
+import { findProject } from '../../runner/config.js';
+import { resolverFor } from '../../runner/resolver.js';
+import { findPlaces } from '../../store/places.js';
+import { draw } from '../../workflow/diagram/drawing.js';
+import { toMermaid } from '../../workflow/diagram/mermaid.js';
+import { writeWhole } from '../../workflow/files.js';
+import { buildGraph } from '../../workflow/graph.js';
+import { findState } from '../../workflow/targets.js';
+import { print, say } from '../output.js';
+
+interface Options {
+  html?: boolean;
+  output?: string;
+  win?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .argument('<workflow>', 'a folder, a .zip, a .yaml file, a URL or skill:NAME')
+    .option('--html', 'write one page that works offline, instead of Mermaid')
+    .option('--output <file>', 'where to write; - is stdout (default: stdout, or diagram.html with --html)')
+    .option('--win', 'draw the workflow as Windows would run it')
+    .addHelpText('after', '\nExample:\n  ray diagram examples/vendor-approval --html --output approval.html')
+    .action(diagram);
+}
+
+async function diagram(workflow: string, options: Options): Promise<void> {
+  const { html, output = html ? 'diagram.html' : '-', win: windows = process.platform === 'win32' } = options;
+  const resolver = resolverFor(findPlaces(), findProject(process.cwd()), { windows });
+  const { scope, target } = await resolver.locate(workflow, process.cwd());
+  const graph = buildGraph(scope, windows);
+  const entry = target === undefined ? graph.entry : findState(scope, target, windows);
+  if (graph.nodes.size === 0) throw new RayError('not_found', `${workflow} has no states to draw on this platform.`);
+  if (!entry && graph.entryProblem) say(`ray: warning: ${graph.entryProblem.message}`);
+
+  const drawing = draw(graph, entry);
+  const text = html ? (await import('../../workflow/diagram/page.js')).toPage(drawing) : toMermaid(drawing);
+  if (output === '-') return print(text);
+  writeWhole(resolve(output), text);
+  say(`Wrote ${output}`);
+}

@@ -1,0 +1,85 @@
+import { isFork } from '../../language/check-tag.js';
+import type { Edge, Graph } from '../graph.js';
+
+export type BoxKind = 'start' | 'end' | 'prompt' | 'script' | 'ask' | 'workflow' | 'missing' | 'unknown';
+
+export interface Box {
+  /** Made up here, so that no name has to be a valid identifier anywhere. */
+  id: string;
+  kind: BoxKind;
+  label: string;
+  /** The text of a state. */
+  source?: string;
+}
+
+export interface Arrow {
+  from: string;
+  to: string;
+  label: string;
+  dashed: boolean;
+}
+
+/** What a diagram shows, in whatever format. */
+export interface Drawing {
+  title: string;
+  boxes: Box[];
+  arrows: Arrow[];
+}
+
+const MAX_LABEL: number = 60;
+
+export function draw({ scope, nodes }: Graph, entry: string | undefined): Drawing {
+  const boxes = new Map<string, Box>();
+  const arrows = new Map<string, Arrow>();
+  const box = (kind: BoxKind, label: string, key: string = label, source?: string): string => {
+    const found = boxes.get(`${kind} ${key}`) ?? { id: `n${boxes.size}`, kind, label: clip(label), source };
+    boxes.set(`${kind} ${key}`, found);
+    return found.id;
+  };
+  const state = (name: string): string => box(nodes.get(name)?.kind ?? 'missing', name, name, nodes.get(name)?.body);
+  const arrow = (from: string, to: string, label: string, dashed: boolean = false): void => {
+    arrows.set(`${from} ${to} ${label}`, { from, to, label: clip(label), dashed });
+  };
+
+  if (entry) arrow(box('start', 'start'), state(entry), '');
+  for (const node of nodes.values()) {
+    const from = state(node.state);
+    for (const edge of node.edges) {
+      const to = edge.to ? state(edge.to) : box(...stranger(edge));
+      if (edge.tag !== 'ask') {
+        arrow(from, to, labelOf(edge), isDashed(edge));
+        continue;
+      }
+      const { options, timeout, next } = edge.attributes;
+      const ask = box('ask', options ? `ask: ${options}` : 'ask', JSON.stringify([from, next, options, timeout]));
+      arrow(from, ask, '');
+      if (edge.role === 'next') arrow(ask, to, 'answer');
+      else arrow(ask, to, timeout ? `after ${timeout}` : 'timeout', true);
+    }
+    if (node.opaque || (node.kind === 'script' && node.edges.length === 0))
+      arrow(from, box('unknown', '?', from), '', true);
+  }
+  return { title: scope.name, boxes: [...boxes.values()], arrows: [...arrows.values()] };
+}
+
+/** The end of an edge that is no state of the scope. */
+function stranger({ from, role, raw, dynamic }: Edge): [BoxKind, label: string, key?: string] {
+  if (role === 'result') return ['end', 'result', from];
+  if (role === 'workflow') return ['workflow', raw || '?', dynamic ? `${from} ${raw}` : raw];
+  return dynamic || !raw ? ['unknown', raw || '?', `${from} ${raw}`] : ['missing', raw];
+}
+
+function labelOf({ tag, role, numbered }: Edge): string {
+  if (role === 'result' || numbered) return '';
+  return role === 'return' || role === 'next' ? role : tag;
+}
+
+/** Dashed is a move that this agent does not make at once. */
+function isDashed({ tag, role }: Edge): boolean {
+  return role === 'return' || (isFork(tag) && role !== 'next');
+}
+
+function clip(label: string): string {
+  const chars = [...label.slice(0, 4 * MAX_LABEL).replace(/[\s\p{Cc}]+/gu, ' ')];
+  return chars.length > MAX_LABEL ? `${chars.slice(0, MAX_LABEL - 1).join('')}…` : chars.join('');
+}

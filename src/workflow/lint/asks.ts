@@ -1,0 +1,73 @@
+import { ASK_ATTRIBUTES, parseAsk } from '../../language/ask.js';
+import { messageOf } from '../../language/error.js';
+import { didYouMean } from '../../language/suggest.js';
+import type { StateNode } from '../graph.js';
+import type { Scope } from '../scope.js';
+import { isDynamic } from '../state-reading.js';
+import { type LinedTag, tagsOfPrompt } from '../written-tags.js';
+import { type Note, note } from './finding.js';
+
+/** Attributes that are judged together. Each group is parsed alone, so that one fault hides no other. */
+const GROUPS: RegExp[] = [/^timeout$/, /^(?:options|schema)$/, /^upload_/, /^display_files$/];
+const KNOWN: string[] = [...ASK_ATTRIBUTES, 'cd', 'task', 'input'];
+
+/** `schemas` remembers the fault, if any, of each schema file of the scope. */
+export async function checkAsks(
+  scope: Scope,
+  node: StateNode,
+  schemas: Map<string, string | undefined>,
+): Promise<Note[]> {
+  const moves = node.tags.filter(isAsk);
+  if (moves.length === 0) return [];
+  const examples = node.transitions === 'declared' ? tagsOfPrompt(node.body, node.bodyLine).filter(isAsk) : [];
+  const asks = [...moves, ...examples];
+  const notes = asks.flatMap((ask) => checkAttributes(ask, examples.includes(ask) ? moves : examples));
+
+  for (const { attributes, line } of asks) {
+    const parsed = parseAsk(attributes.schema && !isDynamic(attributes.schema) ? { schema: attributes.schema } : {});
+    const file = parsed.ok && parsed.spec.schema;
+    if (!file) continue;
+    if (!schemas.has(file)) schemas.set(file, await schemaFault(scope, file));
+    const fault = schemas.get(file);
+    if (fault) notes.push(note('error', 'invalid-ask-schema', fault, line));
+  }
+  // An entry and the prompt's example of it often repeat each other.
+  const key = ({ message, line }: Note): string => (examples.length > 0 ? message : `${line} ${message}`);
+  return [...new Map(notes.toReversed().map((each) => [key(each), each])).values()].reverse();
+}
+
+/** `counterparts` may supply what this one leaves out: entries for an example, and examples for an entry. */
+function checkAttributes({ attributes, line }: LinedTag, counterparts: LinedTag[]): Note[] {
+  const notes: Note[] = [];
+  const given = (key: string): boolean => key in attributes || counterparts.some((tag) => key in tag.attributes);
+  for (const group of GROUPS) {
+    const entries = Object.entries(attributes).filter(([key]) => group.test(key));
+    if (entries.some(([, value]) => isDynamic(value))) continue;
+    const bucket = !('upload_slots' in attributes) && given('upload_bucket') ? { upload_bucket: 'true' } : undefined;
+    const parsed = parseAsk({ ...bucket, ...Object.fromEntries(entries) });
+    if (!parsed.ok) notes.push(note('error', 'invalid-ask', parsed.problem, line));
+  }
+  if (attributes.timeout_next && !given('timeout')) {
+    const message = `timeout_next is never taken, since the ask has no timeout. Add one, such as timeout="24h".`;
+    notes.push(note('warning', 'timeout-next-without-timeout', message, line));
+  }
+  for (const key of Object.keys(attributes).filter((each) => !KNOWN.includes(each))) {
+    const message = `an ask has no attribute ${key}, so it is ignored.${didYouMean(key, ASK_ATTRIBUTES)}`;
+    notes.push(note('warning', 'unknown-field', message, line));
+  }
+  return notes;
+}
+
+async function schemaFault(scope: Scope, file: string): Promise<string | undefined> {
+  const { compileSchema } = await import('../../language/answer-schema.js');
+  try {
+    const schema = compileSchema(scope.read(file));
+    return schema.ok ? undefined : `${file} is no valid JSON Schema: ${schema.problem}`;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function isAsk({ name }: LinedTag): boolean {
+  return name === 'ask';
+}

@@ -1,0 +1,100 @@
+import { hasCode, messageOf } from '../../language/error.js';
+import { shortPath } from '../files.js';
+import { buildGraph, type Graph, type StateNode } from '../graph.js';
+import type { ScanOptions } from '../scan.js';
+import type { Entry, Resolver, Scope } from '../scope.js';
+import { findState } from '../targets.js';
+import { checkAsks } from './asks.js';
+import { walkChildren } from './children.js';
+import { type Finding, fromMessages, inState, type Note, SEVERITIES, withoutPlace } from './finding.js';
+import { checkFlow } from './flow.js';
+import { checkPackage } from './package.js';
+import { checkSettings } from './settings.js';
+import { checkTransitions } from './transitions.js';
+
+export type { Finding };
+
+export interface LintOptions extends ScanOptions {
+  /** The backend of states for which the workflow names none. */
+  backend?: string;
+}
+
+/** Every finding, worst first. Of a child workflow, only the errors in states that this one can reach. */
+export function lintWorkflow(entry: Entry, resolver: Resolver, options: LintOptions = {}): Promise<Finding[]> {
+  return lintScope(entry.scope, entry.state, resolver, options);
+}
+
+/** As `lintWorkflow`, also for a workflow too broken to have an entry. Throws only if there is nothing to look at. */
+export async function lintSpecifier(
+  specifier: string,
+  base: string,
+  resolver: Resolver,
+  options: LintOptions = {},
+): Promise<Finding[]> {
+  let located: { scope: Scope; target?: string };
+  try {
+    located = await resolver.locate(specifier, base);
+  } catch (error) {
+    if (!hasCode(error, 'invalid', 'limit', 'damaged')) throw error;
+    return fromMessages(messageOf(error), { severity: 'error', file: '', path: specifier, check: 'invalid-workflow' });
+  }
+  const { scope, target } = located;
+  const state = target && findState(scope, target, options.windows ?? process.platform === 'win32');
+  return lintScope(scope, state, resolver, options);
+}
+
+async function lintScope(
+  scope: Scope,
+  state: string | undefined,
+  resolver: Resolver,
+  options: LintOptions,
+): Promise<Finding[]> {
+  const graph = buildGraph(scope, options.windows);
+  const entry = state ?? graph.entry;
+  const children = await walkChildren(graph, resolver, options.windows);
+  const findings = [children.findings, checkFlow(graph, entry ? [entry, ...children.entries] : [])];
+
+  if (!entry && graph.entryProblem) {
+    const { severity, check, message } = graph.entryProblem;
+    const path = shortPath(scope.location);
+    findings.push([{ severity, file: '', path, message: withoutPlace(message, path), check }]);
+  }
+  findings.push(await checkStates(graph, graph.nodes.values(), options));
+  findings.push(await checkPackage({ scope, state: entry ?? '' }, resolver, options));
+  for (const [child, nodes] of children.reached) {
+    const errors = (await checkStates(child, nodes, options)).filter(({ severity }) => severity === 'error');
+    findings.push(errors.map((finding) => ({ ...finding, file: `${child.scope.name}/${finding.file}` })));
+  }
+  const distinct = new Map(findings.flat().map((finding) => [JSON.stringify(finding), finding]));
+  return [...distinct.values()].sort(byImportance);
+}
+
+async function checkStates({ scope }: Graph, nodes: Iterable<StateNode>, options: LintOptions): Promise<Finding[]> {
+  const backend = backendOf(scope) ?? options.backend ?? 'claude';
+  const schemas = new Map<string, string | undefined>();
+  const findings: Finding[] = [];
+  for (const node of nodes) {
+    const notes: Note[] = [
+      ...node.problems,
+      ...checkSettings(scope, node, backend),
+      ...checkTransitions(node),
+      ...(await checkAsks(scope, node, schemas)),
+    ];
+    for (const each of notes) findings.push(inState(scope, node.state, each));
+  }
+  return findings;
+}
+
+function backendOf(scope: Scope): string | undefined {
+  try {
+    return scope.manifest().backend?.name;
+  } catch {
+    // The check of the package reports it.
+    return undefined;
+  }
+}
+
+function byImportance(a: Finding, b: Finding): number {
+  const byFile = a.path === b.path ? 0 : a.path < b.path ? -1 : 1;
+  return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || byFile || (a.line ?? 0) - (b.line ?? 0);
+}

@@ -1,0 +1,93 @@
+import { join } from 'node:path';
+import { messageOf } from '../../language/error.js';
+import { splitFrontmatter } from '../../language/frontmatter.js';
+import { parseYaml } from '../../language/yaml.js';
+import { isFile, readSource, shortPath } from '../files.js';
+import { MANIFEST_FILE, type Manifest } from '../manifest.js';
+import { type ScanOptions, scanForAsks } from '../scan.js';
+import type { Entry, Resolver, Scope } from '../scope.js';
+import { type Finding, fromMessages, type Note, note, withoutPlace } from './finding.js';
+import { backendFault } from './settings.js';
+
+const SECTIONS: [title: string, heading: RegExp][] = [
+  ['Summary', /^summary\b/i],
+  ['Inputs', /^inputs?\b/i],
+  ['Outputs', /^outputs?\b/i],
+  ['Human Input Expectations', /^human input\b/i],
+  ['Invocation Instructions', /^invocation\b/i],
+  ['Exit Codes', /^exit codes?\b/i],
+];
+
+/** The checks of the manifest, and of `SKILL.md` and `run.sh` where there are such files. */
+export async function checkPackage(entry: Entry, resolver: Resolver, options: ScanOptions): Promise<Finding[]> {
+  const { scope } = entry;
+  const manifest = await checkManifest(entry, resolver, options);
+  if (scope.kind === 'yaml') return manifest;
+  return [...manifest, ...checkFile(scope, 'SKILL.md', checkContract), ...checkFile(scope, 'run.sh', checkRunScript)];
+}
+
+async function checkManifest(entry: Entry, resolver: Resolver, options: ScanOptions): Promise<Finding[]> {
+  const { scope } = entry;
+  const single = scope.kind === 'yaml';
+  const place = {
+    file: single ? '' : MANIFEST_FILE,
+    path: single ? shortPath(scope.location) : pathOf(scope, MANIFEST_FILE),
+  };
+  let manifest: Manifest;
+  try {
+    manifest = scope.manifest();
+  } catch (error) {
+    return fromMessages(messageOf(error), { severity: 'error', ...place, check: 'invalid-manifest' });
+  }
+  const findings = manifest.warnings.flatMap((warning) =>
+    fromMessages(warning, { severity: 'warning', ...place, check: 'unknown-field' }),
+  );
+  const lineOf = (key: string): number | undefined =>
+    parseYaml(readSource(single ? scope.path : join(scope.path, MANIFEST_FILE), place.path)).lineOf([key]);
+
+  const fault = manifest.backend && backendFault(manifest.backend.name);
+  if (fault) findings.push({ ...note('error', 'invalid-backend', fault, lineOf('backend')), ...place });
+  const scan = manifest.requiresHumanInput === false ? await scanForAsks(entry, resolver, options) : undefined;
+  if (scan?.requiresHumanInput) {
+    const message = `requires_human_input is false, but the workflow can ask: ${scan.reason.join(' -> ')}. Set it to auto.`;
+    findings.push({ ...note('warning', 'human-input-mismatch', message, lineOf('requires_human_input')), ...place });
+  }
+  return findings;
+}
+
+function checkFile(scope: Scope, file: string, check: (source: string) => Note[]): Finding[] {
+  const path = pathOf(scope, file);
+  const disk = join(scope.path, file);
+  try {
+    return isFile(disk) ? check(readSource(disk, path)).map((each) => ({ ...each, file, path })) : [];
+  } catch (error) {
+    return [{ ...note('error', 'unreadable-file', withoutPlace(messageOf(error), path)), file, path }];
+  }
+}
+
+function checkContract(source: string): Note[] {
+  const { body, problems } = splitFrontmatter(source);
+  const prose = body.split(/^(?:```|~~~).*/m).filter((_, index) => index % 2 === 0);
+  const headings = [...prose.join('\n').matchAll(/^#{1,6} [\d.*_ ]*(.*)|^(.+)\n[=-]{3,} *$/gm)];
+  const missing = SECTIONS.filter(
+    ([, title]) => !headings.some((heading) => title.test(heading[1] ?? heading[2] ?? '')),
+  );
+  return [
+    // A run never reads this file, so a fault in it stops nothing.
+    ...problems.map((problem): Note => ({ ...problem, severity: 'warning' })),
+    ...missing.map(([title]) =>
+      note('warning', 'skill-missing-section', `callers need a section on ${title}. Add the heading "## ${title}".`),
+    ),
+  ];
+}
+
+function checkRunScript(source: string): Note[] {
+  // `exec >log` and `exec 2>&1` only redirect.
+  if (/^[^#\n]*?(?<![\w-])exec[ \t]+(?!\d*[<>&])\S/m.test(source)) return [];
+  const message = 'run.sh does not exec ray, so its caller can miss exit code 2 and signals. End with: exec ray …';
+  return [note('warning', 'run-script-without-exec', message, source.trimEnd().split('\n').length)];
+}
+
+function pathOf({ kind, location, path }: Scope, file: string): string {
+  return kind === 'zip' ? `${shortPath(location)}/${file}` : shortPath(join(path, file));
+}

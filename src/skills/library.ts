@@ -127,7 +127,7 @@ export class Library {
     const dataDir = join(this.data, 'skill-data', skill.name + suffix);
     const install = skill.folder ? readInstall(skill.folder) : undefined;
     const enabled = readSwitch({ file: skill.file, folder: skill.folder, dataDir, install });
-    return { ...skill, place: kind, dataDir, install, enabled, ...check(skill, enabled) };
+    return Object.assign(skill, { place: kind, dataDir, install, enabled }, check(skill, enabled));
   }
 }
 

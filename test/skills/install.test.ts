@@ -56,16 +56,25 @@ test("a Finder zip installs under its folder's name, gets its run bits, and reso
   await expect(resolver.resolve('skill:create-skill', '/')).rejects.toThrow('is a playbook, not a workflow');
 });
 
-test('a workflow that calls an installed one is seen to ask, until that is disabled', async () => {
+test('an installed workflow runs by name and from another workflow, until it is disabled', async () => {
   const box = new SkillBox({
-    'approve/1_START.md': skillText('allowed_transitions: [{ tag: ask, next: 2_END.sh }]'),
-    'approve/2_END.sh': 'echo "<result>done</result>"',
-    'outer/1_START.sh': `echo '<reset-workflow>skill:approve</reset-workflow>'`,
+    'approve/1_START.sh': `echo '<ask next="2_END.sh">Go?</ask>'`,
+    'approve/2_END.sh': 'echo "<result>got $RAYMOND_INPUT</result>"',
+    'outer/1_START.sh': `echo '<function-workflow return="2_END.sh">skill:approve</function-workflow>'`,
+    'outer/2_END.sh': 'echo "<result>outer $RAYMOND_INPUT</result>"',
   });
   await install(box, 'approve');
   expect((await box.ray(['inspect', 'outer', '--json'])).json.requires_human_input).toBe(true);
+  for (const [workflow, result] of Object.entries({ 'skill:approve': 'got yes\n', outer: 'outer got yes\n' })) {
+    const { json } = await box.ray([workflow, '--on-ask=pause']);
+    const resumed = await box.ray(['--resume', json.run_id, '--input', 'yes'], { env: { ASK_ID: json.asking.ask_id } });
+    expect([resumed.code, resumed.stdout]).toEqual([0, result]);
+  }
   box.library().setEnabled('approve', false);
-  expect((await box.ray(['inspect', 'skill:approve'])).stderr).toContain('ray skill enable approve');
+  expect(await box.ray(['skill:approve'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('ray skill enable approve'),
+  });
 });
 
 test('an export has no secrets, and its import is not enabled', async () => {

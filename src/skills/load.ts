@@ -31,7 +31,7 @@ export function loadSkill(path: string, defaultName: string = basename(path).rep
       const file = skillFileIn(origin.entries);
       origin.file = file && join(path, file);
     } else origin.file = path;
-    return parseSkill(origin.file ? readSource(origin.file, shortPath(origin.file)) : '', origin);
+    return parseSkill(origin.file ? readSource(origin.file, origin.file) : '', origin);
   } catch (error) {
     return { ...parseSkill('', { ...origin, entries: [] }), broken: messageOf(error) };
   }

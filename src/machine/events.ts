@@ -15,6 +15,9 @@ interface OfStep {
 
 type StepEnd = OfStep & StepRecord;
 
+/** How much of a note a journal keeps. */
+export const MAX_NOTE_LENGTH = 8192;
+
 /** Something to show while a step runs. It changes no state. */
 export interface Note {
   kind: 'print' | 'text' | 'tool' | 'notice';

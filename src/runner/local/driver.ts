@@ -1,19 +1,16 @@
 import { setMaxListeners } from 'node:events';
-import { isSettled } from '../../machine/advance.js';
-import { apply } from '../../machine/apply.js';
 import type { Verdict } from '../../machine/ask.js';
-import { type Command, decide } from '../../machine/decide.js';
-import { askOpenedBy, type JournalEntry, type Note, type RunEvent } from '../../machine/events.js';
-import { agentOf, oldestAsk, type Run } from '../../machine/run.js';
+import type { Command } from '../../machine/decide.js';
+import { askOpenedBy, type JournalEntry, MAX_NOTE_LENGTH, type Note } from '../../machine/events.js';
+import { applyAll, isAtRest, proceed } from '../../machine/proceed.js';
+import { oldestAsk, type Run } from '../../machine/run.js';
+import { requestFor } from '../../machine/step.js';
 import { serveMailbox } from '../../store/mailbox.js';
 import type { DriveOptions, Stop } from '../engine.js';
 import type { Performer } from './performer.js';
 import type { Session } from './session.js';
 
 const POLL_MS = 50;
-/** An eager driver sits out a wait this short, rather than letting the run go. */
-const SHORT_WAIT_MS = 10_000;
-const MAX_NOTE_LENGTH = 8192;
 
 /** The loop of a run that this process owns: decide, record, do. */
 export class Driver {
@@ -37,16 +34,8 @@ export class Driver {
   /** Records what a command leads to, and all that can follow at once, in one write. Then acts on it. */
   submit(command: Command): Verdict {
     return this.guard(() => {
-      const { run } = this.session;
-      const now = this.performer.now();
-      const { events, verdict } = decide(run, command, now);
-      const entries = this.applyAll(events);
-      const goesOn = verdict.kind !== 'rejected' && command.type !== 'recover' && this.open && !this.isStopping();
-      for (let more = goesOn; more; ) {
-        const next = this.applyAll(decide(run, { type: 'advance' }, now).events);
-        entries.push(...next);
-        more = next.length > 0;
-      }
+      const goOn = this.open && !this.isStopping();
+      const { entries, verdict } = proceed(this.session.run, command, this.performer.now(), goOn);
       this.session.journal.append(entries);
       for (const entry of entries) this.act(entry);
       return verdict;
@@ -56,7 +45,7 @@ export class Driver {
   note(note: Note, agentId?: string): void {
     if (this.session.run.ending) return;
     this.guard(() => {
-      const entries = this.applyAll([{ type: 'note', at: this.performer.now(), agentId, ...note }]);
+      const entries = applyAll(this.session.run, [{ type: 'note', at: this.performer.now(), agentId, ...note }]);
       this.session.journal.append(entries.map((entry) => ({ ...entry, text: note.text.slice(0, MAX_NOTE_LENGTH) })));
       for (const entry of entries) this.act(entry);
     });
@@ -78,7 +67,7 @@ export class Driver {
       if (this.fault) throw this.fault.error;
       const interrupted = run.ending === undefined && this.isStopping();
       const ask = interrupted || verdict.kind === 'rejected' ? undefined : oldestAsk(run);
-      if (ask) for (const open of run.asks.values()) this.performer.stage(open);
+      if (ask) for (const open of run.asks.values()) this.performer.stage(run, open);
       if (ask && shows?.(run, verdict)) this.submit({ type: 'show', askId: ask.id });
       return { run, verdict, interrupted };
     } finally {
@@ -100,10 +89,8 @@ export class Driver {
 
   private isDone(run: Run, verdict: Verdict): boolean {
     if (this.inFlight > 0) return false;
-    if (this.fault || this.isStopping() || verdict.kind === 'rejected' || run.ending) return true;
-    if (run.pace === 'pause') return isSettled(run);
-    const soon = this.performer.now() + SHORT_WAIT_MS;
-    return ![...run.timers].some(([agentId, at]) => at < soon && agentOf(run, agentId).status === 'waiting');
+    if (this.fault || this.isStopping() || verdict.kind === 'rejected') return true;
+    return isAtRest(run, this.performer.now());
   }
 
   private poll(): void {
@@ -112,14 +99,10 @@ export class Driver {
       this.submit({ type: 'advance' });
   }
 
-  private applyAll(events: RunEvent[]): JournalEntry[] {
-    return events.map((event) => ({ ...event, seq: apply(this.session.run, event).seq }));
-  }
-
   private act(entry: JournalEntry): void {
     const { run } = this.session;
     const ask = run.asks.get(askOpenedBy(entry)?.askId ?? '');
-    if (ask) this.performer.stage(ask);
+    if (ask) this.performer.stage(run, ask);
     this.options.onEvent?.(entry, run);
     if (entry.type === 'run_cancelled') this.steps.abort();
     if (entry.type === 'step_started') void this.perform(entry.agentId, entry.stepId);
@@ -128,7 +111,7 @@ export class Driver {
   private async perform(agentId: string, stepId: string): Promise<void> {
     this.inFlight += 1;
     const onNote = (note: Note): void => this.quietly(() => this.note(note, agentId));
-    const outcome = await this.performer.execute(agentId, this.steps.signal, onNote);
+    const outcome = await this.performer.execute(requestFor(this.session.run, agentId), this.steps.signal, onNote);
     this.inFlight -= 1;
     this.quietly(() => this.submit({ type: 'outcome', agentId, stepId, outcome }));
   }

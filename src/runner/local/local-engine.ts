@@ -15,6 +15,7 @@ import { blobsOf, Store } from '../../store/store.js';
 import { watchStore } from '../../store/watch.js';
 import { prepareAnswer } from '../answer.js';
 import type { DriveOptions, Engine, JournalFeed, ResumeRequest, RunHandle, Stop } from '../engine.js';
+import { accepted, handleOf } from '../handle.js';
 import type { RunPlan } from '../plan.js';
 import { checkSettings } from '../settings.js';
 import { Driver } from './driver.js';
@@ -190,15 +191,4 @@ export class LocalEngine implements Engine {
     const result = await claimOrHandOver(this.store.folderOf(runId), request, options.signal);
     if ('ownership' in result) await (await this.drive(runId, result, request, options)).stopped;
   }
-}
-
-function accepted(verdict: Verdict): Verdict {
-  if (verdict.kind === 'rejected') throw new RayError(verdict.code, verdict.message);
-  return verdict;
-}
-
-function handleOf(runId: string, verdict: Verdict, stopped: Promise<Stop>): RunHandle {
-  // A caller that wanted only the verdict must not bring the process down.
-  stopped.catch(() => {});
-  return { runId, verdict, stopped };
 }

@@ -2,8 +2,9 @@ import { appendFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Ask } from '../../machine/ask.js';
 import type { Note } from '../../machine/events.js';
+import type { Run } from '../../machine/run.js';
 import type { Roots } from '../../machine/setup.js';
-import { requestFor, type StepOutcome } from '../../machine/step.js';
+import type { StepOutcome, StepRequest } from '../../machine/step.js';
 import { stageFiles } from '../../steps/ask-files.js';
 import type { StepServices } from '../../steps/context.js';
 import { inheritedEnvironment } from '../../steps/environment.js';
@@ -22,14 +23,17 @@ export interface StandIns {
   step?: StepServices['standIn'];
 }
 
-/** Does on this machine what the driver has decided and recorded. */
+/** What executing a run's steps takes. A cluster's worker has this much, and no journal. */
+type Site = Pick<Session, 'folder' | 'supervisor' | 'scratch'> & { run: Pick<Run, 'roots'> };
+
+/** Does on this machine what an engine has decided and recorded. */
 export class Performer {
   readonly now: () => number;
-  private readonly session: Session;
+  private readonly session: Site;
   private readonly roots: Roots;
   private readonly services: StepServices;
 
-  constructor(session: Session, places: Places, standIns: StandIns) {
+  constructor(session: Site, places: Places, standIns: StandIns) {
     const { folder, run, supervisor, scratch } = session;
     this.session = session;
     this.now = standIns.now ?? Date.now;
@@ -42,14 +46,14 @@ export class Performer {
     };
   }
 
-  execute(agentId: string, signal: AbortSignal, onNote: (note: Note) => void): Promise<StepOutcome> {
-    const request = { ...requestFor(this.session.run, agentId), roots: this.roots };
+  execute(step: StepRequest, signal: AbortSignal, onNote: (note: Note) => void): Promise<StepOutcome> {
+    const request = { ...step, roots: this.roots };
     const transcribe = request.settings.transcripts ? this.transcriber(request.stepId) : undefined;
     return executeStep(request, { ...this.services, signal, onNote, transcribe });
   }
 
-  stage(ask: Ask): void {
-    if (ask.files.length > 0) stageFiles(askFolderOf(this.session.run, ask), ask.files, this.services.blobs);
+  stage(run: Run, ask: Ask): void {
+    if (ask.files.length > 0) stageFiles(askFolderOf(run, ask), ask.files, this.services.blobs);
   }
 
   /** What to tell the user if the workflow was edited since this ask. */

@@ -6,6 +6,7 @@ import { type StoreFlags, withStoreFlags } from '../open.js';
 export interface RunFlags extends StoreFlags {
   input?: string;
   inputFile?: string;
+  inputEnv?: string;
   resume?: string;
   askId?: string;
   attach?: string[];
@@ -47,6 +48,9 @@ export function withRunFlags(command: Command): Command {
   return withStoreFlags(command)
     .option('--input <text>', "the first state's input, or with --resume the answer")
     .addOption(new Option('--input-file <file>', 'the same from a file, or - for stdin').conflicts('input'))
+    .addOption(
+      new Option('--input-env <name>', 'the same from a variable, if it is set').conflicts(['input', 'inputFile']),
+    )
     .addOption(mode('--resume <run>', 'go on with a run'))
     .option('--ask-id <ask>', 'the ask that the answer is for, which makes a retry safe (or ASK_ID)')
     .option('--attach <[slot=]file>', 'a file for the answer; may be repeated', (file, files: string[] = []) => [

@@ -8,10 +8,13 @@ import type { Attachment } from '../../runner/uploads.js';
 export async function readInput({
   input,
   inputFile,
+  inputEnv,
 }: {
   input?: string;
   inputFile?: string;
+  inputEnv?: string;
 }): Promise<string | undefined> {
+  if (inputEnv !== undefined) return Object.hasOwn(process.env, inputEnv) ? process.env[inputEnv] : undefined;
   return inputFile === undefined ? input : readTextFile(inputFile);
 }
 

@@ -1,4 +1,5 @@
 // Builds dist/: the CLI and the library as CommonJS chunks that load on demand, and the files they ship with.
+import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -14,6 +15,8 @@ try {
   mkdirSync(draft);
   await bundleNode();
   copyAssets();
+  writeSchemas();
+  if (process.argv.includes('--types')) writeTypes();
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   renameSync(draft, join(root, 'dist'));
 } finally {
@@ -67,4 +70,17 @@ function copyAssets() {
   for (const path of sources.filter((file) => basename(dirname(file)) === 'assets')) {
     cpSync(path, join(draft, 'assets', basename(path)), { recursive: true });
   }
+}
+
+/** @returns {void} */
+function writeSchemas() {
+  execFileSync(process.execPath, [join(draft, 'schemas.js')], { stdio: 'inherit' });
+  rmSync(join(draft, 'schemas.js'));
+}
+
+/** Only a package needs them, so a checkout's first run does not wait for them. @returns {void} */
+function writeTypes() {
+  const tsc = join(root, 'node_modules', 'typescript', 'bin', 'tsc');
+  const args = [tsc, '--project', join(root, 'bin', 'tsconfig.types.json'), '--outDir', join(draft, 'types')];
+  execFileSync(process.execPath, args, { stdio: 'inherit' });
 }

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { messageOf, RayError } from '../language/error.js';
 import type { Actor } from '../machine/ask.js';
 import type { JournalEntry } from '../machine/events.js';
@@ -6,6 +7,8 @@ import type { Settings, Setup } from '../machine/setup.js';
 import { findPlaces, type Places } from '../store/places.js';
 import type { Store } from '../store/store.js';
 import { type AnswerInput, localUser } from './answer.js';
+import type { CollectOptions } from './collect.js';
+import { findProject } from './config.js';
 import type { DriveOptions, Engine, RunHandle } from './engine.js';
 import { LocalEngine } from './local/local-engine.js';
 import { planRun, type RunPlan, type StartOptions } from './plan.js';
@@ -81,6 +84,23 @@ export class Ray {
   async rewind(runId: string, to: string): Promise<string> {
     const { rewindRun } = await import('./local/rewind.js');
     return rewindRun(this.store(), runId, to);
+  }
+
+  async export(runId: string, file: string): Promise<void> {
+    const { exportRun } = await import('./local/export.js');
+    await exportRun({ store: this.store(), places: this.places, warn: this.warn }, runId, file);
+  }
+
+  /** Returns the run's id. `project` is where it goes on, by default the current one. */
+  async import(file: string, project: string = findProject(process.cwd())): Promise<string> {
+    const { importRun } = await import('./local/import.js');
+    return importRun({ store: this.store(), places: this.places, warn: this.warn }, file, resolve(project));
+  }
+
+  /** Removes finished runs, and returns their ids. */
+  async gc(options: CollectOptions = {}): Promise<string[]> {
+    const { collectRuns } = await import('./collect.js');
+    return collectRuns(this.engine, this.places, options, this.warn);
   }
 
   async inspect(runId: string): Promise<RunView> {

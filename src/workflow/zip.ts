@@ -36,7 +36,7 @@ export async function unpackZip(
 }
 
 /** The same files give the same bytes. `destination` is replaced only once the zip is whole. */
-export async function writeZip(files: ZipSource[], destination: string): Promise<void> {
+export async function writeZip(files: ZipSource[], destination: string, mode: number = 0o666): Promise<void> {
   const draft = draftOf(destination);
   try {
     const zip = new ZipWriter();
@@ -45,7 +45,7 @@ export async function writeZip(files: ZipSource[], destination: string): Promise
     for (const file of files.toSorted((a, b) => (a.name < b.name ? -1 : 1))) add(zip, file);
     zip.end();
     mkdirSync(dirname(destination), { recursive: true });
-    await pipeline(output, createWriteStream(draft));
+    await pipeline(output, createWriteStream(draft, { mode }));
     renameSync(draft, destination);
   } catch (cause) {
     if (statOf(draft)) rmSync(draft);

@@ -10,6 +10,7 @@ import { readJournal } from '../../store/journal-reader.js';
 import { JOURNAL, loadRun } from '../../store/load.js';
 import type { Store } from '../../store/store.js';
 import { newRunId } from '../plan.js';
+import { tasksOf } from './archive.js';
 import { PINNED } from './pin.js';
 
 /** `to` is an ask's id, a step's id, or a step's number. The old run is only read. */
@@ -74,12 +75,4 @@ function copyTaskFolders(then: Run, now: Run, newId: string): void {
     const filter = (path: string): boolean => !undone.has(path.slice(join(from, 'asks').length + 1));
     if (from !== to && existsSync(from)) cpSync(from, to, { recursive: true, verbatimSymlinks: true, filter });
   }
-}
-
-/** The name of every task folder that a run has used. */
-export function tasksOf(run: Run): string[] {
-  return [...run.agents.values()].flatMap(({ id, tasks }) => [
-    id,
-    ...Array.from({ length: tasks }, (_, n) => `${id}_task${n + 1}`),
-  ]);
 }

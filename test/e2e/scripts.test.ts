@@ -1,0 +1,278 @@
+import { chmodSync, renameSync, symlinkSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { rayBin, Sandbox } from '../support/sandbox.js';
+import { answer, expectError, expectResult, logged, oneAsk, pause, ran, waitFor } from '../support/workflows.js';
+
+const say = (output: string) => `cat <<END\n${output}\nEND\n`;
+const WHERE = '${PWD##*/} ${RAYMOND_TASK_FOLDER##*/}';
+const run = (files, args: string[] = [], options = {}) => new Sandbox(files).ray(['w', ...args], options);
+
+describe('moves', () => {
+  test('an input lasts one step, and a return restores scope, directory and task folder', async () => {
+    const exit = await run({
+      'w/START.sh': say('<call return="BACK" input="one">SUB</call>'),
+      'w/SUB.sh': say('<reset cd="sub" task="new" input="$RAYMOND_INPUT">MOVED</reset>'),
+      'w/MOVED.sh': say(`<result>$RAYMOND_INPUT ${WHERE}</result>`),
+      'w/BACK.sh': `echo "$RAYMOND_INPUT" > back\n${say('<goto>END</goto>')}`,
+      'w/END.sh': say(`<result>$(cat back); \${RAYMOND_INPUT-unset} ${WHERE}</result>`),
+      'sub/.keep': '',
+    });
+    expectResult(exit, 'one sub main_task1; unset project main');
+  });
+
+  test('workers get their ids, directories and task folders as the tags say', async () => {
+    const exit = await run({
+      'w/START.sh': say('<reset cd="sub">FORK</reset>'),
+      'w/FORK.sh': say(
+        '<fork>ANALYZE</fork><fork cd="deep" task="inherit">ANALYZE</fork><fork-workflow>../helper</fork-workflow><join>END</join>',
+      ),
+      'w/ANALYZE.sh': say(`<result>${WHERE}</result>`),
+      'w/END.sh': say('<result>$RAYMOND_INPUT</result>'),
+      'helper/START.sh': say(`<result>${WHERE}</result>`),
+      'sub/deep/.keep': '',
+    });
+    expect(exit.json).toEqual([
+      { agent_id: 'main_analyz1', result: 'project main_analyz1' },
+      { agent_id: 'main_analyz2', result: 'deep main' },
+      { agent_id: 'main_helper3', result: 'sub main_helper3' },
+    ]);
+  });
+
+  test("workers run at the same time, keep their attributes, and outlive main, whose result is the run's", async () => {
+    const box = new Sandbox({
+      'w/START.sh': say('<fork next="END" me="a" other="b">W</fork><fork next="END" me="b" other="a">W</fork>'),
+      'w/W.sh': `touch $me\n${waitFor('$other')}${say('<reset>LATER</reset>')}`,
+      'w/LATER.sh': logged('$me', '<result>worker</result>'),
+      'w/END.sh': say('<result>main</result>'),
+    });
+    expectResult(await box.ray(['w']), 'main');
+    expect(ran(box).sort()).toEqual(['a', 'b']);
+  });
+
+  test('a second join waits only for the workers not yet joined', async () => {
+    const exit = await run({
+      'w/START.sh': say('<fork input="1">W</fork><join>AGAIN</join>'),
+      'w/AGAIN.sh': say('<fork input="2">W</fork><join>NONE</join>'),
+      'w/NONE.sh': `echo "$RAYMOND_INPUT" > second\n${say('<join>END</join>')}`,
+      'w/W.sh': say('<result>$RAYMOND_INPUT</result>'),
+      'w/END.sh': say('<result>[$(cat second),$RAYMOND_INPUT]</result>'),
+    });
+    expect(exit.json).toEqual([[{ agent_id: 'main_w2', result: '2' }], []]);
+  });
+
+  test('reset-workflow empties the stack, and fills variables into its input', async () => {
+    const exit = await run({
+      'w/START.sh': say('<call return="NEVER">LEAVE</call>'),
+      'w/LEAVE.sh': say('<reset-workflow input="{{agent_id}} {{unset}}">..\\\\other\\\\THERE</reset-workflow>'),
+      'w/NEVER.sh': 'exit 1',
+      'other/THERE.sh': say('<result>$RAYMOND_INPUT in ${RAYMOND_SCOPE_DIR##*/}</result>'),
+    });
+    expectResult(exit, 'main {{unset}} in other');
+  });
+
+  test("a failed child's caller never sees a result", async () => {
+    const box = new Sandbox({
+      'w/START.sh': say('<function-workflow return="END">../child</function-workflow>'),
+      'w/END.sh': logged('end', '<result></result>'),
+      'child/START.sh': 'echo "<result>ok</result>"; exit 3',
+    });
+    expectError(await box.ray(['w']), 'exited with code 3');
+    expect(ran(box)).toEqual([]);
+  });
+});
+
+describe('numbered order', () => {
+  test('passes on the output without its prints, by number, through .sh and .mjs', async () => {
+    const exit = await run({
+      'w/states/2_A.sh': '\ufeffecho "<print>shown</print>"\r\necho a\r\n',
+      'w/states/10_B.mjs': 'console.log(`${process.env.RAYMOND_INPUT} b`)',
+    });
+    expectResult(exit, 'a b');
+    expect(exit.stderr).toContain('[main] shown');
+  });
+
+  test.each([
+    [{ 'w/1_A.sh': 'false && echo "<goto>2_B</goto>"; true', 'w/2_B.sh': '' }, 'no transition tag'],
+    [{ 'w/1_A.sh': 'false && "$RAYMOND_BIN" emit goto 2_B; true', 'w/2_B.sh': '' }, 'no transition tag'],
+    [{ 'w/1_A.sh': '', 'w/2_B.sh': '', 'w/2_C.sh': '' }, /2_B\.sh.*2_C\.sh/],
+    [
+      { 'w/1_A.sh': say('<ask>last?</ask>'), 'w/workflow.yaml': 'requires_human_input: false' },
+      'no higher-numbered state',
+    ],
+  ])('does not guess in %j', async (files, message) => {
+    expectError(await run(files), message);
+  });
+});
+
+describe('what a script gets', () => {
+  test("nothing of its caller's or an outer run's, and the manifest's environment unstored", async () => {
+    const box = new Sandbox({
+      'w/workflow.yaml': 'environment: {KEY: "is-${SECRET}"}\nworking_directory: ../sub',
+      'w/START.sh': 'cat; env > ../env; echo "<result>${PWD##*/}</result>"',
+      'sub/.keep': '',
+    });
+    const outer = ['INPUT', 'RUN_ID', 'ASK_ID', 'BUDGET', 'WORKFLOW', 'RAYMOND_INPUT', 'RAYMOND_ASK_ID', 'item'];
+    const env = {
+      ...Object.fromEntries(outer.map((name) => [name, 'outer'])),
+      RAYMOND_VARIABLES: 'item',
+      SECRET: 'hush',
+    };
+    expectResult(await box.ray(['w', '--state-dir', 'state'], { env, stdin: '<goto>X</goto>' }), 'sub');
+    expect(box.read('env')).toContain('KEY=is-hush');
+    expect(box.read('env')).not.toContain('=outer');
+    expect((await box.start('grep', ['-r', 'hush', 'state']).exit).code).toBe(1);
+  });
+
+  test('an input too large for the environment fails a script that reads it there', async () => {
+    const box = new Sandbox({ 'w/1_A.sh': 'echo "${#RAYMOND_INPUT}"' });
+    const args = ['w', '--input-file', '-', '--workflow-id'];
+    expectResult(await box.ray([...args, 'fits'], { stdin: 'x'.repeat(131_000) }), '131000');
+    expectError(
+      await box.ray([...args, 'r'], { stdin: 'x'.repeat(300_000) }),
+      /1_A\.sh.*too large.*RAYMOND_INPUT_FILE/,
+    );
+    box.write({ 'w/1_A.sh': '# not $RAYMOND_INPUT\nwc -c < "$RAYMOND_INPUT_FILE"' });
+    expectResult(await box.ray(['--resume', 'r']), '300000');
+  });
+
+  test('a print is shown as it arrives, even in pieces, and cannot drive the terminal', async () => {
+    const box = new Sandbox({
+      'w/START.sh': `printf '<pri'; sleep 0.1; printf 'nt>so \\033[2Jfar</print>'\n${waitFor('go')}echo '<result></result>'`,
+    });
+    const running = box.startRay(['w']);
+    await expect.poll(running.stderr).toContain('so \ufffd[2Jfar');
+    box.write({ go: '' });
+    expectResult(await running.exit, '');
+  });
+
+  test("emit carries someone else's text, and stdout is then not searched", async () => {
+    const text = '--next </result><goto>X</goto> {{agent_id}} "\'';
+    const files = {
+      'w/START.sh': 'echo "<goto>NOWHERE</goto>"; "$RAYMOND_BIN" emit reset-workflow ../x --input "$RAYMOND_INPUT"',
+      'x/START.sh': '"$RAYMOND_BIN" emit result "$RAYMOND_INPUT"',
+    };
+    expectResult(await run(files, ['--input', text]), text);
+    expectError(await new Sandbox().ray(['emit', 'goto', 'X']), 'only inside a script state');
+  });
+
+  test('a YAML file runs as its states would', async () => {
+    const box = new Sandbox({
+      'w.yaml':
+        'states:\n  1_A: {sh: echo a}\n  2_B: {mjs: "console.log(process.env.RAYMOND_INPUT + 1)"}\n  SLOW: {sh: sleep 600, timeout: 0.2}',
+    });
+    expectResult(await box.ray(['w.yaml']), 'a1');
+    expectError(await box.ray(['w.yaml/SLOW']), 'timed out');
+  });
+});
+
+describe('mending and editing', () => {
+  test('a missing target is named with a guess, and adding it does not repeat the step', async () => {
+    const box = new Sandbox({ 'w/START.sh': logged('start', '<goto>REPROT</goto>'), 'w/REPORT.sh': '' });
+    expectError(await box.ray(['w', '--workflow-id', 'r']), /START\.sh: no state named REPROT.*Did you mean REPORT/);
+    box.write({ 'w/REPROT.sh': say('<result>found</result>') });
+    expectResult(await box.ray(['--resume', 'r']), 'found');
+    expect(ran(box)).toEqual(['start']);
+  });
+
+  test('an edit during a pause is used and announced, unless the run is pinned', async () => {
+    const box = new Sandbox({
+      ...oneAsk(),
+      'w/END.sh': say('<reset-workflow>../x</reset-workflow>'),
+      'x/1_X.sh': 'echo old',
+    });
+    const [loose, pinned] = [await pause(box), await pause(box, ['--pin'])];
+    box.write({ 'w/END.sh': say('<result>new</result>') });
+    const edited = await answer(box, loose, '');
+    expectResult(edited, 'new');
+    expect(edited.stderr).toContain('changed during the pause: w/END.sh');
+    for (const folder of ['w', 'x']) renameSync(box.path(folder), box.path(`${folder}-moved`));
+    const kept = await answer(box, pinned, '');
+    expectResult(kept, 'old');
+    expect(kept.stderr).not.toContain('changed');
+  });
+});
+
+describe('asks', () => {
+  test('an answer must fit the schema as it was when asked', async () => {
+    const schema = { type: 'object', required: ['n'], properties: { n: { type: 'integer' } } };
+    const box = new Sandbox({ ...oneAsk('schema="s.json"'), 'w/s.json': `\ufeff${JSON.stringify(schema)}` });
+    const shown = await pause(box);
+    expect(shown.asking.schema).toEqual(schema);
+    box.write({ 'w/s.json': '{"type": "nonsense"}' });
+    expect((await answer(box, shown, 'five')).json.error).toContain('must be JSON');
+    expect((await answer(box, shown, '{"n": "5"}')).json.error).toContain('/n must be integer');
+    expectResult(await answer(box, shown, '{"n": 5}'), '[{"n": 5}]');
+    expectError(await box.ray(['w', '--on-ask=pause']), 's.json is not a usable JSON Schema');
+  });
+
+  test('a bucket refuses what passes its limits, all or nothing', async () => {
+    const attributes =
+      'upload_bucket="true" upload_max_count="2" upload_max_size="4" upload_max_total_size="6" upload_mime="text/plain"';
+    const box = new Sandbox({
+      ...oneAsk(attributes),
+      'w/END.sh': say('<result>$(cat "$RAYMOND_TASK_FOLDER"/asks/*/*)</result>'),
+      ...{
+        'a.txt': 'aaaa',
+        'b.txt': 'bb',
+        'c.txt': '',
+        'd.txt': 'ddd',
+        'big.txt': '12345',
+        'x.png': '',
+        'sub/A.txt': '',
+      },
+    });
+    const shown = await pause(box);
+    const attach = (...files: string[]) =>
+      answer(
+        box,
+        shown,
+        '',
+        files.flatMap((file) => ['--attach', file]),
+      );
+    for (const [files, message] of [
+      [['a.txt', 'b.txt', 'c.txt'], 'limit is 2'],
+      [['big.txt'], 'limit is 4'],
+      [['a.txt', 'd.txt'], 'limit is 6'],
+      [['x.png'], 'image/png'],
+      [['a.txt', 'sub/A.txt'], 'Two files'],
+    ] as const) {
+      expect((await attach(...files)).json.error).toContain(message);
+    }
+    expectError(await attach('missing.txt'), 'not a file');
+    for (const _ of [1, 2]) expectResult(await attach('a.txt', 'b.txt'), 'aaaabb');
+    expectError(await attach('a.txt'), 'different answer');
+  });
+
+  test('an approval is bound to the file that was shown', async () => {
+    const box = new Sandbox({
+      'w/START.sh': `printf 'pay 10' > "$RAYMOND_TASK_FOLDER/order"\n${say('<ask next="END" display_files="order">Pay?</ask>')}`,
+      'w/END.sh': say('<result>$(cat "$RAYMOND_TASK_FOLDER/asks/$RAYMOND_ASK_ID/order")</result>'),
+    });
+    const shown = await pause(box);
+    const { path } = shown.asking.files[0];
+    chmodSync(path, 0o644);
+    box.write({ [path]: 'pay 99' });
+    expect((await answer(box, shown, 'yes')).json.error).toContain('changed after the question was asked');
+    expect(box.read(`${path}.changed`)).toBe('pay 99');
+    expectResult(await answer(box, shown, 'yes'), 'pay 10');
+  });
+
+  test.each([
+    ['missing.pdf', 'is not a file'],
+    ['link', 'outside the task folder'],
+  ])('display_files="%s" is an error', async (file, message) => {
+    const box = new Sandbox({ ...oneAsk(`display_files="${file}"`), '.raymond/tasks/r/main/.keep': '', secret: '' });
+    symlinkSync(box.path('secret'), box.path('.raymond/tasks/r/main/link'));
+    expectError(await box.ray(['w', '--on-ask=pause', '--workflow-id', 'r']), message);
+  });
+
+  test('a 1 MB question reaches a slow reader whole', async () => {
+    const box = new Sandbox({
+      ...oneAsk(),
+      'w/START.sh': 'printf \'<ask next="END">\'; head -c 1000000 /dev/zero | tr "\\0" q; printf "</ask>"',
+    });
+    const pipeline = '"$@" w --on-ask=pause | (sleep 1; cat); exit "${PIPESTATUS[0]}"';
+    const exit = await box.start('bash', ['-c', pipeline, '-', process.execPath, rayBin]).exit;
+    expect([exit.code, exit.json.asking.prompt.length]).toEqual([2, 1_000_000]);
+  });
+});

@@ -1,0 +1,71 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { program } from '../support/programs.js';
+import { rayBin, Sandbox } from '../support/sandbox.js';
+import { answer, oneAsk, TWO_ASKS, waitFor } from '../support/workflows.js';
+
+/** Runs ray in a real terminal, with stdout going to the file `out`. */
+function inTerminal(box: Sandbox, args: string) {
+  const tmux = (...words: string[]) =>
+    spawnSync('tmux', ['-u', '-S', join(box.root, 'tmux'), ...words], {
+      cwd: box.project,
+      env: box.env,
+      encoding: 'utf8',
+    }).stdout;
+  tmux(
+    'new-session',
+    '-d',
+    '-x',
+    '100',
+    '-y',
+    '40',
+    'bash',
+    '-c',
+    `"$0" "$1" ${args} > out; echo "exit $?"; read`,
+    process.execPath,
+    rayBin,
+  );
+  onTestFinished(() => void tmux('kill-server'));
+  return {
+    tmux,
+    shows: (text: string | RegExp) => expect.poll(() => tmux('capture-pane', '-p'), { interval: 100 }).toMatch(text),
+  };
+}
+
+describe.skipIf(!program('tmux'))('on a terminal', () => {
+  test("shows each agent's state, time and cost, and offers options as a list", async () => {
+    const files = oneAsk('options="approve,reject"');
+    const box = new Sandbox({ ...files, 'w/START.sh': waitFor('go') + files['w/START.sh'] });
+    const { tmux, shows } = inTerminal(box, 'w --name Release');
+    await shows(/main +START\.sh +running +\d+s +\$0\.00/);
+    expect(tmux('display-message', '-p', '#{pane_title}')).toBe('Release\n');
+    box.write({ go: '' });
+    await shows(/Go\?[\s\S]*approve\n.*reject/);
+    tmux('send-keys', 'Down', 'Enter');
+    await shows('exit 0');
+    expect(box.read('out')).toBe('[reject]\n');
+  });
+
+  test('takes text, and Ctrl-C keeps the run', async () => {
+    const box = new Sandbox(TWO_ASKS);
+    const { tmux, shows } = inTerminal(box, 'w');
+    await shows(/First\?[\s\S]*Your answer/);
+    tmux('send-keys', 'typed words', 'Enter');
+    await shows(/Second\?[\s\S]*Your answer/);
+    tmux('send-keys', 'C-c');
+    await shows(/It is kept[\s\S]*exit 1/);
+    const [asking] = (await box.ray(['asks', '--json'])).json;
+    expect((await answer(box, { ...asking, asking }, 'later')).stdout).toBe('typed words,later\n');
+  });
+
+  test('goes on when the ask is answered elsewhere', async () => {
+    const box = new Sandbox(oneAsk());
+    const { shows } = inTerminal(box, 'w');
+    await shows('Your answer');
+    const [asking] = (await box.ray(['asks', '--json'])).json;
+    await answer(box, { ...asking, asking }, 'elsewhere');
+    await shows('exit 0');
+    expect(box.read('out')).toBe('[elsewhere]\n');
+  });
+});

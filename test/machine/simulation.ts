@@ -1,0 +1,162 @@
+import fc from 'fast-check';
+import { isBusy } from '../../src/machine/advance.js';
+import { apply } from '../../src/machine/apply.js';
+import { type Command, decide } from '../../src/machine/decide.js';
+import type { RunEvent } from '../../src/machine/events.js';
+import type { Fork, Move } from '../../src/machine/move.js';
+import { type Run, runningAgents } from '../../src/machine/run.js';
+import type { Settings } from '../../src/machine/setup.js';
+import type { StepOutcome } from '../../src/machine/step.js';
+
+export function started(settings: Partial<Settings> = {}, state = 'START.md'): RunEvent {
+  return {
+    ...{
+      type: 'run_started',
+      at: 1000,
+      format: 1,
+      runId: 'r',
+      pace: 'pause',
+      roots: { project: '/p', workflow: '/w' },
+    },
+    setup: {
+      ...{
+        workflowId: 'w',
+        workflow: 'w',
+        origin: 'cli',
+        labels: {},
+        scope: './w',
+        state,
+        cwd: '.',
+        continueLatest: false,
+      },
+      ...{ taskFolderPattern: 't/{{agent_id}}', environment: {}, givenEnvironment: {} },
+    },
+    settings: {
+      ...{ budgetUsd: 0, onAsk: 'pause', askGraceMs: 5000, maxParallel: 8, skipPermissions: false, wait: true },
+      ...{ transcripts: true, backend: 'claude', ...settings },
+    },
+  };
+}
+
+/** A machine with a journal and a clock, and no I/O. */
+export class Simulation {
+  readonly journal: RunEvent[] = [];
+  run: Run;
+  now: number;
+
+  constructor(events: RunEvent[] = [started()]) {
+    this.record(events);
+    this.now = events.at(-1).at;
+  }
+
+  send(command: Command) {
+    const { events, verdict } = decide(this.run, command, this.now);
+    this.record(events);
+    for (let more = true; more; ) more = this.record(decide(this.run, { type: 'advance' }, this.now).events);
+    return verdict;
+  }
+
+  finish(agentId: string, outcome: StepOutcome) {
+    this.send({ type: 'outcome', agentId, stepId: this.run.agents.get(agentId).stepId, outcome });
+  }
+
+  answer(text: string, askId?: string, sentAt = this.now) {
+    return this.send({
+      type: 'resume',
+      settings: {},
+      retry: true,
+      answer: { text, askId, sentAt, files: [], by: 'tester', via: 'cli' },
+    });
+  }
+
+  resume(settings: Partial<Settings> = {}) {
+    return this.send({ type: 'resume', settings, retry: true });
+  }
+
+  running(): string[] {
+    return runningAgents(this.run).map((agent) => agent.id);
+  }
+
+  /** Takes over and gives every step a result and every ask an answer. */
+  runToEnd(): void {
+    this.send({ type: 'recover' });
+    for (let turns = 0; turns < 5000 && (!this.run.ending || this.run.ending.status === 'failed'); turns++) {
+      const [askId] = this.run.asks.keys();
+      if (isBusy(this.run)) this.finish(this.running()[0], moved({ tag: 'result', text: 'end' }));
+      else if (askId) this.answer('yes', askId);
+      else {
+        this.now = Math.max(this.now, this.run.nextTimerAt ?? 0);
+        this.resume({ budgetUsd: 0 });
+      }
+    }
+  }
+
+  private record(events: RunEvent[]): boolean {
+    for (const event of events) {
+      // Through JSON, as in a real journal.
+      this.journal.push(JSON.parse(JSON.stringify(event)));
+      this.run = apply(this.run, event);
+    }
+    return events.length > 0;
+  }
+}
+
+export function moved(move: Move, forks: Fork[] = [], costUsd?: number): StepOutcome {
+  return { type: 'finished', move, forks, record: { costUsd } };
+}
+
+export function asked(question = {}): StepOutcome {
+  return moved({ tag: 'ask', question: { prompt: '?', next: 'NEXT.md', files: [], ...question } });
+}
+
+export function fork(state: string): Fork {
+  return { tag: 'fork', state, name: state.split('.')[0], inheritTask: false, variables: [] };
+}
+
+export function fault(retry?: 'back-off' | 'usage-limit', resetsAt?: number): StepOutcome {
+  return { type: 'failed', fault: { code: 'agent_failed', message: 'broken', retry, resetsAt }, record: {} };
+}
+
+const timeout = { text: '1s', ms: 1000 };
+const OUTCOMES: StepOutcome[] = [
+  moved({ tag: 'goto', state: 'A.md' }, [], 0.1),
+  moved({ tag: 'goto', state: 'B.sh' }, [fork('A.md'), fork('B.sh')]),
+  moved({ tag: 'join', state: 'A.md' }, [fork('A1.md')]),
+  moved({ tag: 'reset', state: 'A.md', newTask: true }),
+  moved({ tag: 'reset-workflow', scope: './x', state: 'B.sh', newTask: false }),
+  moved({ tag: 'call', state: 'A.md', returnTo: 'B.sh' }),
+  moved({ tag: 'function-workflow', scope: './x', state: 'B.sh', returnTo: 'A.md' }),
+  moved({ tag: 'result', text: 'r' }),
+  asked(),
+  asked({ options: ['Yes', 'No'], timeout }),
+  asked({ timeout, timeoutNext: 'B.sh' }),
+  { type: 'suspended', question: { prompt: '?', action: 'act', files: [] }, record: {} },
+  { type: 'acted', followUp: 'done', record: {} },
+  { type: 'bad-output', problem: 'no tag', reminder: 'tag', conversation: { backend: 'claude', id: 'c' }, record: {} },
+  { type: 'interrupted', record: {} },
+  fault(),
+  fault('back-off'),
+  fault('usage-limit'),
+];
+
+/** Runs in which steps, answers, time, crashes and cancels come in any order. */
+export const anyRun = fc
+  .array(fc.tuple(fc.nat(99), fc.nat(999), fc.nat(999)), { maxLength: 60, size: 'max' })
+  .map((choices) => {
+    const simulation = new Simulation([started({ budgetUsd: 0.3, maxParallel: 2, askGraceMs: 700 })]);
+    simulation.send({ type: 'advance' });
+    for (const [kind, a, b] of choices) {
+      const { run } = simulation;
+      const running = simulation.running();
+      const askIds = [...run.asks.keys(), ...run.closedAsks.keys(), undefined];
+      if (kind < 60 && running.length > 0)
+        simulation.finish(running[a % running.length], OUTCOMES[b % OUTCOMES.length]);
+      else if (kind < 75) simulation.answer(['yes', 'no', ''][b % 3], askIds[a % askIds.length]);
+      else if (kind < 82) simulation.send({ type: 'show', askId: askIds[0] ?? '' });
+      else if (kind < 90) simulation.now += a * 2;
+      else if (kind < 95) simulation.resume();
+      else if (kind < 99 || a > 300) simulation.send({ type: 'recover' });
+      else simulation.send({ type: 'cancel', by: 'tester', via: 'cli' });
+    }
+    return simulation;
+  });

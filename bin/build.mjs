@@ -40,6 +40,8 @@ async function bundleNode() {
     platform: 'node',
     target: 'node20',
     mainFields: ['module', 'main'],
+    // This build of yaml is the same parser, without the debugging that LOG_STREAM would send to stdout.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
     external: ['@temporalio/*'],
     write: false,
     logLevel: 'warning',

@@ -85,6 +85,6 @@ function isTaskMode(value: string): boolean {
   return value === 'new' || value === 'inherit';
 }
 
-function changesStartup(name: string): boolean {
+export function changesStartup(name: string): boolean {
   return STARTUP_NAMES.has(name) || STARTUP_PREFIX.test(name) || STARTUP_ANY_CASE.test(name) || /[=\p{Cc}]/u.test(name);
 }

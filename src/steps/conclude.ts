@@ -42,7 +42,7 @@ export async function conclude(step: Step, output: Output, policy: Policy): Prom
     };
   }
 
-  const problem = choice.kind === 'bad' ? choice.problem : 'The output holds no transition tag.';
+  const problem = choice.kind === 'bad' ? choice.problem : 'the output holds no transition tag.';
   if (request.kind === 'prompt') {
     const reminder = context.blobs.putText(writeReminder(problem, policy.allowed));
     return { type: 'bad-output', problem, reminder, conversation, record };

@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
+import { changesStartup } from '../language/check-tag.js';
 import { RayError } from '../language/error.js';
 import type { Environment, Launch } from '../process/supervisor.js';
 import { type Step, WINDOWS } from './context.js';
@@ -16,6 +17,13 @@ export interface ScriptFiles {
 export function scriptLaunch(step: Step, files: ScriptFiles): Pick<Launch, 'command' | 'args' | 'cwd' | 'env'> {
   const { request, context, scope, cwd } = step;
   const variables = request.variables.map(([name, value]): [string, string] => [name, context.blobs.getText(value)]);
+  // Windows ignores the case of a variable's name, so `path` would be PATH.
+  const clash = WINDOWS && variables.find(([name]) => changesStartup(name.toUpperCase()));
+  if (clash)
+    throw new RayError(
+      'invalid',
+      `${request.state}: the fork attribute ${clash[0]} would change how programs start. Rename it.`,
+    );
   const env: Environment = {
     ...stepEnvironment(step),
     ...Object.fromEntries(variables),

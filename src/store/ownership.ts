@@ -1,7 +1,7 @@
 import { appendFileSync, linkSync, rmSync, statSync, truncateSync, utimes, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../language/error.js';
-import { draftOf, listFolder, makeFolder, PRIVATE_FILE, readIfThere } from './files.js';
+import { draftOf, listFolder, makeFolder, PRIVATE_FILE, readIfThere, unlessMissing } from './files.js';
 
 const HEARTBEAT_MS = 5000;
 /** An owner on another host or in another container is taken for dead after this long without a heartbeat. */
@@ -78,8 +78,8 @@ function hold(path: string, earlier: string[]): Ownership {
     },
     release(): void {
       clearInterval(heartbeat);
-      // Emptying a file needs no free space.
-      truncateSync(path);
+      // Emptying a file needs no free space. It is gone if this owner removed the run.
+      unlessMissing(() => truncateSync(path));
     },
   };
 }

@@ -57,7 +57,9 @@ export function findNextNumbered(scope: Scope, state: string, windows: boolean):
   const table = tables[Number(windows)] ?? tabulate(states, windows);
   tables[Number(windows)] = table;
   const next = table.get(number) ?? nextNumbered(state, states, windows);
-  if (next.kind !== 'ambiguous') return next.kind === 'found' ? next.state : undefined;
+  if (next.kind === 'last') return undefined;
+  // A state that only the other platform can run is an error. To skip it might be to skip a check.
+  if (next.kind === 'found') return runsOn(next.state, windows) ? next.state : findState(scope, next.state, windows);
   const rivals = next.states.join(' and ');
   throw new RayError('conflict', `${rivals} in ${scope.name} share the number after ${state}. Renumber one.`);
 }
@@ -66,7 +68,7 @@ function tabulate(states: string[], windows: boolean): Map<number, Next> {
   const groups = new Map<number, string[]>();
   for (const state of states) {
     const number = numberOf(state);
-    if (number === undefined || !runsOn(state, windows)) continue;
+    if (number === undefined) continue;
     if (!groups.get(number)?.push(state)) groups.set(number, [state]);
   }
   const sorted = [...groups].sort(([a], [b]) => a - b);

@@ -40,7 +40,7 @@ test.each([
   [{ 'w/START.md': 'Hi' }, /START\.md: .*claude.*[Ii]nstall/],
   [{ 'w/START.sh': 'yes' }, /START\.sh: .*limit of 16 MiB/],
   [{ 'w/START.sh': `# ${'x'.repeat(1 << 20)}` }, /START\.sh.*1 MiB/],
-  [{ 'w/START.sh': 'echo "<goto>A</goto><goto>B</goto>"' }, /START\.sh: .*tag/],
+  [{ 'w/START.sh': 'echo "<goto>A</goto><goto>B</goto>"' }, /START\.sh: .*exactly one/],
   [{ 'w/START.sh': 'echo \'<reset cd="gone">START</reset>\'' }, /START\.sh: cd="gone"/],
   [{ 'w/START.sh': 'echo \'<fork next="START" PATH="x">START</fork>\'' }, /START\.sh: .*PATH/],
   [{ 'w/START.sh': 'echo \'<call-workflow return="START">.</call-workflow>\'' }, 'at most 4 deep'],

@@ -94,6 +94,7 @@ describe('numbered order', () => {
   test.each([
     [{ 'w/1_A.sh': 'false && echo "<goto>2_B</goto>"; true', 'w/2_B.sh': '' }, 'no transition tag'],
     [{ 'w/1_A.sh': 'false && "$RAYMOND_BIN" emit goto 2_B; true', 'w/2_B.sh': '' }, 'no transition tag'],
+    [{ 'w/1_A.sh': '', 'w/2_CHECK.bat': '', 'w/3_PAY.sh': '' }, '2_CHECK.bat does not run outside Windows'],
     [{ 'w/1_A.sh': '', 'w/2_B.sh': '', 'w/2_C.sh': '' }, /2_B\.sh.*2_C\.sh/],
     [
       { 'w/1_A.sh': say('<ask>last?</ask>'), 'w/workflow.yaml': 'requires_human_input: false' },

@@ -23,4 +23,9 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     load: () => import('./commands/inspect.js'),
   },
   skill: { summary: 'Install, find and manage skills', load: () => import('./commands/skill.js') },
+  new: { summary: 'Make a skill package from a template', load: () => import('./commands/new.js') },
+  test: { summary: "Run a workflow's cases, with no model", load: () => import('./commands/test.js') },
+  pack: { summary: 'Zip a workflow with the workflows it calls', load: () => import('./commands/pack.js') },
+  doctor: { summary: 'Check the agent CLIs, the config and the store', load: () => import('./commands/doctor.js') },
+  completion: { summary: 'Print the completion script for a shell', load: () => import('./commands/completion.js') },
 };

@@ -5,7 +5,7 @@ import { directoryOpener, layoutWatcher, type Place, STATES_FOLDER } from './dir
 import { isDirectory, isFile, shortPath, statOf } from './files.js';
 import { looksLikeState, missingWorkflow } from './missing.js';
 import type { Entry, Resolver, Scope } from './scope.js';
-import { isSkill, isUrl, isYamlName, locationOf, parseUrl, unescapeUrl, zipSplits } from './specifier.js';
+import { isSkill, isUrl, isYamlName, locationOf, PACK_FILE, parseUrl, unescapeUrl, zipSplits } from './specifier.js';
 import { findEntry, findState } from './targets.js';
 
 export interface ResolverOptions {
@@ -97,6 +97,10 @@ class Finder {
     if (opener?.disk !== disk) {
       if (stats.isDirectory() && basename(disk) === STATES_FOLDER && layoutWatcher(dirname(disk))()) {
         return this.scopeAt({ location: locationOf(location, '..'), disk: dirname(disk) });
+      }
+      if (stats.isDirectory() && isFile(join(disk, PACK_FILE))) {
+        const inner = (await import('./pack-file.js')).packedWorkflow(disk, location);
+        return this.scopeAt({ location: locationOf(location, inner), disk: join(disk, inner) });
       }
       const create = stats.isDirectory() ? directoryOpener : (await import('./yaml-scope.js')).yamlOpener;
       opener = { disk, open: create(place, this.options.cacheDir) };

@@ -1,6 +1,9 @@
 import { basename, posix, resolve } from 'node:path';
 import { RayError } from '../language/error.js';
 
+/** Marks a folder in which `ray pack` put a workflow beside those it calls, and names that workflow. */
+export const PACK_FILE = 'ray-pack.json';
+
 const HASH = /(?<![0-9a-f])[0-9a-f]{64}(?![0-9a-f])/i;
 
 export function isUrl(specifier: string): boolean {

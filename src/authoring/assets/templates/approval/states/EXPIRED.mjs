@@ -1,0 +1,1 @@
+console.log('<result>EXPIRED: nobody answered, so nothing was changed.</result>');

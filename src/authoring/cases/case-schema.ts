@@ -1,0 +1,157 @@
+// The keys of a case file. Every scalar reaches these schemas as text, as it was typed.
+import * as z from 'zod/mini';
+import { booleanField, numberField, textField } from '../../language/fields.js';
+import { isMapping } from '../../language/yaml.js';
+
+export type Files = Record<string, string>;
+
+export interface Matcher {
+  equals?: string;
+  contains?: string[];
+  matches?: string;
+}
+
+export interface Reply {
+  text?: string;
+  /** The step fails with this message. */
+  fail?: string;
+  files?: Files;
+  task_files?: Files;
+}
+
+export interface CaseAnswer {
+  text?: string;
+  expire?: boolean;
+  refused?: boolean;
+  agent?: string;
+  state?: string;
+  files?: Files;
+}
+
+export interface PathItem {
+  state: string;
+  input?: Matcher;
+}
+
+export interface Expectations {
+  /** By agent. */
+  path?: Record<string, PathItem[]>;
+  asks?: Matcher[];
+  result?: Matcher;
+  error?: Matcher;
+  exit?: number;
+  files?: Record<string, Matcher>;
+}
+
+export interface CaseData {
+  description?: string;
+  start?: string;
+  input?: string;
+  env?: Record<string, string>;
+  files?: Files;
+  /** `each` serves every visit, and `turns` one visit apiece. */
+  replies?: Record<string, { each?: Reply; turns?: Reply[] }>;
+  answers?: CaseAnswer[];
+  max_steps?: number;
+  expect?: Expectations;
+}
+
+const text: z.ZodMiniType<string> = z.string('must be text. Put it in quotes if it begins with { or [, or holds ": "');
+
+const relativePath: z.ZodMiniType<string> = z
+  .string()
+  .check(z.refine((path) => !/^$|^[\\/]|^[a-z]:|(?:^|[\\/])\.\.(?:[\\/]|$)|[\\/]$|\0/i.test(path)));
+
+const files: z.ZodMiniType<Files> = byPath(text);
+
+const reply: z.ZodMiniType<Reply> = shorthand(
+  (value) => (isMapping(value) ? value : { text: value }),
+  mapping({ text, fail: textField, files, task_files: files }).check(
+    z.refine((value) => (value.text === undefined) !== (value.fail === undefined), 'needs either text or fail'),
+  ),
+);
+
+const answer: z.ZodMiniType<CaseAnswer> = shorthand(
+  (value) => (isMapping(value) ? value : { text: value }),
+  mapping({ text, expire: booleanField, refused: booleanField, agent: textField, state: textField, files }).check(
+    z.refine(
+      (value) => Boolean(value.expire) !== (value.text !== undefined || value.files !== undefined),
+      'needs either text or "expire: true"',
+    ),
+  ),
+);
+
+const pathItem: z.ZodMiniType<PathItem> = shorthand(
+  (value) => (isMapping(value) ? value : { state: value }),
+  z.required(mapping({ state: textField, input: matcher('equals') }), { state: true }),
+);
+
+const expectations: z.ZodMiniType<Expectations> = mapping({
+  path: shorthand(
+    (value) => (isMapping(value) ? value : { main: value }),
+    z.record(z.string(), z.array(pathItem, 'must be a list of states, such as [1_START, 2_REVIEW]')),
+  ).check(z.refine((paths) => Object.keys(paths).length > 0, 'names no agent')),
+  asks: listOf(matcher('contains')),
+  result: matcher('equals'),
+  error: matcher('contains'),
+  exit: numberField.check(z.refine((code) => [0, 1, 2].includes(code), 'must be 0, 1 or 2')),
+  files: byPath(matcher('equals')).check(z.refine((all) => Object.keys(all).length > 0, 'names no file')),
+});
+
+export const caseSchema: z.ZodMiniType<CaseData> = mapping({
+  description: text,
+  start: textField,
+  input: text,
+  env: z.record(z.string(), text, 'must map names to values'),
+  files,
+  replies: z.record(
+    z.string(),
+    shorthand(
+      (value) => (Array.isArray(value) ? { turns: value } : { each: value }),
+      mapping({ each: reply, turns: z.array(reply) }),
+    ),
+    'must map each state to its reply',
+  ),
+  answers: listOf(answer),
+  max_steps: numberField.check(z.refine((count) => Number.isInteger(count) && count > 0, 'must be 1 or more')),
+  expect: expectations,
+});
+
+/** `bare` is what a plain text means. */
+function matcher(bare: 'equals' | 'contains'): z.ZodMiniType<Matcher> {
+  const part = text.check(z.refine((value) => value.trim() !== '', 'is empty, so it would check nothing'));
+  const pattern = part.check(z.refine(isPattern, 'is not a regular expression'));
+  return shorthand(
+    (value) => (isMapping(value) ? value : { [bare]: value }),
+    mapping({ equals: text, contains: listOf(part), matches: pattern }).check(
+      z.refine((value) => Object.values(value).flat().length > 0, 'needs equals, contains or matches'),
+    ),
+  );
+}
+
+/** Every key may be left out, and no other may be given: a misspelt expectation must not pass for a met one. */
+function mapping<Shape extends Record<string, z.ZodMiniType>>(
+  shape: Shape,
+): z.ZodMiniObject<{ -readonly [Key in keyof Shape]: z.ZodMiniOptional<Shape[Key]> }, z.core.$strict> {
+  return z.partial(z.strictObject(shape, `takes the keys ${Object.keys(shape).join(', ')}`));
+}
+
+function byPath<Value>(value: z.ZodMiniType<Value>): z.ZodMiniType<Record<string, Value>> {
+  return z.record(relativePath, value, 'must be files by their relative paths, with no ".." in them');
+}
+
+function listOf<Item>(item: z.ZodMiniType<Item>): z.ZodMiniType<Item[]> {
+  return shorthand((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+}
+
+function shorthand<Value>(expand: (value: unknown) => unknown, schema: z.ZodMiniType<Value>): z.ZodMiniType<Value> {
+  return z.pipe(z.transform(expand), schema);
+}
+
+function isPattern(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}

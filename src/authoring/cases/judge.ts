@@ -1,0 +1,146 @@
+import { join } from 'node:path';
+import type { YamlPath } from '../../language/yaml.js';
+import { MAIN } from '../../machine/run.js';
+import type { Report } from '../../runner/views/report.js';
+import { isFile, readSource } from '../../workflow/files.js';
+import type { Case } from './case-file.js';
+import type { Matcher, PathItem } from './case-schema.js';
+import { names } from './labels.js';
+import type { Play } from './play.js';
+import type { AskSeen, Visit } from './trace.js';
+
+const SHOWN_LENGTH = 300;
+const SHOWN_STEPS = 5;
+
+export const EXIT_CODES: Record<Report['status'], number> = { completed: 0, failed: 1, cancelled: 1, asking: 2 };
+
+/** How a run differs from its case. What only follows from an earlier difference is left out. */
+export function judge(test: Case, play: Play, report: Report, project: string): string[] {
+  const { trace, replies, met, stopped } = play;
+  const cutShort = replies.missing.size > 0 || stopped !== undefined;
+  const paths = Object.entries(test.expect.path ?? {}).flatMap(([agentId, items]) =>
+    judgePath(test, agentId, items, { ...play, cutShort }),
+  );
+  const visited = [...new Set([...trace.paths.values()].flat().map(({ label }) => label))];
+  if (replies.missing.size > 0) {
+    const misspelt = replies.unused(visited).filter((message) => message.includes('Did you mean'));
+    return [...paths, ...replies.missing, ...misspelt];
+  }
+  if (stopped !== undefined) return [...paths, stopped, ...failuresIn(test, play)];
+  const ending = judgeEnding(test, report);
+  if (paths.length + ending.length > 0) return [...paths, ...ending];
+
+  const asks = [...met, ...trace.sortedAsks().filter((ask) => !met.has(ask))];
+  const hidden = report.status === 'asking' ? failuresIn(test, play) : [];
+  return [...hidden, ...judgeAsks(test, asks), ...judgeFiles(test, project), ...replies.unused(visited)];
+}
+
+function judgePath(
+  test: Case,
+  agentId: string,
+  items: PathItem[],
+  { trace, cutShort }: Pick<Play, 'trace'> & { cutShort: boolean },
+): string[] {
+  const visits = trace.paths.get(agentId) ?? [];
+  const at = (index: number, message: string): string[] => [test.at(['expect', 'path', agentId, index], message)];
+  if (visits.length === 0 && items.length > 0 && agentId !== MAIN) {
+    const agents = trace.sortedPaths().map(([id]) => id);
+    return cutShort ? [] : at(0, `the run had no agent ${agentId}. Its agents: ${clip(agents.join(', '))}.`);
+  }
+  for (let index = 0; index < Math.max(items.length, visits.length); index += 1) {
+    const [item, visit] = [items[index], visits[index]];
+    if (!visit && cutShort) break;
+    if (!item || !visit || !names(item.state, visit.label)) {
+      const lines = [
+        `the path of ${agentId} diverges at step ${index + 1}.`,
+        `after:    ${lastSteps(visits.slice(0, index))}`,
+        `expected: ${item?.state ?? 'no further step'}`,
+        `got:      ${visit?.label ?? 'no further step'}`,
+      ];
+      return at(index, lines.join('\n  '));
+    }
+    const difference = differ(item.input, visit.input ?? '');
+    if (difference) return at(index, `the input of ${visit.label} at step ${index + 1} ${difference}`);
+  }
+  return [];
+}
+
+function judgeEnding(test: Case, report: Report): string[] {
+  const { result, error, exit = error ? 1 : 0 } = test.expect;
+  const text = report.status === 'completed' ? report.result : report.status === 'asking' ? report.asking.prompt : '';
+  const fault = report.status === 'failed' || report.status === 'cancelled' ? report.error.message : undefined;
+  if (EXIT_CODES[report.status] !== exit) {
+    const how = report.status === 'asking' ? 'is still asking' : 'completed with';
+    const outcome = fault === undefined ? `${how} ${quote(text)}` : `failed: ${fault}`;
+    return [test.at(['expect', 'exit'], `expected exit ${exit}, but the run ${outcome}`)];
+  }
+  return [
+    ...compare(test, ['result'], 'the result', result, text),
+    ...compare(test, ['error'], 'the error', error, fault),
+  ];
+}
+
+function judgeAsks(test: Case, asks: AskSeen[]): string[] {
+  const expected = test.expect.asks;
+  if (!expected) return [];
+  if (expected.length !== asks.length) {
+    const list = asks.slice(0, SHOWN_STEPS).map(({ visit, prompt }) => `\n  ${visit.label}: ${quote(prompt)}`);
+    return [test.at(['expect', 'asks'], `expected ${expected.length} asks, but got ${asks.length}.${list.join('')}`)];
+  }
+  return asks.flatMap(({ visit, prompt }, index) =>
+    compare(test, ['asks', index], `the ask of ${visit.label}`, expected[index], prompt),
+  );
+}
+
+function judgeFiles(test: Case, project: string): string[] {
+  return Object.entries(test.expect.files ?? {}).flatMap(([name, matcher]) => {
+    const path = join(project, name);
+    if (!isFile(path)) return test.at(['expect', 'files', name], `the run left no file ${name}.`);
+    return compare(test, ['files', name], name, matcher, readSource(path, name));
+  });
+}
+
+/** An open ask or a surplus answer would otherwise hide these. */
+function failuresIn(test: Case, { trace }: Play): string[] {
+  const failed = trace.sortedPaths().flatMap(([, visits]) => visits.filter(({ failure }) => failure !== undefined));
+  return failed.slice(0, SHOWN_STEPS).map(({ agentId, failure }) => test.at([], `${agentId} failed: ${failure}`));
+}
+
+function compare(test: Case, path: YamlPath, what: string, matcher: Matcher | undefined, text: string = ''): string[] {
+  const difference = differ(matcher, text);
+  return difference ? [test.at(['expect', ...path], `${what} ${difference}`)] : [];
+}
+
+function differ({ equals, contains = [], matches }: Matcher = {}, given: string = ''): string | undefined {
+  const text = tidy(given);
+  if (equals !== undefined && tidy(equals) !== text) {
+    const wanted = tidy(equals);
+    let same = 0;
+    while (wanted[same] === text[same]) same += 1;
+    const from = same < SHOWN_LENGTH / 2 ? 0 : same - 40;
+    const show = (whole: string): string => quote(`${from > 0 ? '…' : ''}${whole.slice(from)}`);
+    return `differs.\n  expected: ${show(wanted)}\n  got:      ${show(text)}`;
+  }
+  const lacking = contains.find((part) => !text.includes(tidy(part)));
+  if (lacking !== undefined) return `does not contain ${quote(lacking)}.\n  got: ${quote(text)}`;
+  if (matches === undefined || new RegExp(matches).test(text)) return undefined;
+  return `does not match /${matches}/.\n  got: ${quote(text)}`;
+}
+
+/** A YAML block ends in a line break, and Windows scripts print CRLF. Neither is a difference. */
+function tidy(text: string): string {
+  return text.replaceAll('\r\n', '\n').trim();
+}
+
+function lastSteps(visits: Visit[]): string {
+  const shown = visits.slice(-SHOWN_STEPS).map(({ label }) => label);
+  return [...(visits.length > SHOWN_STEPS ? ['…'] : []), ...shown].join(' -> ') || 'the start';
+}
+
+function quote(text: string): string {
+  return JSON.stringify(clip(text));
+}
+
+function clip(text: string): string {
+  return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
+}

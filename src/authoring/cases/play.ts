@@ -1,0 +1,128 @@
+import { join } from 'node:path';
+import { RayError } from '../../language/error.js';
+import type { JournalEntry } from '../../machine/events.js';
+import type { StepRequest } from '../../machine/step.js';
+import type { DriveOptions, Stop } from '../../runner/engine.js';
+import { LocalEngine } from '../../runner/local/local-engine.js';
+import { planRun } from '../../runner/plan.js';
+import { type Report, reportOn, whyNotApplied } from '../../runner/views/report.js';
+import { DEFAULT_TASK_FOLDER } from '../../steps/paths.js';
+import type { Entry } from '../../workflow/scope.js';
+import { findState } from '../../workflow/targets.js';
+import type { Case } from './case-file.js';
+import type { CaseAnswer } from './case-schema.js';
+import { names } from './labels.js';
+import { Replies } from './replies.js';
+import { type Scratch, writeFiles } from './scratch.js';
+import { type AskSeen, Trace } from './trace.js';
+
+const RUN_ID = 'test-run';
+const DEFAULT_MAX_STEPS = 1000;
+
+/** One case on the real engine, with its replies for the model and a clock that moves only for a deadline. */
+export class Play {
+  readonly trace: Trace;
+  readonly replies: Replies;
+  /** The asks that the case has answered or let expire, in its order. */
+  readonly met: Set<AskSeen> = new Set();
+  /** Why the case could not be played to its end. */
+  stopped?: string;
+  private readonly test: Case;
+  private readonly scratch: Scratch;
+  private readonly engine: LocalEngine;
+  private readonly options: DriveOptions;
+  private readonly runaway: AbortController = new AbortController();
+  private now: number = Date.now();
+
+  constructor(test: Case, scratch: Scratch, signal?: AbortSignal) {
+    this.test = test;
+    this.scratch = scratch;
+    this.replies = new Replies(test);
+    this.engine = new LocalEngine(scratch.places, { now: (): number => this.now, step: this.standIn.bind(this) });
+    this.trace = new Trace(() => this.engine.blobs(RUN_ID));
+    // At this pace every agent goes as far as it can before the next answer, however long its scripts take.
+    this.options = {
+      pace: 'eager',
+      signal: signal ? AbortSignal.any([signal, this.runaway.signal]) : this.runaway.signal,
+      onEvent: this.record.bind(this),
+    };
+  }
+
+  async run({ scope, state }: Entry): Promise<Report> {
+    const start = findState(scope, this.test.start ?? state, process.platform === 'win32');
+    let stop: Stop;
+    try {
+      stop = await this.start(`${scope.location}/${start}`);
+    } catch (error) {
+      // Such as a missing input, which is exit 1 for a caller too.
+      if (!(error instanceof RayError) || this.trace.steps > 0) throw error;
+      return { status: 'failed', run_id: RUN_ID, cost_usd: 0, error };
+    }
+    for (const [index, answer] of (this.test.answers ?? []).entries()) {
+      if (stop.interrupted || this.stopped) break;
+      const outcome = await this.give(answer, join(this.scratch.root, `answer-${index}`));
+      if (typeof outcome === 'string') this.stopped = this.test.at(['answers', index], outcome);
+      else stop = outcome;
+    }
+    return reportOn({ ...stop, verdict: { kind: 'none' } }, this.engine.blobs(RUN_ID));
+  }
+
+  private async start(workflow: string): Promise<Stop> {
+    const { project, places, environment } = this.scratch;
+    const { input, env, files } = this.test;
+    writeFiles(project, files);
+    const options = {
+      ...{ workflow, input, runId: RUN_ID, cwd: project, workingDirectory: project, pin: false },
+      environment: { ...env, ...environment },
+      settings: { budgetUsd: 0, transcripts: false },
+    };
+    const plan = await planRun(options, places, 'cli');
+    plan.setup.taskFolderPattern = DEFAULT_TASK_FOLDER;
+    return (await this.engine.start(plan, this.options)).stopped;
+  }
+
+  /** A text says why the answer does not fit the run. */
+  private async give(answer: CaseAnswer, folder: string): Promise<Stop | string> {
+    const { agent, state, expire, refused = false } = answer;
+    const waiting = this.trace.sortedAsks().filter((ask) => !this.met.has(ask) && (expire || !ask.expired));
+    const fitting = waiting.filter(
+      ({ visit }) => (agent ?? visit.agentId) === visit.agentId && names(state ?? visit.label, visit.label),
+    );
+    // One move of the clock may have passed several deadlines.
+    const ask = fitting.find(({ expired }) => expired) ?? fitting[0];
+    if (!ask) {
+      const open = waiting.map(({ visit }) => `${visit.label} of ${visit.agentId}`).join(', ');
+      return open ? `this answer fits no open ask. Open: ${open}.` : 'no ask was open for this answer.';
+    }
+    if (!refused) this.met.add(ask);
+    if (expire) {
+      if (ask.deadline === undefined) return `the ask of ${ask.visit.label} has no timeout, so it cannot expire.`;
+      this.now = Math.max(this.now, ask.deadline);
+      return (await this.engine.resume(RUN_ID, { retry: false }, this.options)).stopped;
+    }
+    const files = writeFiles(folder, answer.files).map((path) => ({ path }));
+    const given = { text: answer.text ?? '', askId: ask.id, files, by: 'ray test', via: 'cli' };
+    const stop = await (await this.engine.resume(RUN_ID, { answer: given, retry: false }, this.options)).stopped;
+    const refusal = whyNotApplied(stop.verdict);
+    if (refused === (refusal !== undefined)) return stop;
+    return `the ask of ${ask.visit.label} ${refused ? 'took this answer, which it should refuse.' : `refused this answer. ${refusal}`}`;
+  }
+
+  private record(entry: JournalEntry): void {
+    this.trace.add(entry);
+    const limit = this.test.max_steps ?? DEFAULT_MAX_STEPS;
+    if (entry.type !== 'step_started' || this.trace.steps <= limit) return;
+    const wayOut = 'To leave a loop, give its state a list of replies. For a long run, raise max_steps.';
+    this.stopped ??= this.test.at(['max_steps'], `stopped at ${entry.state} after ${limit} steps. ${wayOut}`);
+    this.runaway.abort();
+  }
+
+  private standIn(request: StepRequest): string | undefined {
+    const visit = this.trace.latest(request.agentId);
+    if (!visit) throw new Error(`${request.stepId} began unrecorded`);
+    const { trace } = this;
+    const joined = request.joined?.map(({ agentId, result }) => ({ agent_id: agentId, result: trace.textOf(result) }));
+    visit.input = joined ? JSON.stringify(joined) : trace.textOf(request.input ?? '');
+    return this.replies.outputFor(request, visit.label, visit.rejected.at(-1)?.problem);
+  }
+}

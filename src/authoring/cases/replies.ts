@@ -1,0 +1,65 @@
+import { resolve } from 'node:path';
+import { RayError } from '../../language/error.js';
+import { stemOf } from '../../language/state-names.js';
+import { didYouMean } from '../../language/suggest.js';
+import type { StepRequest } from '../../machine/step.js';
+import { taskFolderOf } from '../../steps/paths.js';
+import type { Case } from './case-file.js';
+import type { Reply } from './case-schema.js';
+import { writeFiles } from './scratch.js';
+
+/** Gives a case's replies to the engine. Each agent has its own place in a list, since agents run in no fixed order. */
+export class Replies {
+  /** What the case was asked for and did not have. */
+  readonly missing: Set<string> = new Set();
+  private readonly test: Case;
+  private readonly replies: Map<string, { each?: Reply; turns?: Reply[] }>;
+  private readonly turnsTaken: Map<string, number> = new Map();
+  /** By key, the most that any agent took. */
+  private readonly used: Map<string, number> = new Map();
+
+  constructor(test: Case) {
+    this.test = test;
+    this.replies = new Map(Object.entries(test.replies ?? {}));
+  }
+
+  /** Undefined lets a script run. A prompt always gets a reply or a failure, so that no model is ever called. */
+  outputFor(request: StepRequest, label: string, reminder: string | undefined): string | undefined {
+    const { agentId } = request;
+    const keys = [`${label}@${agentId}`, `${stemOf(label)}@${agentId}`, label, stemOf(label)];
+    const key = keys.find((each) => this.replies.has(each));
+    if (key === undefined) {
+      if (request.kind === 'script') return undefined;
+      throw this.lack(['replies'], `the prompt ${label} has no reply. Add "${stemOf(label)}:" under replies.`);
+    }
+    const turn = this.turnsTaken.get(`${agentId} ${key}`) ?? 0;
+    const { each, turns = [] } = this.replies.get(key) ?? {};
+    const reply = each ?? turns[turn];
+    if (!reply) {
+      const why = reminder === undefined ? `${agentId} came to it again` : `the last was not accepted: ${reminder}`;
+      throw this.lack(['replies', key], `${label} needs reply ${turn + 1}, and its list has ${turn}, but ${why}`);
+    }
+    this.turnsTaken.set(`${agentId} ${key}`, turn + 1);
+    this.used.set(key, Math.max(turn + 1, this.used.get(key) ?? 0));
+    writeFiles(resolve(request.roots.project, request.cwd), reply.files);
+    writeFiles(taskFolderOf(request.runId, request, request.task), reply.task_files);
+    if (reply.fail !== undefined) throw new RayError('unavailable', `${label}: ${reply.fail}`);
+    return reply.text;
+  }
+
+  /** A reply that nothing took means that the case does not test what its author thinks. */
+  unused(visited: string[]): string[] {
+    return [...this.replies].flatMap(([key, { turns }]) => {
+      const used = this.used.get(key) ?? 0;
+      if (used >= (turns?.length ?? 1)) return [];
+      if (used > 0) return this.test.at(['replies', key, used], `${key} took ${used} of its ${turns?.length} replies.`);
+      const others = visited.filter((label) => stemOf(label) !== stemOf(key));
+      return this.test.at(['replies', key], `no step took the reply for ${key}.${didYouMean(key, others)}`);
+    });
+  }
+
+  private lack(path: string[], message: string): RayError {
+    this.missing.add(this.test.at(path, message));
+    return new RayError('invalid', message);
+  }
+}

@@ -1,0 +1,53 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { TESTED_VERSIONS } from '../../agents/versions.js';
+import { PROJECT_FOLDER } from '../../runner/config.js';
+import type { Places } from '../../store/places.js';
+import { isDirectory } from '../../workflow/files.js';
+import type { Files } from './case-schema.js';
+
+/** Where one case runs, apart from the user's runs, config and project. */
+export interface Scratch {
+  root: string;
+  project: string;
+  places: Places;
+  /** For scripts, so that a `ray` or an agent CLI that they start stays in the test as well. */
+  environment: Record<string, string>;
+}
+
+export function makeScratch(places: Places, userProject: string): Scratch {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'ray-test-')));
+  const [project, state, bin] = [join(root, 'project'), join(root, 'state'), join(root, 'bin')];
+  mkdirSync(join(project, PROJECT_FOLDER), { recursive: true });
+  const skills = join(userProject, PROJECT_FOLDER, 'skills');
+  if (isDirectory(skills)) symlinkSync(skills, join(project, PROJECT_FOLDER, 'skills'), 'junction');
+  writeRefusals(bin);
+  return {
+    ...{ root, project, places: { ...places, state, config: root } },
+    environment: { RAYMOND_STATE_DIR: state, PATH: `${bin}${delimiter}${process.env.PATH ?? ''}` },
+  };
+}
+
+export function removeScratch({ root }: Scratch): void {
+  rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+}
+
+/** Returns the paths, in the order of `files`. */
+export function writeFiles(folder: string, files: Files = {}): string[] {
+  return Object.entries(files).map(([name, content]) => {
+    const path = join(folder, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+    return path;
+  });
+}
+
+function writeRefusals(bin: string): void {
+  mkdirSync(bin);
+  for (const name of Object.keys(TESTED_VERSIONS)) {
+    const message = `ray test does not start ${name}. Give this script a reply in the case.`;
+    writeFileSync(join(bin, name), `#!/bin/sh\necho '${message}' >&2\nexit 1\n`, { mode: 0o755 });
+    writeFileSync(join(bin, `${name}.cmd`), `@echo ${message} 1>&2\r\n@exit /b 1\r\n`);
+  }
+}

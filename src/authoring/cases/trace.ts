@@ -1,0 +1,90 @@
+import { askOpenedBy, type EventOf, type JournalEntry } from '../../machine/events.js';
+import type { Blobs, Text } from '../../machine/text.js';
+import { byAgent, labelOf } from './labels.js';
+
+/** One step. A reminder or a retry is a further try of the same one. */
+export interface Visit {
+  stepId: string;
+  agentId: string;
+  scope: string;
+  state: string;
+  label: string;
+  input?: string;
+  /** The outputs that led to a reminder, and what was wrong with each. */
+  rejected: { output: string; problem: string }[];
+  finish?: EventOf<'step_finished'>;
+  failure?: string;
+}
+
+export interface AskSeen {
+  id: string;
+  visit: Visit;
+  prompt: string;
+  deadline?: number;
+  answer?: EventOf<'ask_answered'>;
+  expired?: boolean;
+}
+
+/** What a run did, agent by agent, as its journal tells it. */
+export class Trace {
+  readonly paths: Map<string, Visit[]> = new Map();
+  readonly asks: Map<string, AskSeen> = new Map();
+  /** The ids of the asks that were answered or expired, in that order. */
+  readonly closed: string[] = [];
+  steps: number = 0;
+  rootScope: string = '';
+  private readonly blobs: () => Blobs;
+
+  constructor(blobs: () => Blobs) {
+    this.blobs = blobs;
+  }
+
+  add(entry: JournalEntry): void {
+    if (entry.type === 'run_started') this.rootScope = entry.setup.scope;
+    if (entry.type === 'step_started') this.begin(entry);
+    const visit = 'agentId' in entry ? this.latest(entry.agentId ?? '') : undefined;
+    if (!visit) return;
+    if (entry.type === 'step_finished') Object.assign(visit, { finish: entry, failure: undefined });
+    if (entry.type === 'step_failed') visit.failure = entry.failure.message;
+    if (entry.type === 'step_continued' && entry.problem !== undefined)
+      visit.rejected.push({ output: this.textOf(entry.output ?? ''), problem: entry.problem });
+
+    // A step's request for a tool's approval is no part of the workflow, and a stand-in makes none.
+    const opened = entry.type === 'step_suspended' ? undefined : askOpenedBy(entry);
+    if (entry.type === 'ask_reopened') this.asks.delete(entry.expiredId);
+    if (opened) {
+      const { prompt, timeout } = opened.question;
+      const deadline = timeout && entry.at + timeout.ms;
+      this.asks.set(opened.askId, { id: opened.askId, visit, prompt: this.textOf(prompt), deadline });
+    }
+    if (entry.type !== 'ask_answered' && entry.type !== 'ask_expired') return;
+    const ask = this.asks.get(entry.askId);
+    if (ask) Object.assign(ask, entry.type === 'ask_answered' ? { answer: entry } : { expired: true });
+    this.closed.push(entry.askId);
+  }
+
+  textOf(text: Text): string {
+    return this.blobs().getText(text);
+  }
+
+  latest(agentId: string): Visit | undefined {
+    return this.paths.get(agentId)?.at(-1);
+  }
+
+  /** Agents in fork order, each with its steps. */
+  sortedPaths(): [agentId: string, visits: Visit[]][] {
+    return [...this.paths].sort(([a], [b]) => byAgent(a, b));
+  }
+
+  /** Every ask, by agent in fork order. */
+  sortedAsks(): AskSeen[] {
+    return [...this.asks.values()].sort((a, b) => byAgent(a.visit.agentId, b.visit.agentId));
+  }
+
+  private begin({ stepId, agentId, scope, state }: EventOf<'step_started'>): void {
+    if (this.latest(agentId)?.stepId === stepId) return;
+    const visit = { stepId, agentId, scope, state, label: labelOf(this.rootScope, { scope, state }), rejected: [] };
+    if (!this.paths.get(agentId)?.push(visit)) this.paths.set(agentId, [visit]);
+    this.steps += 1;
+  }
+}

@@ -1,0 +1,88 @@
+import type { Argument, Command, Option } from 'commander';
+
+export interface Suggestions {
+  words: [word: string, description?: string][];
+  /** Whether the shell should offer paths as well. */
+  paths: boolean;
+}
+
+export interface Sources {
+  runs(stateDir?: string): Promise<string[]>;
+  asks(runId?: string, stateDir?: string): Promise<string[]>;
+}
+
+interface Position {
+  command: Command;
+  /** The option whose value is being typed. */
+  option?: Option;
+  operands: string[];
+  values: Map<string, string>;
+}
+
+/** The placeholders, such as `<dir>`, that stand for a path. */
+const PATH_NAMES = /workflow|file|dir|folder|path|source|root|zip|archive|case/i;
+
+/** What can stand in place of `current`, read from the definitions that parse the command line. */
+export async function suggest(
+  root: Command,
+  before: string[],
+  current: string,
+  sources: Sources,
+): Promise<Suggestions> {
+  const [, flag, partial] = /^(--[^=]+)=(.*)$/s.exec(current) ?? [];
+  const position = walk(root, flag ? [...before, flag] : before);
+  const typed = partial ?? current;
+  const { words, paths } =
+    flag && !position.option ? { words: [], paths: false } : await offer(position, typed, sources);
+  const fitting = words.filter(([word]) => word.startsWith(typed));
+  return { words: fitting.map(([word, description]) => [flag ? `${flag}=${word}` : word, description]), paths };
+}
+
+function walk(root: Command, words: string[]): Position {
+  const position: Position = { command: root, operands: [], values: new Map() };
+  for (const word of words) {
+    const { command, option, operands, values } = position;
+    if (option) {
+      values.set(option.name(), word);
+      position.option = undefined;
+    } else if (word.startsWith('-')) {
+      const [, flag = word, value] = /^(--[^=]+)=(.*)$/s.exec(word) ?? [];
+      const named = command.options.find(({ long, short }) => long === flag || short === flag);
+      if (named && value !== undefined) values.set(named.name(), value);
+      else if (named?.required) position.option = named;
+    } else {
+      const verb = command.commands.find((each) => [each.name(), ...each.aliases()].includes(word));
+      if (verb && operands.length === 0) position.command = verb;
+      else operands.push(word);
+    }
+  }
+  return position;
+}
+
+async function offer(position: Position, typed: string, sources: Sources): Promise<Suggestions> {
+  const { command, option, operands } = position;
+  if (option) return valuesOf(option, /<(.*)>/.exec(option.flags)?.[1] ?? '', position, sources);
+  const help = command.createHelp();
+  if (typed.startsWith('-')) {
+    const options = help.visibleOptions(command);
+    return { words: options.map((each) => [each.long ?? each.flags, each.description]), paths: false };
+  }
+  const all = command.registeredArguments;
+  const argument = all[operands.length] ?? all.find(({ variadic }) => variadic);
+  const { words = [], paths = false } = argument ? await valuesOf(argument, argument.name(), position, sources) : {};
+  const verbs = operands.length === 0 ? help.visibleCommands(command) : [];
+  return { words: [...verbs.map((verb): [string, string] => [verb.name(), verb.description()]), ...words], paths };
+}
+
+async function valuesOf(
+  { argChoices }: Option | Argument,
+  placeholder: string,
+  { values, operands }: Position,
+  sources: Sources,
+): Promise<Suggestions> {
+  const stateDir = values.get('state-dir');
+  let words = argChoices ?? [];
+  if (/^runs?$/i.test(placeholder)) words = await sources.runs(stateDir);
+  if (placeholder === 'ask') words = await sources.asks(values.get('resume') ?? operands[0], stateDir);
+  return { words: words.map((word) => [word]), paths: !argChoices && PATH_NAMES.test(placeholder) };
+}

@@ -1,0 +1,111 @@
+import { accessSync, constants } from 'node:fs';
+import { dirname } from 'node:path';
+import { probeVersion, TESTED_VERSIONS } from '../agents/versions.js';
+import { messageOf } from '../language/error.js';
+import { statusOf } from '../machine/run.js';
+import { type Config, loadConfig } from '../runner/config.js';
+import { LocalEngine } from '../runner/local/local-engine.js';
+import { settingsFor } from '../runner/settings.js';
+import { VERSION } from '../runner/version.js';
+import type { Places } from '../store/places.js';
+import { statOf } from '../workflow/files.js';
+import { defaultManifest } from '../workflow/manifest.js';
+
+export interface Diagnosis {
+  version: string;
+  node: string;
+  agents: { name: string; version: string | null; tested: string; package: string }[];
+  /** `source` is a file, or `default`. */
+  config: { key: string; value: unknown; source: string }[];
+  store: { path: string; runs: Record<string, number> };
+  /** What stops ray from working, or has lost something. */
+  errors: string[];
+  warnings: string[];
+}
+
+/** Looks, and changes nothing. */
+export async function diagnose(cwd: string, places: Places): Promise<Diagnosis> {
+  const agents = await Promise.all(
+    Object.entries(TESTED_VERSIONS).map(async ([name, tested]) => {
+      return { name, version: (await probeVersion(name)) ?? null, tested: tested.version, package: tested.package };
+    }),
+  );
+  const diagnosis: Diagnosis = {
+    ...{ version: VERSION, node: process.versions.node, agents, config: [] },
+    ...{ store: { path: places.state, runs: {} }, errors: [], warnings: [] },
+  };
+  for (const check of [checkConfig, checkStore]) {
+    try {
+      await check(diagnosis, places, cwd);
+    } catch (error) {
+      diagnosis.errors.push(messageOf(error));
+    }
+  }
+  return diagnosis;
+}
+
+async function checkConfig(diagnosis: Diagnosis, places: Places, cwd: string): Promise<void> {
+  const { config, sources, warnings } = await loadConfig(cwd, places);
+  diagnosis.warnings.push(...warnings);
+  const settings = settingsFor({}, defaultManifest(''), config);
+  const values = {
+    ...{ backend: settings.backend, budget: settings.budgetUsd, max_parallel: settings.maxParallel },
+    ...{ ask_grace: settings.askGraceMs / 1000, dangerously_skip_permissions: settings.skipPermissions },
+    ...Object.fromEntries(shownValues(config)),
+  };
+  diagnosis.config = Object.entries(values).map(([key, value]) => {
+    return { key, value, source: sources[key] ?? sources[key.split('.')[0] ?? ''] ?? 'default' };
+  });
+
+  const agent = diagnosis.agents.find(({ name }) => name === settings.backend);
+  if (!agent || agent.version === agent.tested) return;
+  const install = `npm install -g ${agent.package}@${agent.tested}`;
+  diagnosis.warnings.push(
+    agent.version === null
+      ? `${agent.name}, the default backend, does not run from the PATH, so prompts will fail. Install it: ${install}`
+      : `${agent.name} is ${agent.version}, and ray is tested with ${agent.tested}. If prompts fail, try: ${install}`,
+  );
+}
+
+/** People paste this into bug reports. A backend's options and the private parts of an address may be secrets. */
+function shownValues({ backend, ...config }: Config): [string, unknown][] {
+  const plain = Object.entries(config).flatMap(([key, value]): [string, unknown][] => {
+    if (typeof value !== 'object' || Array.isArray(value)) return [[key, value]];
+    return Object.entries(value).map(([inner, each]) => [`${key}.${inner}`, each]);
+  });
+  return [
+    ...Object.keys(backend?.options ?? {}).map((key): [string, unknown] => [`backend.options.${key}`, '(hidden)']),
+    ...plain.map(([key, value]): [string, unknown] => [key, typeof value === 'string' ? masked(key, value) : value]),
+  ];
+}
+
+function masked(key: string, value: string): string {
+  if (/key|token|secret|password/i.test(key)) return '(hidden)';
+  if (!value.includes('://') && !/url|temporal/.test(key)) return value;
+  return value.replace(/^(\w+:\/\/)?.*@/s, '$1(hidden)@').replace(/[?#].*/s, '?(hidden)');
+}
+
+async function checkStore({ store, errors, warnings }: Diagnosis, places: Places): Promise<void> {
+  let existing = places.state;
+  while (!statOf(existing) && existing !== dirname(existing)) existing = dirname(existing);
+  try {
+    if (!statOf(existing)?.isDirectory()) throw new Error(`${existing} is not a folder`);
+    accessSync(existing, constants.W_OK);
+  } catch (error) {
+    errors.push(`${places.state}: runs cannot be kept there (${messageOf(error)}). Move them with RAYMOND_STATE_DIR.`);
+    return;
+  }
+  const engine = new LocalEngine(places);
+  for (const runId of await engine.ids()) {
+    let status: string;
+    try {
+      status = statusOf(await engine.state(runId));
+      if (status === 'running' && !(await engine.isActive(runId))) status = 'interrupted';
+    } catch (error) {
+      status = 'damaged';
+      errors.push(`${runId}: ${messageOf(error)}`);
+    }
+    if (status === 'interrupted') warnings.push(`nothing is driving ${runId}. Go on with: ray --resume ${runId}`);
+    store.runs[status] = (store.runs[status] ?? 0) + 1;
+  }
+}

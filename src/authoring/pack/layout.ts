@@ -1,0 +1,69 @@
+import { basename, isAbsolute, posix } from 'node:path';
+import { relativeTo } from '../../steps/paths.js';
+import { bundleWorkflow } from '../../workflow/bundle.js';
+import { isInside } from '../../workflow/files.js';
+import { MANIFEST_FILE } from '../../workflow/manifest.js';
+import { packFileFor } from '../../workflow/pack-file.js';
+import type { Unresolved } from '../../workflow/references.js';
+import type { Entry, Resolver } from '../../workflow/scope.js';
+import { PACK_FILE } from '../../workflow/specifier.js';
+import type { ZipSource } from '../../workflow/zip.js';
+import { entryScripts } from './entry-scripts.js';
+import { runtimeFiles } from './runtime.js';
+
+export interface LayoutOptions {
+  standalone: boolean;
+  /** Left out, should it be inside the workflow's folder. */
+  stateDir: string;
+}
+
+const WORKFLOWS = 'workflows';
+
+/**
+ * The files of a pack. A package that needs nothing else is packed as it is. Any other goes into `workflows/` with what
+ * it calls, so that its specifiers hold, and the top folder stands for it: to callers by `run.sh`, to ray by the pack file.
+ */
+export async function layOut(
+  entry: Entry,
+  resolver: Resolver,
+  { standalone, stateDir }: LayoutOptions,
+): Promise<{ files: ZipSource[]; unresolved: Unresolved[] }> {
+  const { path: home, name, kind } = entry.scope;
+  let climbs = false;
+  const watching: Resolver = {
+    ...resolver,
+    resolve(specifier: string, base: string, options?: { offline?: boolean }): Promise<Entry> {
+      // `../NAME/child` stays in the package, but works only where the package has that name and a folder around it.
+      const way = posix.join(isAbsolute(base) ? relativeTo(home, base) : '.', specifier.replaceAll('\\', '/'));
+      climbs ||= way.split('/')[0] === '..';
+      return resolver.resolve(specifier, base, options);
+    },
+  };
+  const { location, unresolved, files: found } = await bundleWorkflow(entry, watching);
+  const isEarlierPack = (path: string): boolean => basename(path).replace(/-[0-9a-f]{64}\.zip$/, '/') === `${name}/`;
+  const isRunState = (path: string): boolean => isInside(stateDir, path) && !isInside(stateDir, home);
+  const files = found
+    .filter(({ path }) => !isEarlierPack(path) && !isRunState(path))
+    .map((file) => ({ ...file, executable: file.executable || basename(file.name) === 'run.sh' }));
+  const own = files
+    .filter((file) => file.name.startsWith(`${location}/`))
+    .map((file) => ({ ...file, name: file.name.slice(location.length + 1) }));
+  const has = (file: string): boolean => own.some((each) => each.name === file);
+
+  if (kind !== 'yaml' && !standalone && !climbs && own.length === files.length) {
+    const lacking = entryScripts({ standalone, has: (): boolean => false }).filter((script) => !has(script.name));
+    return { unresolved, files: [...own, ...lacking] };
+  }
+  const inner = `${WORKFLOWS}/${location}`;
+  return {
+    unresolved,
+    files: [
+      { name: PACK_FILE, content: packFileFor(inner) },
+      // Agents and the daemon know a package by these two.
+      ...own.filter((file) => file.name === 'SKILL.md' || file.name === MANIFEST_FILE),
+      ...entryScripts({ standalone, has, inner }),
+      ...files.map((file) => ({ ...file, name: `${WORKFLOWS}/${file.name}` })),
+      ...(standalone ? runtimeFiles() : []),
+    ],
+  };
+}

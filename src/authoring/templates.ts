@@ -1,0 +1,32 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { STATES_FOLDER } from '../workflow/directory-scope.js';
+import { isFile } from '../workflow/files.js';
+
+export const TEMPLATES = {
+  approval: 'a draft that a person approves or rejects',
+  'review-loop': 'work and review, over and over until the review passes',
+  'fan-out': 'a worker for each part, then a join',
+  scripts: 'scripts only, so it needs no model',
+} as const;
+
+export type Template = keyof typeof TEMPLATES;
+
+const FOLDER: string = join(import.meta.dirname, 'assets', 'templates');
+export const SHARED_FILES: string = join(FOLDER, 'shared');
+
+/** A new package's files by their paths. `nested` keeps the states in `states/`. */
+export function renderTemplate(template: Template, name: string, nested: boolean): Map<string, string> {
+  const files = new Map<string, string>();
+  for (const folder of [join(FOLDER, template), SHARED_FILES]) {
+    for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort()) {
+      if (!isFile(join(folder, file))) continue;
+      const path = file.replaceAll(sep, '/');
+      const target = nested || !path.startsWith(`${STATES_FOLDER}/`) ? path : path.slice(STATES_FOLDER.length + 1);
+      const text = readFileSync(join(folder, file), 'utf8').replaceAll('PACKAGE_NAME', name);
+      // Every SKILL.md ends with the same instructions.
+      files.set(target, files.has(target) ? `${files.get(target)}\n${text}` : text);
+    }
+  }
+  return files;
+}

@@ -1,0 +1,65 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Argument, Command, Option } from 'commander';
+import { type Sources, suggest } from '../../authoring/completion.js';
+import { RayError } from '../../language/error.js';
+import { SUBCOMMANDS } from '../commands.js';
+import { withRay } from '../open.js';
+import { print } from '../output.js';
+import { define as defineRun } from '../run/command.js';
+
+const SHELLS: string[] = ['bash', 'zsh', 'fish'];
+const EXAMPLES: string = `
+Examples:
+  eval "$(ray completion bash)"    # in ~/.bashrc
+  eval "$(ray completion zsh)"     # in ~/.zshrc, after compinit
+  ray completion fish > ~/.config/fish/completions/ray.fish`;
+
+const SOURCES: Sources = {
+  runs: (stateDir?: string): Promise<string[]> => withRay({ stateDir }, (ray) => ray.engine.ids()),
+  async asks(runId?: string, stateDir?: string): Promise<string[]> {
+    return (await withRay({ stateDir }, (ray) => ray.asks(runId))).map((ask) => ask.ask_id);
+  },
+};
+
+export function define(command: Command): void {
+  command
+    .usage(SHELLS.join('|'))
+    .addArgument(new Argument('[shell]').choices(SHELLS))
+    // What the scripts call at each Tab, with the words so far after "--".
+    .addOption(new Option('--suggest').hideHelp())
+    .on('option:suggest', () => {
+      for (const argument of command.registeredArguments) argument.argParser((word) => word);
+      command.allowExcessArguments();
+    })
+    .addHelpText('after', EXAMPLES)
+    .action(async (shell: string | undefined, flags: { suggest?: boolean }) => {
+      if (flags.suggest) return printSuggestions(command.args);
+      if (!shell) throw new RayError('usage', `name a shell: ray completion ${SHELLS.join('|')}.`);
+      print(readFileSync(join(import.meta.dirname, 'assets', 'completion', `ray.${shell}`), 'utf8'));
+    });
+}
+
+/** A line a word, with its description after a tab, and `:paths` if paths fit too. */
+async function printSuggestions(typed: string[]): Promise<void> {
+  const before = typed.slice(0, -1);
+  const { words, paths } = await suggest(await commandsFor(before), before, typed.at(-1) ?? '', SOURCES);
+  const lines = words.map(([word, description]) => (description ? `${word}\t${description.split('\n')[0]}` : word));
+  if (paths) lines.push(':paths');
+  if (lines.length > 0) print(lines.join('\n'));
+}
+
+/** A subcommand counts only as the first word, and only the one that was typed is loaded. */
+async function commandsFor([first]: string[]): Promise<Command> {
+  const root = new Command('ray').helpCommand(false);
+  defineRun(root);
+  for (const [name, { summary, load }] of Object.entries(SUBCOMMANDS)) {
+    if (first === undefined) root.command(name).description(summary);
+    else if (first === name) {
+      const subcommand = new Command(name);
+      (await load()).define(subcommand);
+      root.addCommand(subcommand);
+    }
+  }
+  return root;
+}

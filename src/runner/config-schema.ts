@@ -19,6 +19,10 @@ const secondsField: z.ZodMiniType<number> = z.union(
   DURATION,
 );
 
+const timeLimit: z.ZodMiniType<number> = secondsField.check(
+  z.refine((seconds) => seconds > 0 && seconds <= 86_400, 'must be over 0, and a day at most'),
+);
+
 const SERVE = {
   root: z.pipe(
     z.union([textField, z.array(textField)], 'must be a folder, or a list of folders'),
@@ -39,9 +43,11 @@ const SKILLS = {
     z.regex(/^(?:https?:\/\/\S+)?$/i, 'must be an http:// or https:// address, or "" for none'),
   ),
   max_zip_size: wholeNumber(1),
-  timeout: secondsField.check(
-    z.refine((seconds) => seconds > 0 && seconds <= 86_400, 'must be over 0, and a day at most'),
-  ),
+  timeout: timeLimit,
+  max_prompt_size: wholeNumber(0),
+  service_start_timeout: timeLimit,
+  service_call_timeout: timeLimit,
+  container_engine: textField,
 } as const;
 
 const RAYMOND = {

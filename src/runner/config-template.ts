@@ -65,6 +65,16 @@ const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " be
 ## The largest zip that can be installed, in bytes, and the seconds that a source may take.
 # max_zip_size = 5242880
 # timeout = 60
+
+## The bytes of skills' text that one step may send.
+# max_prompt_size = 8192
+
+## The seconds that a tool service has to get ready, and to answer a call.
+# service_start_timeout = 60
+# service_call_timeout = 300
+
+## The program that runs a service's image. By default docker, else podman.
+# container_engine = "docker"
 `;
 
 /** Writes the project's config file with every key commented out, and returns its path. */

@@ -9,6 +9,7 @@ import { expandEnvironment } from '../workflow/environment.js';
 import type { Manifest } from '../workflow/manifest.js';
 import type { Entry, Resolver } from '../workflow/scope.js';
 import { checkSize } from './answer.js';
+import { checkSkills } from './check-skills.js';
 import { findProject, loadConfig } from './config.js';
 import type { Config } from './config-schema.js';
 import { resolverFor } from './resolver.js';
@@ -63,6 +64,10 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
   const directory = workingDirectory(options, cwd, entry, manifest);
   const project = findProject(directory);
   const roots = { project, workflow: isAbsolute(scope.location) ? dirname(scope.location) : project };
+  await checkSkills({ entry, resolver, settings, roots }, places);
+  if (options.pin && scope.kind === 'skill') {
+    throw new RayError('usage', `${scope.location} is no workflow, so there is nothing to pin. Leave --pin out.`);
+  }
   const unset = expandEnvironment(manifest.environment, process.env).unset;
   return {
     ...{ entry, resolver, roots, settings, config, input: options.input },

@@ -1,7 +1,7 @@
 import type { Library } from '../skills/library.js';
 import type { Places } from '../store/places.js';
 import { createResolver } from '../workflow/resolver.js';
-import type { Entry, Resolver } from '../workflow/scope.js';
+import type { Entry, Resolver, Scope } from '../workflow/scope.js';
 
 /** The resolver that every front end uses, so that a specifier means the same in each. */
 export function resolverFor(
@@ -10,14 +10,22 @@ export function resolverFor(
   options: { windows?: boolean; offline?: boolean } = {},
 ): Resolver {
   let library: Library | undefined;
+  const open = async (): Promise<Library> => (library ??= (await import('./skills.js')).libraryFor(places, project));
   const skills = {
     // The scope is the skill's folder, so a paused run goes on there even if another skill takes the name.
     async resolve(specifier: string): Promise<Entry> {
       const { workflowPath } = await import('../skills/workflows.js');
-      library ??= (await import('./skills.js')).libraryFor(places, project);
-      return resolver.resolve(workflowPath(library, specifier), project);
+      const { virtualEntry } = await import('../skills/playbooks/scope.js');
+      const library = await open();
+      return virtualEntry(library, specifier) ?? resolver.resolve(workflowPath(library, specifier), project);
     },
   };
   const resolver = createResolver({ cacheDir: places.cache, skills, ...options });
-  return resolver;
+  return {
+    ...resolver,
+    async canRunSkillScript(scope: Scope, declared: string[] | 'auto', agent?: string): Promise<boolean> {
+      const { canRunScript } = await import('../skills/playbooks/declared.js');
+      return canRunScript(await open(), scope, declared, agent);
+    },
+  };
 }

@@ -2,6 +2,8 @@ import type { Note } from '../machine/events.js';
 import type { StepRequest } from '../machine/step.js';
 import type { Blobs } from '../machine/text.js';
 import type { Environment, Supervisor } from '../process/supervisor.js';
+import type { Library } from '../skills/library.js';
+import type { ServiceHost } from '../skills/services/host.js';
 import type { Resolver, Scope } from '../workflow/scope.js';
 
 /** What the steps of one run share on the machine that executes them. */
@@ -13,8 +15,19 @@ export interface StepServices {
   env: Environment;
   /** A private folder for files that last no longer than a step. Made when first asked for. */
   scratch(): string;
+  /** Loaded when first asked for. */
+  skills(): Promise<RunSkills>;
+  /** Stops the tool services. Call it before letting the run go, however it stopped. Never rejects. */
+  close(): Promise<void>;
   /** Gives a state's output in place of running it, for a workflow's own tests. */
   standIn?(request: StepRequest): string | undefined;
+}
+
+export interface RunSkills {
+  library: Library;
+  /** How much of their text one step may send. */
+  maxPromptBytes: number;
+  services(): Promise<ServiceHost>;
 }
 
 export interface StepContext extends StepServices {

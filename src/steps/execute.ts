@@ -14,10 +14,15 @@ import { runScript } from './script.js';
 export async function executeStep(request: StepRequest, context: StepContext): Promise<StepOutcome> {
   try {
     const step = await prepare(request, context);
+    if (request.kind === 'script' && (request.sequel?.type === 'action' || step.scope.kind === 'skill')) {
+      const { runScriptStep } = await import('./skills/script-step.js');
+      return await runScriptStep(step);
+    }
     if (request.kind === 'script') return await runScript(step);
     const { runPrompt } = await import('./prompt.js');
     return await runPrompt(step);
   } catch (error) {
+    if (context.signal.aborted && error === context.signal.reason) return { type: 'interrupted', record: {} };
     if (error instanceof RayError) return failed({ code: error.code, message: error.message });
     return failed({ code: 'step_failed', message: `${request.state}: ${messageOf(error)}` });
   }
@@ -33,7 +38,8 @@ async function prepare(request: StepRequest, context: StepContext): Promise<Step
   const taskFolder = taskFolderOf(request.runId, request, request.task);
   makeTaskFolder(taskFolder, request.roots.project);
   if (request.ask) stageFiles(askFolder(taskFolder, request.ask.id), request.ask.files, context.blobs);
-  const input = inputOf(request, context.blobs);
+  // A playbook's prompt is not its author's, so an unset {{input}} must not show in it.
+  const input = inputOf(request, context.blobs) ?? (scope.kind === 'skill' ? '' : undefined);
   return { request, context, scope, source, hash: hashOf(source), cwd, taskFolder, input };
 }
 

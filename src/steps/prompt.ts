@@ -22,20 +22,31 @@ const FAULTS: Record<Exclude<Fault['kind'], 'interrupted'>, Omit<StepFault, 'mes
 
 export async function runPrompt(step: Step): Promise<StepOutcome> {
   const { request, context, scope, hash } = step;
-  const { settings, body } = readState(step);
-  const kept = await retryKept(step, settings);
+  const { settings: own, body } = readState(step);
+  const kept = await retryKept(step, own);
   if (kept) return kept;
   const text = context.standIn?.(request);
-  if (text !== undefined) return conclude(step, { text }, settings);
+  if (text !== undefined) return conclude(step, { text }, own);
 
+  const declares = own.skills || own.agent || scope.manifest().skills;
+  const declarations = declares
+    ? (await import('./skills/declarations.js')).declarationsOf(scope, request.state, own)
+    : undefined;
+  const settings = declarations?.settings ?? own;
   const backend = await chooseBackend(step, settings);
   const from = conversationFor(step, backend);
-  const prompt = promptFor(step, body, backend.keepsConversation && from !== undefined);
-  const result = await backend.runTurn({ ...turnFor(step, settings, backend), prompt, from });
-  const record = { backend: backend.name, costUsd: result.costUsd, hash };
+  const told = from === 'latest' ? undefined : from?.told;
+  const { prompt, continues } = promptFor(step, body, backend.keepsConversation && from !== undefined);
+  const turn = { ...turnFor(step, settings, backend), prompt, from };
+  const occasion = { backend, told, continues };
+  const kit = declarations && (await (await import('./skills/equip.js')).equip(step, declarations, occasion));
+  const result = await (kit ? kit.runTurn(backend, turn) : backend.runTurn(turn));
+  const record = { backend: backend.name, costUsd: result.costUsd, hash, skills: kit?.sent };
   if (result.ok) {
-    const conversation = result.checkpoint ?? { backend: backend.name, id: '' };
-    return conclude(step, { text: result.text, conversation, record }, settings);
+    const conversation = { ...(result.checkpoint ?? { backend: backend.name, id: '' }), told: kit?.told ?? told };
+    if (!kit?.question) return conclude(step, { text: result.text, conversation, record }, settings);
+    const output = context.blobs.putText(result.text);
+    return { type: 'suspended', question: kit.question, conversation, record: { ...record, output } };
   }
   const { kind, message, resetsAt } = result.fault;
   if (kind === 'interrupted' && context.signal.aborted) return { type: 'interrupted', record };
@@ -79,12 +90,12 @@ function conversationFor({ request, context }: Step, backend: Backend): Conversa
 }
 
 /** A further turn sends only what is new, unless the backend has no memory of the task. */
-function promptFor(step: Step, body: string, remembers: boolean): string {
+function promptFor(step: Step, body: string, remembers: boolean): { prompt: string; continues: boolean } {
   const { sequel } = step.request;
   const task = (): string => fillTemplate(body, variablesOf(step));
-  if (sequel?.type !== 'reminder' && sequel?.type !== 'follow-up') return task();
+  if (sequel?.type !== 'reminder' && sequel?.type !== 'follow-up') return { prompt: task(), continues: false };
   const text = step.context.blobs.getText(sequel.text);
-  return remembers ? text : `${task()}\n\n${text}`;
+  return { prompt: remembers ? text : `${task()}\n\n${text}`, continues: remembers };
 }
 
 function turnFor(step: Step, state: StateSettings, backend: Backend): Omit<Turn, 'prompt'> {

@@ -7,8 +7,8 @@ import type { Entry, Resolver, Scope } from './scope.js';
 import { readState, type StateReading } from './state-reading.js';
 
 export interface ScanOptions {
-  /** Whether a prompt with these skills, or this agent spec, can run a skill's script, which needs approval. */
-  canRunSkillScript?(scope: Scope, skills: string[] | 'auto', agent?: string): boolean;
+  /** By default the resolver's. */
+  canRunSkillScript?: Resolver['canRunSkillScript'];
   windows?: boolean;
   /** Shared by scans made at one moment, so that a common child is read once. */
   memo?: Map<string, Findings>;
@@ -77,18 +77,18 @@ export function linkOf(scope: Scope, file: string): string {
 }
 
 async function examine(scope: Scope, resolver: Resolver, options: ScanOptions): Promise<Findings> {
-  const { windows = process.platform === 'win32', canRunSkillScript } = options;
+  const { windows = process.platform === 'win32', canRunSkillScript = resolver.canRunSkillScript } = options;
   const findings: Findings = { saysTrue: false, children: [], unresolved: [] };
   const manifest = readManifest(scope, findings);
   findings.saysTrue = manifest?.requiresHumanInput === true;
-  const everyPromptAsks = manifest?.skills !== undefined && canRunSkillScript?.(scope, manifest.skills);
+  const everyPromptAsks = manifest?.skills !== undefined && (await canRunSkillScript?.(scope, manifest.skills));
 
   for (const state of scope.states().filter((each) => runsOn(each, windows))) {
     if (everyPromptAsks && state.endsWith('.md')) findings.ask ??= state;
     const text = textOf(scope, state);
     if (text !== undefined && !MAY_LEAVE.test(text) && (findings.ask || !MAY_ASK.test(text))) continue;
     const reading = readingOf(scope, state, text);
-    if (asks(scope, reading, options)) findings.ask ??= state;
+    if (!findings.ask && (await asks(scope, reading, { canRunSkillScript }))) findings.ask ??= state;
     if (reading.opaque) findings.unresolved.push(opaqueState(scope, reading));
     for (const reference of referencesOf(reading)) {
       if (SKILL_SCRIPT.test(reference.specifier)) findings.ask ??= state;
@@ -124,7 +124,11 @@ function readingOf(scope: Scope, state: string, text: string | undefined): State
   return reading;
 }
 
-function asks(scope: Scope, { tags, settings }: StateReading, { canRunSkillScript }: ScanOptions): boolean {
+async function asks(
+  scope: Scope,
+  { tags, settings }: StateReading,
+  { canRunSkillScript }: ScanOptions,
+): Promise<boolean> {
   if (tags.some(({ name }) => name === 'ask')) return true;
   if (!settings?.skills && !settings?.agent) return false;
   return canRunSkillScript?.(scope, settings.skills ?? [], settings.agent) ?? false;

@@ -45,6 +45,8 @@ export interface Resolver {
   locate(specifier: string, base: string): Promise<{ scope: Scope; target?: string }>;
   /** Cheap for a scope that was opened before. Call it before each step, to see a zip or a layout that changed. */
   open(location: string): Promise<Scope>;
+  /** Whether a prompt with these skills, or this agent spec, can run a skill's script, which needs approval. */
+  canRunSkillScript?(scope: Scope, skills: string[] | 'auto', agent?: string): boolean | Promise<boolean>;
 }
 
 /** How a message begins: `2_REVIEW.md:4`. */

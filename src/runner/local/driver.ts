@@ -62,6 +62,7 @@ export class Driver {
       while (!this.isDone(run, verdict)) await new Promise<void>((resolve) => (this.wake = resolve));
       this.open = false;
       clearInterval(poll);
+      await this.performer.close();
       // Nothing stays running during a pause. What a completed run left in the background, it meant to.
       if (run.ending?.status !== 'completed') await supervisor.endAll();
       if (this.fault) throw this.fault.error;

@@ -15,6 +15,7 @@ import type { Places } from '../../store/places.js';
 import { blobsOf } from '../../store/store.js';
 import { askFolderOf } from '../answer.js';
 import { resolverFor } from '../resolver.js';
+import { withSkills } from '../step-services.js';
 import type { Session } from './session.js';
 
 /** What a workflow's own tests replace. */
@@ -38,12 +39,13 @@ export class Performer {
     this.session = session;
     this.now = standIns.now ?? Date.now;
     this.roots = { ...run.roots, workflow: resolve(folder, run.roots.workflow) };
-    this.services = {
+    const base = {
       ...{ supervisor, scratch, standIn: standIns.step },
       blobs: blobsOf(folder),
       resolver: resolverFor(places, run.roots.project),
       env: inheritedEnvironment(process.env),
     };
+    this.services = withSkills(base, places, run.roots.project);
   }
 
   execute(step: StepRequest, signal: AbortSignal, onNote: (note: Note) => void): Promise<StepOutcome> {
@@ -54,6 +56,10 @@ export class Performer {
 
   stage(run: Run, ask: Ask): void {
     if (ask.files.length > 0) stageFiles(askFolderOf(run, ask), ask.files, this.services.blobs);
+  }
+
+  close(): Promise<void> {
+    return this.services.close();
   }
 
   /** What to tell the user if the workflow was edited since this ask. */

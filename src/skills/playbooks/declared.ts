@@ -1,0 +1,45 @@
+import type { Scope } from '../../workflow/scope.js';
+import type { Library } from '../library.js';
+import { toSkillName } from '../names.js';
+import type { LibrarySkill } from '../skill.js';
+import { loadAgentSpec } from './agent-spec.js';
+
+/** The skills that a state asks for, by name and by `auto`. */
+export interface Declared {
+  names: string[];
+  auto: boolean;
+}
+
+/** Declarations add up, and a name keeps its first place. */
+export function combine(...declarations: (string[] | 'auto' | undefined)[]): Declared {
+  const names = declarations.flatMap((each) => (Array.isArray(each) ? each : []));
+  return { names: [...new Set(names.map((name) => toSkillName(name) ?? name))], auto: declarations.includes('auto') };
+}
+
+/** What `skills: auto` lists, by name. A service is a program, so one that merely appeared in a folder is left out. */
+export function offeredByAuto(library: Library): LibrarySkill[] {
+  return library.list().filter(({ status, kind, enabled, frontmatter }) => {
+    if (status !== 'ready' || String(frontmatter['disable-model-invocation']) === 'true') return false;
+    return kind === 'playbook' || (kind === 'service' && enabled === true);
+  });
+}
+
+/** For the ask scan. */
+export function canRunScript(library: Library, scope: Scope, skills: string[] | 'auto', agent?: string): boolean {
+  const { names, auto } = combine(skills, agent === undefined ? undefined : skillsOfSpec(scope, agent));
+  const reachable = [...names.map((name) => library.find(name)), ...(auto ? offeredByAuto(library) : [])];
+  return reachable.some((skill) => skill?.status === 'ready' && hasScripts(skill));
+}
+
+export function hasScripts({ folder, requiresScripts }: LibrarySkill): boolean {
+  return folder !== undefined && requiresScripts.length > 0;
+}
+
+function skillsOfSpec(scope: Scope, agent: string): string[] | 'auto' | undefined {
+  try {
+    return loadAgentSpec(scope, agent).skills;
+  } catch {
+    // It fails the step that names it, before anything can be asked.
+    return undefined;
+  }
+}

@@ -1,0 +1,75 @@
+import { readFileSync } from 'node:fs';
+import { basename, extname } from 'node:path';
+import { decodeSource } from '../../language/decode.js';
+import { MAX_TEXT_BYTES } from '../../language/limits.js';
+import type { Ending, Environment, Launch, Supervisor } from '../../process/supervisor.js';
+import { needsCleanCopy, posingAs, writeCleanCopy } from '../../workflow/script-file.js';
+import type { SkillScript } from './script.js';
+
+export interface ScriptOptions {
+  supervisor: Supervisor;
+  cwd: string;
+  env: Environment;
+  /** For the whole run of the script. 0 for none. */
+  timeoutS: number;
+  signal: AbortSignal;
+  scratch(): string;
+}
+
+export interface ScriptResult {
+  stdout: string;
+  stderrTail: string;
+  /** What went wrong, to follow the script's name. */
+  problem?: string;
+}
+
+const MAX_TIMER_MS: number = 2 ** 31 - 1;
+
+export async function runSkillScript(
+  script: SkillScript,
+  args: string[],
+  options: ScriptOptions,
+): Promise<ScriptResult> {
+  const { supervisor, cwd, env, timeoutS } = options;
+  const interpreter = interpreterFor(script.path, options);
+  const stop = new AbortController();
+  const late = `was ended after ${timeoutS} s. Raise --timeout (0 for none).`;
+  const timer = timeoutS > 0 ? setTimeout(() => stop.abort(late), Math.min(timeoutS * 1000, MAX_TIMER_MS)) : undefined;
+  let stdout = '';
+  let bytes = 0;
+  const ending = await supervisor.run({
+    command: interpreter.command,
+    args: [...interpreter.args, ...args],
+    cwd,
+    env: { ...env, RAYMOND_SKILL_DIR: script.skill.folder },
+    idleMs: 0,
+    signal: AbortSignal.any([options.signal, stop.signal]),
+    onStdout(text: string): void {
+      bytes += Buffer.byteLength(text);
+      if (bytes > MAX_TEXT_BYTES) stop.abort('was ended, as its output passed the limit of 16 MiB.');
+      else stdout += text;
+    },
+  });
+  clearTimeout(timer);
+  const problem = stop.signal.aborted ? String(stop.signal.reason) : problemOf(ending, script.path);
+  return { stdout, stderrTail: ending.stderrTail.trimEnd(), problem };
+}
+
+function interpreterFor(path: string, { scratch }: ScriptOptions): Pick<Launch, 'command' | 'args'> {
+  const extension = extname(path).toLowerCase();
+  if (['.js', '.mjs', '.cjs', '.ts'].includes(extension)) return { command: process.execPath, args: [path] };
+  if (extension !== '.sh') return { command: path, args: [] };
+  const [name, bytes] = [basename(path), readFileSync(path)];
+  const file = needsCleanCopy(name, bytes)
+    ? writeCleanCopy(scratch(), name, posingAs(path, decodeSource(bytes)))
+    : path;
+  return { command: 'bash', args: ['--norc', file] };
+}
+
+function problemOf(ending: Ending, path: string): string | undefined {
+  if (ending.how === 'exited') return ending.code === 0 ? undefined : `exited with code ${ending.code}.`;
+  if (ending.how === 'signalled') return `was ended by ${ending.signal}.`;
+  if (ending.how !== 'not-started') return 'was interrupted.';
+  const wayOut = ending.message.includes(path) ? ' It needs its run bit, and a #! line that names a program.' : '';
+  return `could not be started: ${ending.message}.${wayOut}`;
+}

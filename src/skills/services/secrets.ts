@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { parseEnv } from 'node:util';
+import { isFile, readSource, shortPath } from '../../workflow/files.js';
+import type { Skill } from '../skill.js';
+
+/** Masking `1` or `on` would garble a log and hide nothing. */
+const SHORTEST_IN_LOGS = 4;
+/** A result is data, in which `true` or `debug` has to survive. */
+const SHORTEST_IN_RESULTS = 8;
+const TAIL_CHARS = 2000;
+
+/** A service's `.env`, and the way to keep its values out of whatever ray passes on. */
+export class Secrets {
+  readonly values: Record<string, string>;
+  /** The longest form that a value takes. */
+  readonly longest: number;
+  private readonly names: Map<string, string> = new Map();
+
+  constructor(values: Record<string, string>) {
+    this.values = values;
+    for (const [name, value] of Object.entries(values)) {
+      const forms = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), ...value.split('\n')];
+      for (const form of forms) this.names.set(form, name);
+    }
+    this.longest = Math.max(0, ...[...this.names.keys()].map(({ length }) => length));
+  }
+
+  maskLog(text: string): string {
+    return this.mask(text, SHORTEST_IN_LOGS);
+  }
+
+  maskResult(text: string): string {
+    return this.mask(text, SHORTEST_IN_RESULTS);
+  }
+
+  private mask(text: string, shortest: number): string {
+    const forms = [...this.names.keys()].filter(({ length }) => length >= shortest).sort((a, b) => b.length - a.length);
+    if (forms.length === 0) return text;
+    const pattern = new RegExp(forms.map((form) => form.replace(/[^\w\s]/g, '\\$&')).join('|'), 'g');
+    return text.replace(pattern, (form) => `[${this.names.get(form)}]`);
+  }
+}
+
+export function readSecrets({ folder }: Skill): Secrets {
+  const file = folder === undefined ? '' : join(folder, '.env');
+  return new Secrets(isFile(file) ? (parseEnv(readSource(file, shortPath(file))) as Record<string, string>) : {});
+}
+
+/** The end of what a service wrote. */
+export class Log {
+  private readonly secrets: Secrets;
+  private text = '';
+  private cut = false;
+
+  constructor(secrets: Secrets) {
+    this.secrets = secrets;
+  }
+
+  add(text: string): void {
+    const room = 2 * (TAIL_CHARS + this.secrets.longest);
+    this.cut ||= this.text.length + text.length > room;
+    this.text = (this.text + text).slice(-room);
+  }
+
+  tail(): string {
+    // The cut may have left the second half of a value, which no longer matches.
+    const whole = this.secrets.maskLog(this.text).slice(this.cut ? this.secrets.longest : 0);
+    return whole.slice(-TAIL_CHARS).trim();
+  }
+}

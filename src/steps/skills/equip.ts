@@ -1,0 +1,105 @@
+import type { Backend } from '../../agents/backend.js';
+import { messageOf } from '../../language/error.js';
+import { hasScripts, offeredByAuto } from '../../skills/playbooks/declared.js';
+import { checkRepository } from '../../skills/playbooks/repos.js';
+import type { LibrarySkill } from '../../skills/skill.js';
+import type { RunSkills, Step } from '../context.js';
+import { checkTools, type Declarations, skipsPermissions } from './declarations.js';
+import { type Held, Kit } from './kit.js';
+import { type Started, serviceTools, startService } from './service-tools.js';
+import { rememberTool, runScriptTool, viewTool } from './skill-tools.js';
+import { catalogOf, knowsSkill, tellSkill, textOf } from './wording.js';
+
+export interface Occasion {
+  backend: Backend;
+  /** What the conversation has been given so far. */
+  told?: Record<string, string>;
+  /** Whether the turn goes on with a task that the conversation has. It then gets the tools again, and no more text. */
+  continues: boolean;
+}
+
+type Warn = (text: string) => void;
+
+/** Gathers the texts and tools of the skills that a state declares, and starts their services. */
+export async function equip(step: Step, declarations: Declarations, occasion: Occasion): Promise<Kit> {
+  const { file, names, auto, spec } = declarations;
+  const { backend, continues } = occasion;
+  const skills = await step.context.skills();
+  const warn = (text: string): void => {
+    if (!step.request.sequel && !step.context.signal.aborted)
+      step.context.onNote({ kind: 'notice', text: `${file}: ${text}` });
+  };
+  for (const warning of spec?.warnings ?? []) warn(warning);
+  if (spec) checkRepository(spec, step.cwd);
+  checkTools(declarations, backend, skills.library);
+
+  const kit = new Kit(occasion.told, skipsPermissions(declarations, step.request.settings.skipPermissions));
+  const named = names.flatMap((name) => findReady(skills, name, warn));
+  const listed = auto ? offeredByAuto(skills.library).filter(({ name }) => !names.includes(name)) : [];
+  const [declared, offered] = await Promise.all([
+    Promise.all(named.map((skill) => hold(step, skill))),
+    // Nobody asked for these by name, so one that fails does not stop the step.
+    Promise.all(listed.map((skill) => hold(step, skill).catch((error) => warn(messageOf(error))))),
+  ]);
+  step.context.signal.throwIfAborted();
+
+  if (continues) {
+    for (const held of declared) if (kit.told[`skill:${held.skill.name}`]) kit.held.set(held.skill.name, held);
+  } else {
+    // A playbook that is run by itself is the task, which cannot be dropped.
+    const cap = step.scope.kind === 'skill' ? Number.POSITIVE_INFINITY : skills.maxPromptBytes;
+    const { firsts, bodies } = fit(kit, declared, cap, warn);
+    const catalog = catalogOf(offered.flatMap((held) => held?.skill ?? []));
+    kit.sections.push(...firsts, kit.tell('agent', spec?.prompt ?? ''), ...bodies, kit.tell('catalog', catalog));
+  }
+  for (const held of offered) if (held) kit.held.set(held.skill.name, held);
+
+  const scripted = [...kit.held.values()].filter(({ skill }) => hasScripts(skill)).map(({ skill }) => skill.name);
+  if (scripted.length > 0 && !backend.takesTools) {
+    warn(
+      `the ${backend.name} backend takes no tools, so its agent cannot ask to run a script of ${scripted.join(', ')}.`,
+    );
+  }
+  if (auto) kit.tools.push(viewTool(kit));
+  if (kit.held.size > 0) kit.tools.push(rememberTool(kit));
+  if (scripted.length > 0) kit.tools.push(runScriptTool(step, kit));
+  const services = [...kit.held.values()].filter((held): held is Started => 'pool' in held);
+  kit.tools.push(...serviceTools(step, services, kit.tools));
+  return kit;
+}
+
+function findReady({ library }: RunSkills, name: string, warn: Warn): LibrarySkill[] {
+  try {
+    return [library.getReady(name)];
+  } catch (error) {
+    warn(messageOf(error));
+    return [];
+  }
+}
+
+async function hold(step: Step, skill: LibrarySkill): Promise<Held> {
+  return skill.kind === 'service' ? startService(step, skill) : { skill };
+}
+
+/** Takes the skills in order while they fit. One that the conversation already has costs nothing. */
+function fit(kit: Kit, declared: Held[], cap: number, warn: Warn): { firsts: string[]; bodies: string[] } {
+  const firsts: string[] = [];
+  const bodies: string[] = [];
+  let room = cap;
+  for (const held of declared) {
+    const { skill } = held;
+    const text = textOf(held);
+    const bytes = knowsSkill(kit, skill, text) ? 0 : text.bytes;
+    if (bytes > room) {
+      const wayOut = 'Raise max_prompt_size under [raymond.skills], or use "skills: auto".';
+      warn(`the skill ${skill.name} is dropped: it has ${bytes} bytes, and ${room} of ${cap} are left. ${wayOut}`);
+      continue;
+    }
+    room -= bytes;
+    kit.held.set(skill.name, held);
+    const { first, rest } = tellSkill(kit, skill, text);
+    firsts.push(first);
+    bodies.push(...rest);
+  }
+  return { firsts, bodies };
+}

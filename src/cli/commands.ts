@@ -22,6 +22,7 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     summary: "Show a workflow's input, budget and whether it asks",
     load: () => import('./commands/inspect.js'),
   },
+  serve: { summary: 'Serve the HTTP API and the web inbox', load: () => import('./commands/serve.js') },
   skill: { summary: 'Install, find and manage skills', load: () => import('./commands/skill.js') },
   new: { summary: 'Make a skill package from a template', load: () => import('./commands/new.js') },
   test: { summary: "Run a workflow's cases, with no model", load: () => import('./commands/test.js') },

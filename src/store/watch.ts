@@ -32,8 +32,11 @@ export function watchStore(store: Store, onChange: (runId: string) => void): () 
   };
   makeFolder(store.active);
   const markers = watch(store.active, (_, name) => update(name));
+  // A run that is rewound or imported appears without an owner.
+  makeFolder(store.runs);
+  const arrivals = watch(store.runs, (_, name) => name && isRunId(name) && onChange(name));
   update(null);
   return (): void => {
-    for (const watcher of [markers, ...journals.values()]) watcher.close();
+    for (const watcher of [markers, arrivals, ...journals.values()]) watcher.close();
   };
 }

@@ -1,0 +1,99 @@
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import { RayError } from '../../language/error.js';
+import { loadConfig } from '../../runner/config.js';
+import type { Ray } from '../../runner/ray.js';
+import { Daemon, type DaemonOptions } from '../../server/daemon.js';
+import { isLoopback } from '../../server/http/access.js';
+import { RunIndex } from '../../server/run-index.js';
+import { serve } from '../../server/serve.js';
+import { isDirectory } from '../../workflow/files.js';
+import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
+import { print, printJson, say } from '../output.js';
+
+/** A stop takes at most 5 s. Whatever a step leaves running after that, the run's next owner ends. */
+const STOP_MS = 4500;
+
+const HELP: string = `
+Defaults come from [raymond.serve] in .raymond/config.toml.
+
+Example:
+  ray serve --root examples --port 8080`;
+
+interface ServeFlags extends StoreFlags {
+  root?: string[];
+  port?: number;
+  host: string;
+  token?: string;
+  allowHost?: string[];
+  workdir?: string;
+  launch?: string[];
+  clean?: boolean;
+}
+
+export function define(command: Command): void {
+  withStoreFlags(command)
+    .option('--root <dir...>', "folders whose children are workflows, besides the config's")
+    .option('--port <port>', '0 for any free one (default: 8080)', parsePort)
+    .option('--host <address>', 'any but loopback needs a token', '127.0.0.1')
+    .option('--token <token>', 'guards every route but /healthz (or RAYMOND_TOKEN)')
+    .option('--allow-host <name...>', "other names that the daemon is reached by, such as a proxy's")
+    .option('--workdir <dir>', 'where steps run, unless a request or a manifest says otherwise')
+    .option('--launch <id...>', 'start these workflows once the port is open')
+    .option('--clean', 'set interrupted runs aside, and do not continue them')
+    .addHelpText('after', HELP)
+    .action((flags: ServeFlags) => withRay(flags, (ray) => runDaemon(ray, flags)));
+  command
+    .command('list')
+    .description("List the daemon's runs")
+    .option('--json', 'print the ids as a JSON array')
+    .addHelpText('after', '\nExample:\n  ray serve list --state-dir /var/lib/ray')
+    .action(({ json }: { json?: boolean }) => withRay(command.opts(), (ray) => listRuns(ray, json)));
+}
+
+async function runDaemon(ray: Ray, flags: ServeFlags): Promise<void> {
+  const daemon = new Daemon(ray, await optionsOf(ray, flags));
+  process.on('SIGINT', () => daemon.shutDown());
+  process.on('SIGTERM', () => daemon.shutDown(true));
+  process.on('SIGHUP', () => daemon.shutDown(true));
+  daemon.stopping.addEventListener('abort', () => setTimeout(() => process.exit(), STOP_MS).unref());
+  await serve(daemon);
+}
+
+async function optionsOf({ places }: Ray, flags: ServeFlags): Promise<DaemonOptions> {
+  const { config, warnings } = await loadConfig(process.cwd(), places);
+  const log = (message: string): void => say(`ray serve: ${message}`);
+  for (const warning of warnings) log(`warning: ${warning}`);
+  const { host, token = process.env.RAYMOND_TOKEN, allowHost = [], launch = [], clean = false } = flags;
+  // A step that inherited it could answer its own ask.
+  delete process.env.RAYMOND_TOKEN;
+  if (flags.token === '' || (token && !/^[!-~]+$/.test(token))) {
+    throw new RayError('usage', 'a token is ASCII with no spaces, and not empty. Make one with: openssl rand -hex 32');
+  }
+  if (!token && !isLoopback(host)) {
+    throw new RayError('usage', `--host ${host} lets other machines in, so it needs --token or RAYMOND_TOKEN.`);
+  }
+  const workdir = resolve(flags.workdir ?? config.serve?.workdir ?? '.');
+  const given = (flags.root ?? []).map((root) => resolve(root));
+  for (const folder of [workdir, ...given]) {
+    if (!isDirectory(folder)) throw new RayError('usage', `${folder} is not a folder. Check --root and --workdir.`);
+  }
+  const roots = [...given, ...(config.serve?.root ?? [])];
+  if (roots.length === 0) log('no --root was given, so only installed skills can be started.');
+  const port = flags.port ?? config.serve?.port ?? 8080;
+  return { roots, host, port, token, allowedHosts: allowHost, workdir, launch, clean, config, log };
+}
+
+async function listRuns(ray: Ray, json?: boolean): Promise<void> {
+  const index = new RunIndex(ray.engine, (message) => say(`ray: ${message}`));
+  await index.open().finally(() => index.close());
+  const ids = index.all().flatMap(({ id, origin }) => (origin === 'daemon' ? [id] : []));
+  if (json) printJson(ids.sort());
+  else if (ids.length > 0) print(ids.sort().join('\n'));
+}
+
+function parsePort(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('Give a number from 0 to 65535.');
+  return Number(text);
+}

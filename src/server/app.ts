@@ -1,0 +1,41 @@
+import { OpenAPIHono } from '@hono/zod-openapi';
+import type { Daemon } from './daemon.js';
+import { guardAccess } from './http/access.js';
+import { limitBody, treatAsJson } from './http/body.js';
+import { refuseInvalid, replyToError } from './http/errors.js';
+import type { App } from './http/route.js';
+import { answerRoutes } from './routes/answer.js';
+import { askRoutes } from './routes/asks.js';
+import { controlRoutes } from './routes/control.js';
+import { eventRoutes } from './routes/events.js';
+import { fileRoutes } from './routes/files.js';
+import { pageRoutes } from './routes/page.js';
+import { runRoutes } from './routes/runs.js';
+import { startRoutes } from './routes/start.js';
+import { systemRoutes } from './routes/system.js';
+import { toolRoutes } from './routes/tools.js';
+import { workflowRoutes } from './routes/workflows.js';
+
+/** Every group is behind the access rules, and may throw a RayError for a 4xx. */
+const ROUTE_GROUPS: ((app: App, daemon: Daemon) => void)[] = [
+  workflowRoutes,
+  startRoutes,
+  runRoutes,
+  controlRoutes,
+  askRoutes,
+  answerRoutes,
+  fileRoutes,
+  eventRoutes,
+  toolRoutes,
+  systemRoutes,
+  pageRoutes,
+];
+
+export function createApp(daemon: Daemon): App {
+  const app: App = new OpenAPIHono({ defaultHook: refuseInvalid });
+  app.use(guardAccess(daemon.options), treatAsJson, limitBody);
+  for (const group of ROUTE_GROUPS) group(app, daemon);
+  app.notFound((c) => c.json({ error: `no route for ${c.req.method} ${c.req.path}. See /openapi.json.` }, 404));
+  app.onError((error, c) => replyToError(error, c, daemon.log));
+  return app;
+}

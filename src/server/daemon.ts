@@ -1,0 +1,146 @@
+import { setMaxListeners } from 'node:events';
+import { resolve } from 'node:path';
+import { messageOf, RayError } from '../language/error.js';
+import type { Actor, Verdict } from '../machine/ask.js';
+import type { AnswerInput } from '../runner/answer.js';
+import { type Config, findProject } from '../runner/config.js';
+import type { DriveOptions, Engine, ResumeRequest, RunHandle } from '../runner/engine.js';
+import { planRun, type RunPlan, type StartOptions } from '../runner/plan.js';
+import type { Ray } from '../runner/ray.js';
+import type { UploadLimits } from '../runner/upload-limits.js';
+import type { Places } from '../store/places.js';
+import { Catalogue } from './catalogue.js';
+import { EventLog } from './events/log.js';
+import { RunIndex } from './run-index.js';
+
+export interface DaemonOptions {
+  roots: string[];
+  host: string;
+  port: number;
+  token?: string;
+  /** Names besides this machine's own that a request's `Host` may have. */
+  allowedHosts: string[];
+  /** Where steps run, unless a request or a manifest says otherwise. */
+  workdir: string;
+  launch: string[];
+  clean: boolean;
+  config: Config;
+  log(message: string): void;
+}
+
+/** What every route group and background job works with. */
+export class Daemon {
+  readonly ray: Ray;
+  readonly engine: Engine;
+  readonly places: Places;
+  readonly options: DaemonOptions;
+  readonly config: Config;
+  readonly project: string = findProject(process.cwd());
+  readonly log: (message: string) => void;
+  readonly workflows: Catalogue;
+  readonly runs: RunIndex;
+  readonly events: EventLog = new EventLog();
+  readonly uploadLimits: Partial<UploadLimits>;
+  /** Without a trailing slash. Known once the port is open. */
+  url = '';
+  private readonly drainer: AbortController = new AbortController();
+  private readonly stopper: AbortController = new AbortController();
+  private readonly closer: AbortController = new AbortController();
+  /** Aborts when a shutdown begins. No run or step starts after it. */
+  readonly draining: AbortSignal = this.drainer.signal;
+  /** Aborts when running steps are to be ended. */
+  readonly stopping: AbortSignal = this.stopper.signal;
+  /** Aborts when no run is driven any more. Streams and waits end with it. */
+  readonly closing: AbortSignal = this.closer.signal;
+  private readonly drives: Set<Promise<unknown>> = new Set();
+  private readonly hooks: (() => unknown)[] = [];
+
+  constructor(ray: Ray, options: DaemonOptions) {
+    this.ray = ray;
+    this.engine = ray.engine;
+    this.places = ray.places;
+    this.options = options;
+    this.config = options.config;
+    this.log = options.log;
+    this.workflows = new Catalogue(options.roots, ray.places, this.project, options.log);
+    this.runs = new RunIndex(ray.engine, options.log);
+    const { max_file_count: maxCount, max_file_size: maxSize, max_total_size: maxTotalSize } = this.config.serve ?? {};
+    this.uploadLimits = { maxCount, maxSize, maxTotalSize };
+    setMaxListeners(0, this.draining, this.stopping, this.closing);
+  }
+
+  /** Starts a workflow of the catalogue. Resolves once the run is recorded. */
+  async start(workflowId: string, options: Omit<StartOptions, 'workflow' | 'cwd'> = {}): Promise<RunHandle> {
+    const { specifier, entry } = await this.workflows.get(workflowId);
+    const { workdir } = this.options;
+    const usual = entry.scope.manifest().workingDirectory === undefined ? workdir : undefined;
+    const workingDirectory = options.workingDirectory ? resolve(workdir, options.workingDirectory) : usual;
+    return this.startPlan(await planRun({ ...options, workflow: specifier, workingDirectory }, this.places, 'daemon'));
+  }
+
+  /** For what is not in the catalogue. Make the plan with `planRun(options, daemon.places, 'daemon')`. */
+  async startPlan(plan: RunPlan): Promise<RunHandle> {
+    this.refuseIfDraining();
+    for (const warning of plan.warnings) this.log(`warning: ${warning}`);
+    return this.drive((options) => this.engine.start(plan, options));
+  }
+
+  /** Resolves once the answer is recorded or turned away. While draining, the run goes on at the next start. */
+  async answer(runId: string, answer: AnswerInput): Promise<Verdict> {
+    const request = { answer: { limits: this.uploadLimits, ...answer }, retry: false };
+    return (await this.drive((options) => this.engine.resume(runId, request, options))).verdict;
+  }
+
+  async resume(runId: string, request: Omit<ResumeRequest, 'answer'>): Promise<RunHandle> {
+    this.refuseIfDraining();
+    return this.drive((options) => this.engine.resume(runId, request, options));
+  }
+
+  async cancel(runId: string, actor: Actor): Promise<void> {
+    await this.engine.cancel(runId, actor);
+    await this.runs.refresh(runId);
+  }
+
+  refuseIfDraining(): void {
+    if (this.draining.aborted) throw new RayError('unavailable', 'the daemon is shutting down. Try again later.');
+  }
+
+  /** `hook` runs once no run is driven any more, before the port closes. */
+  onShutdown(hook: () => unknown): void {
+    this.hooks.push(hook);
+  }
+
+  /** The first call lets running steps finish. A second one, or `now`, ends them. Every run is kept. */
+  shutDown(now: boolean = false): void {
+    if (now || this.draining.aborted) this.stopper.abort();
+    this.drainer.abort();
+  }
+
+  /** Waits for the runs that are being driven, then runs the hooks. */
+  async close(): Promise<void> {
+    this.drainer.abort();
+    while (this.drives.size > 0) await Promise.all(this.drives);
+    this.closer.abort();
+    for (const hook of this.hooks) {
+      try {
+        await hook();
+      } catch (error) {
+        this.log(`while shutting down: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  private async drive(begin: (options: DriveOptions) => Promise<RunHandle>): Promise<RunHandle> {
+    if (this.closing.aborted) this.refuseIfDraining();
+    const begun = begin({ pace: 'eager', drain: this.draining, signal: this.stopping });
+    const follow = async ({ runId, stopped }: RunHandle): Promise<void> => {
+      await stopped.catch((error) => this.log(`${runId} stopped, and is kept: ${messageOf(error)}`));
+      await this.runs.refresh(runId);
+    };
+    const drive: Promise<void> = begun.then(follow, () => {}).finally(() => this.drives.delete(drive));
+    this.drives.add(drive);
+    const handle = await begun;
+    await this.runs.refresh(handle.runId);
+    return handle;
+  }
+}

@@ -1,0 +1,60 @@
+import { resolve } from 'node:path';
+import { RayError } from '../language/error.js';
+import type { Agent } from '../machine/agent.js';
+import { resolverFor } from '../runner/resolver.js';
+import { viewRun } from '../runner/views/status.js';
+import { locate } from '../steps/paths.js';
+import { Store } from '../store/store.js';
+import { buildGraph, type Edge } from '../workflow/graph.js';
+import type { Scope } from '../workflow/scope.js';
+import type { Graph, GraphNode } from './api/graph.js';
+import type { Daemon } from './daemon.js';
+
+export function graphOf(scope: Scope): Graph {
+  const { entry, nodes: states, edges } = buildGraph(scope);
+  const nodes = new Map<string, GraphNode>();
+  for (const { state, kind, tags } of states.values()) {
+    nodes.set(state, { id: state, label: state, kind, asks: tags.some(({ name }) => name === 'ask') });
+  }
+  const links = edges.map((edge) => {
+    const node = nodes.get(edge.to ?? '') ?? standIn(edge);
+    nodes.set(node.id, node);
+    return { from: edge.from, to: node.id, tag: edge.tag, role: edge.role, problem: edge.problem?.message };
+  });
+  return { name: scope.name, entry, nodes: [...nodes.values()], edges: links, agents: [] };
+}
+
+/** The graph of one of the scopes that a run is in, as its files are now. */
+export async function graphOfRun({ engine, places }: Daemon, runId: string, wanted?: string): Promise<Graph> {
+  const run = await engine.state(runId);
+  const scope = wanted ?? run.setup.scope;
+  const statuses = new Map(viewRun(run, engine.blobs(runId)).agents.map(({ id, status }) => [id, status]));
+  const agents = [...run.agents.values()].map((agent) => ({ ...agent, stack: [...agent.stack] }));
+  const scopes = agents.flatMap((agent) => [agent, ...agent.stack].map((position) => position.scope));
+  // Only the run's own, so that a request cannot have any folder read.
+  if (scope !== run.setup.scope && !scopes.includes(scope)) {
+    throw new RayError('not_found', `no agent of run ${runId} is in the scope ${JSON.stringify(scope)}.`);
+  }
+  const roots = { ...run.roots, workflow: resolve(new Store(places.state).runs, runId, run.roots.workflow) };
+  const graph = graphOf(await resolverFor(places, roots.project, { offline: true }).open(locate(roots, scope)));
+  const known = new Set(graph.nodes.map(({ id }) => id));
+  for (const agent of agents) {
+    const node = nodeOf(agent, scope, graph);
+    if (node && known.has(node)) graph.agents.push({ id: agent.id, node, status: statuses.get(agent.id) ?? 'ended' });
+  }
+  return graph;
+}
+
+/** A state's name holds no `/`, so these ids are free. */
+function standIn({ role, raw, specifier }: Edge): GraphNode {
+  if (role === 'result') return { id: '/end', label: 'result', kind: 'end', asks: false };
+  const kind = specifier === undefined ? 'unknown' : 'workflow';
+  return { id: `/${kind}/${raw}`, label: raw || '?', kind, asks: false };
+}
+
+function nodeOf(agent: Agent, scope: string, { edges }: Graph): string | undefined {
+  if (agent.scope === scope) return agent.state;
+  const returnTo = agent.stack.findLast((position) => position.scope === scope)?.state;
+  const call = edges.find(({ role, to, tag }) => role === 'return' && to === returnTo && tag.endsWith('-workflow'));
+  return edges.find(({ role, from, tag }) => role === 'workflow' && from === call?.from && tag === call.tag)?.to;
+}

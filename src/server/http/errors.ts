@@ -1,0 +1,51 @@
+import { HTTPException } from 'hono/http-exception';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import type * as z from 'zod';
+import { type ErrorCode, messageOf, RayError } from '../../language/error.js';
+import type { Call } from './route.js';
+
+const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
+  usage: 400,
+  invalid: 400,
+  not_found: 404,
+  conflict: 409,
+  limit: 413,
+  damaged: 500,
+  unavailable: 503,
+};
+
+/** An answer that was turned away, perhaps for a rule of its upload. */
+export class Refused extends RayError {
+  readonly constraint?: string;
+
+  constructor(code: ErrorCode, message: string, constraint?: string) {
+    super(code, message);
+    this.constraint = constraint;
+  }
+}
+
+export function replyToError(error: Error, c: Call, log: (message: string) => void): Response {
+  if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
+  if (error instanceof RayError) {
+    const constraint = error instanceof Refused ? error.constraint : undefined;
+    return c.json({ error: error.message, constraint }, STATUS[error.code]);
+  }
+  log(`${c.req.method} ${c.req.path} failed: ${process.env.RAYMOND_TRACE ? error.stack : messageOf(error)}`);
+  return c.json({ error: messageOf(error) }, 500);
+}
+
+export function refuseInvalid(result: { success: boolean; error?: z.ZodError }): undefined {
+  if (result.error) throw invalid(result.error);
+}
+
+/** For what a route's own declaration cannot check. */
+export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  throw invalid(result.error);
+}
+
+function invalid({ issues }: z.ZodError): RayError {
+  const causes = issues.slice(0, 5).map(({ path, message }) => `${path.join('.') || 'the body'}: ${message}`);
+  return new RayError('usage', causes.join('; '));
+}

@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import type { HistoryItem } from '../../runner/views/history.js';
+import { Ask, AsksQuery, ResolvedInput } from '../api/asks.js';
+import type { Daemon } from '../daemon.js';
+import { PAGE_HEADERS, pageOf } from '../http/paging.js';
+import { type App, ERRORS, IdParams, json } from '../http/route.js';
+import { askBody, viewIfReadable } from '../views.js';
+
+export function askRoutes(app: App, daemon: Daemon): void {
+  app.openapi(
+    {
+      method: 'get',
+      path: '/asks',
+      summary: 'List the open asks of every run',
+      request: { query: AsksQuery },
+      responses: { 200: { ...json(z.array(Ask), 'Oldest first'), headers: PAGE_HEADERS }, ...ERRORS },
+    },
+    async (c) => {
+      const { workflow_id: workflowId, ...page } = c.req.valid('query');
+      const places = daemon.runs
+        .all()
+        .filter((run) => !workflowId || run.workflowId === workflowId)
+        .flatMap(({ id: runId, asks }) =>
+          asks.map(({ id, createdAt }) => ({ runId, askId: id, id: `${runId} ${id}`, order: createdAt })),
+        );
+      const asks = await pageOf(c, places, page, ({ runId, askId }) =>
+        viewIfReadable(daemon, runId, (run) => {
+          const ask = run.asks.get(askId);
+          return ask && askBody(daemon, run, ask);
+        }),
+      );
+      return c.json(asks, 200);
+    },
+  );
+
+  app.openapi(
+    {
+      method: 'get',
+      path: '/runs/{id}/pending-asks',
+      summary: "List a run's open asks",
+      request: { params: IdParams },
+      responses: { 200: json(z.array(Ask), 'Oldest first'), ...ERRORS },
+    },
+    async (c) => {
+      const run = await daemon.engine.state(c.req.valid('param').id);
+      const asks = [...run.asks.values()].map((ask) => askBody(daemon, run, ask));
+      return c.json(asks, 200);
+    },
+  );
+
+  app.openapi(
+    {
+      method: 'get',
+      path: '/runs/{id}/resolved-inputs',
+      summary: "List a run's answers",
+      request: { params: IdParams },
+      responses: { 200: json(z.array(ResolvedInput), 'In the order asked'), ...ERRORS },
+    },
+    async (c) => c.json((await daemon.ray.history(c.req.valid('param').id)).flatMap(resolvedInput), 200),
+  );
+}
+
+function resolvedInput(item: HistoryItem): ResolvedInput[] {
+  if (item.type !== 'ask' || item.outcome !== 'answered') return [];
+  const { ask_id, agent_id, prompt, next_state = '', answer = '', at, closed_at = at, by = '', via = '' } = item;
+  return [
+    { ask_id, agent_id, prompt, next_state, response_text: answer, entered_at: at, resolved_at: closed_at, by, via },
+  ];
+}

@@ -1,0 +1,84 @@
+import { RayError } from '../../language/error.js';
+import { type RunStatus, statusOf } from '../../machine/run.js';
+import { Cancel, Cancelled, Retried, Retry, Rewind, Rewound } from '../api/runs.js';
+import type { Daemon } from '../daemon.js';
+import { actorOf } from '../http/access.js';
+import { type App, ERRORS, IdParams, json } from '../http/route.js';
+
+export function controlRoutes(app: App, daemon: Daemon): void {
+  const status = async (runId: string): Promise<RunStatus> => statusOf(await daemon.engine.state(runId));
+  const goOn = async (runId: string, budget: number | null | undefined): Promise<Retried> => {
+    await daemon.resume(runId, { retry: true, settings: { budgetUsd: budget ?? undefined } });
+    return { run_id: runId, status: await status(runId) };
+  };
+
+  app.openapi(
+    {
+      method: 'post',
+      path: '/runs/{id}/cancel',
+      summary: 'End a run for good',
+      request: { params: IdParams, body: json(Cancel, 'Optional') },
+      responses: { 200: json(Cancelled, 'Its processes have ended'), ...ERRORS },
+    },
+    async (c) => {
+      const { id } = c.req.valid('param');
+      await daemon.cancel(id, actorOf(c, c.req.valid('json').by));
+      return c.json({ run_id: id, status: 'cancelled' as const }, 200);
+    },
+  );
+
+  app.openapi(
+    {
+      method: 'post',
+      path: '/runs/{id}/retry',
+      summary: 'Try failed steps again, or continue an interrupted run',
+      request: { params: IdParams, body: json(Retry, 'Optional') },
+      responses: { 200: json(Retried, 'The run goes on'), ...ERRORS },
+    },
+    async (c) => {
+      const { id } = c.req.valid('param');
+      const now = await status(id);
+      if (now === 'completed' || now === 'cancelled') {
+        throw new RayError('conflict', `run ${id} is ${now}, so there is nothing to retry. Rewind it instead.`);
+      }
+      return c.json(await goOn(id, c.req.valid('json').budget), 200);
+    },
+  );
+
+  app.openapi(
+    {
+      method: 'post',
+      path: '/runs/{id}/rewind',
+      summary: 'Make a new run from an earlier step or ask',
+      request: { params: IdParams, body: { ...json(Rewind, 'Where to go back to'), required: true } },
+      responses: { 201: json(Rewound, 'The old run is unchanged'), ...ERRORS },
+    },
+    async (c) => {
+      const { id } = c.req.valid('param');
+      const { to, budget } = c.req.valid('json');
+      daemon.refuseIfDraining();
+      return c.json({ ...(await goOn(await daemon.ray.rewind(id, String(to)), budget)), rewound_from: id }, 201);
+    },
+  );
+
+  app.openapi(
+    {
+      method: 'delete',
+      path: '/runs/{id}',
+      summary: 'Remove a run that has ended',
+      request: { params: IdParams },
+      responses: { 204: { description: 'Removed' }, ...ERRORS },
+    },
+    async (c) => {
+      const { id } = c.req.valid('param');
+      await daemon.runs.refresh(id);
+      // A damaged run has no status, and can be removed.
+      const now = daemon.runs.get(id)?.status;
+      if (now === 'running' || now === 'asking')
+        throw new RayError('conflict', `run ${id} is ${now}. Cancel it first.`);
+      await daemon.engine.remove(id);
+      await daemon.runs.refresh(id);
+      return c.body(null, 204);
+    },
+  );
+}

@@ -1,0 +1,94 @@
+import * as z from 'zod';
+import { hasCode, RayError } from '../../language/error.js';
+import { followRun } from '../../runner/follow.js';
+import { DaemonEvent, EventsQuery } from '../api/events.js';
+import type { Daemon } from '../daemon.js';
+import { type LightEvent, Translator, withTexts } from '../events/translate.js';
+import { type App, ERRORS, IdParams } from '../http/route.js';
+import { type Frame, streamEvents } from '../http/stream.js';
+
+const Headers = z.object({ 'last-event-id': z.string().optional() });
+const STREAM = {
+  description: 'One event in each `data:` line',
+  content: { 'text/event-stream': { schema: DaemonEvent } },
+} as const;
+
+/** A journal entry, and which of its events. */
+interface Position {
+  seq: number;
+  index: number;
+}
+
+export function eventRoutes(app: App, daemon: Daemon): void {
+  app.openapi(
+    {
+      method: 'get',
+      path: '/events',
+      summary: 'Follow every run, from now on',
+      request: { query: EventsQuery, headers: Headers },
+      responses: { 200: STREAM },
+    },
+    (c) => {
+      const from = c.req.valid('header')['last-event-id'] || daemon.events.lastId;
+      const types = c.req.valid('query').types?.split(',');
+      return streamEvents(c, daemon.closing, (signal) => daemonFrames(daemon, from, types, signal));
+    },
+  );
+
+  app.openapi(
+    {
+      method: 'get',
+      path: '/runs/{id}/output',
+      summary: 'Follow one run, from its start to its end',
+      request: { params: IdParams, headers: Headers },
+      responses: { 200: STREAM, 204: { description: 'Last-Event-ID is the end of the run' }, ...ERRORS },
+    },
+    async (c) => {
+      const { id } = c.req.valid('param');
+      const after = positionOf(c.req.valid('header')['last-event-id'] || '0.0');
+      const { ending, seq } = await daemon.engine.state(id);
+      // Without this an EventSource would connect again for ever.
+      if (ending && after.seq >= seq) return c.body(null, 204);
+      return streamEvents(c, daemon.closing, (signal) => runFrames(daemon, id, after, signal));
+    },
+  );
+}
+
+async function* daemonFrames(
+  daemon: Daemon,
+  from: string,
+  types: string[] | undefined,
+  signal: AbortSignal,
+): AsyncGenerator<Frame> {
+  // A reader that is cut off before its first event can still pick up.
+  if (from === daemon.events.lastId) yield { id: from };
+  for await (const { id, event } of daemon.events.after(from, signal)) {
+    if (!types || event.type === 'stream_reset' || types.includes(event.type)) yield { id, data: whole(daemon, event) };
+  }
+}
+
+async function* runFrames(daemon: Daemon, runId: string, after: Position, signal: AbortSignal): AsyncGenerator<Frame> {
+  const translator = new Translator(runId);
+  for await (const entry of followRun(daemon.engine, runId, 0, signal)) {
+    const { seq } = entry;
+    for (const [index, event] of translator.translate(entry).entries()) {
+      if ((seq - after.seq || index - after.index) > 0) yield { id: `${seq}.${index}`, data: whole(daemon, event) };
+    }
+  }
+}
+
+/** Nothing, if the event's text went with its run. */
+function whole({ engine }: Daemon, event: LightEvent): DaemonEvent | undefined {
+  try {
+    return withTexts(event, (runId) => engine.blobs(runId));
+  } catch (error) {
+    if (hasCode(error, 'not_found', 'damaged')) return undefined;
+    throw error;
+  }
+}
+
+function positionOf(id: string): Position {
+  const [, seq, index] = /^(\d+)(?:\.(\d+))?$/.exec(id) ?? [];
+  if (seq !== undefined) return { seq: Number(seq), index: Number(index ?? Number.POSITIVE_INFINITY) };
+  throw new RayError('usage', `Last-Event-ID: ${JSON.stringify(id)} is not an id of this stream.`);
+}

@@ -1,0 +1,63 @@
+import * as z from 'zod';
+import { hasCode, RayError } from '../../language/error.js';
+import { statusOf } from '../../machine/run.js';
+import { newRunId, type StartOptions } from '../../runner/plan.js';
+import { isoTime } from '../../runner/views/asks.js';
+import { hashOf } from '../../steps/paths.js';
+import { Started, StartRun } from '../api/runs.js';
+import type { Daemon } from '../daemon.js';
+import { type App, ERRORS, json } from '../http/route.js';
+
+const SUFFIX_LENGTH = 6;
+
+const Headers = z.object({
+  'idempotency-key': z.string().min(1).max(255).optional().describe('A repeat with the same key starts no second run'),
+});
+
+export function startRoutes(app: App, daemon: Daemon): void {
+  app.openapi(
+    {
+      method: 'post',
+      path: '/runs',
+      summary: 'Start a run',
+      request: { headers: Headers, body: { ...json(StartRun, 'What to run'), required: true } },
+      responses: { 201: json(Started, 'The run is recorded'), ...ERRORS, 503: { description: 'Shutting down' } },
+    },
+    async (c) => {
+      const { workflow_id: id, input, budget, model, working_directory: directory, environment } = c.req.valid('json');
+      const key = c.req.valid('header')['idempotency-key'];
+      // Raymond's clients send 0 and "" for what they leave out.
+      const options: Options = {
+        input: input || undefined,
+        workingDirectory: directory || undefined,
+        environment: Object.fromEntries(Object.entries(environment ?? {}).sort(([a], [b]) => (a < b ? -1 : 1))),
+        settings: { budgetUsd: budget || undefined, model: model || undefined },
+      };
+      const runId = key ? await startOnce(daemon, id, options, key) : (await daemon.start(id, options)).runId;
+      const run = await daemon.engine.state(runId);
+      c.header('Location', `/runs/${runId}`);
+      return c.json({ run_id: runId, status: statusOf(run), started_at: isoTime(run.startedAt) }, 201);
+    },
+  );
+}
+
+type Options = Omit<StartOptions, 'workflow'>;
+
+/** The run's id comes from the key, and the store gives an id out once: that holds across races and restarts. */
+async function startOnce(daemon: Daemon, workflowId: string, options: Options, key: string): Promise<string> {
+  const labels = { idempotency_key: hashOf(key), request: hashOf(JSON.stringify([workflowId, options])) };
+  for (let attempt = 0; ; attempt++) {
+    const suffix = BigInt(`0x${hashOf(`${attempt} ${key}`)}`).toString(36);
+    const runId = newRunId(workflowId).slice(0, -SUFFIX_LENGTH) + suffix.slice(-SUFFIX_LENGTH);
+    try {
+      if (!daemon.runs.get(runId)) return (await daemon.start(workflowId, { ...options, runId, labels })).runId;
+    } catch (error) {
+      await daemon.runs.refresh(runId);
+      if (!hasCode(error, 'conflict') || !daemon.runs.get(runId)) throw error;
+    }
+    const earlier = daemon.runs.get(runId)?.labels;
+    if (earlier?.idempotency_key !== labels.idempotency_key) continue;
+    if (earlier.request === labels.request) return runId;
+    throw new RayError('conflict', `this Idempotency-Key started ${runId} with another request. Use a new key.`);
+  }
+}

@@ -1,0 +1,86 @@
+import { VERSION } from '../../runner/version.js';
+import { Health, Shutdown } from '../api/common.js';
+import { RunStatus } from '../api/runs.js';
+import type { Daemon } from '../daemon.js';
+import { type App, json } from '../http/route.js';
+
+export function systemRoutes(app: App, daemon: Daemon): void {
+  app.openapi(
+    {
+      method: 'get',
+      path: '/healthz',
+      summary: 'Show that the daemon is up',
+      security: [],
+      responses: { 200: json(Health, 'Needs no token') },
+    },
+    (c) => c.json({ status: daemon.draining.aborted ? 'draining' : 'ok', version: VERSION } satisfies Health, 200),
+  );
+
+  app.openapi(
+    {
+      method: 'get',
+      path: '/metrics',
+      summary: 'Show counts for Prometheus',
+      responses: { 200: { description: "In Prometheus's text format" } },
+    },
+    async (c) => c.body(await metricsOf(daemon), 200, { 'Content-Type': 'text/plain; version=0.0.4; charset=utf-8' }),
+  );
+
+  app.openapi(
+    {
+      method: 'post',
+      path: '/shutdown',
+      summary: 'Stop after the running steps. A second call ends them.',
+      responses: { 200: json(Shutdown, 'Every run is kept') },
+    },
+    (c) => {
+      daemon.shutDown();
+      return c.json({ status: daemon.stopping.aborted ? 'stopping' : 'draining' } satisfies Shutdown, 200);
+    },
+  );
+
+  app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' });
+  app.doc31('/openapi.json', {
+    openapi: '3.1.0',
+    info: { title: 'ray serve', version: VERSION },
+    security: daemon.options.token ? [{ token: [] }] : [],
+  });
+}
+
+async function metricsOf({ runs, workflows }: Daemon): Promise<string> {
+  const listed = await workflows.list();
+  const all = runs.all();
+  const asks = all.flatMap((run) => run.asks);
+  const now = Date.now();
+  const counts = RunStatus.options.map((status): Sample => {
+    return [`{status="${status}"}`, all.filter((run) => run.status === status).length];
+  });
+  const waited = asks.reduce((most, { createdAt }) => Math.max(most, now - createdAt), 0);
+  return [
+    gauge('ray_runs', 'Runs in the store.', counts),
+    gauge('ray_open_asks', 'Asks that wait for an answer.', asks.length),
+    gauge('ray_oldest_ask_seconds', 'How long the oldest open ask has waited.', waited / 1000),
+    gauge(
+      'ray_cost_usd',
+      'The cost of the runs in the store.',
+      all.reduce((sum, run) => sum + run.costUsd, 0),
+    ),
+    gauge('ray_workflows', 'Workflows that can be started.', listed.length),
+    gauge('ray_problems', 'Workflows and runs that are left out.', workflows.problems.length + runs.problems.size),
+    gauge('process_resident_memory_bytes', 'Resident memory.', process.memoryUsage.rss()),
+    gauge('ray_cpu_seconds', 'Processor time used since the start.', cpuSeconds()),
+  ].join('');
+}
+
+type Sample = [labels: string, value: number];
+
+function gauge(name: string, help: string, values: number | Sample[]): string {
+  const samples: Sample[] = typeof values === 'number' ? [['', values]] : values;
+  const lines = samples.map(([labels, value]) => `${name}${labels} ${value}\n`);
+  return `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${lines.join('')}`;
+}
+
+function cpuSeconds(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1e6;
+}

@@ -1,0 +1,102 @@
+// The daemon as a tool service. It offers no tool that answers, so approvals stay with people.
+import * as z from 'zod';
+import { RayError } from '../../language/error.js';
+import { didYouMean } from '../../language/suggest.js';
+import { hashOf } from '../../steps/paths.js';
+import { Execute, Executed, ToolSchema } from '../api/tools.js';
+import type { Workflow } from '../api/workflows.js';
+import type { Daemon } from '../daemon.js';
+import { checked } from '../http/errors.js';
+import { type App, ERRORS, json } from '../http/route.js';
+import { askBody, runBody } from '../views.js';
+
+const STATUS_TOOL = 'run_status';
+const SYSTEM_PROMPT: string =
+  'Each tool runs a workflow and returns its result. If the result has the status "asking", a person must answer ' +
+  `first: give them its url, and call ${STATUS_TOOL} with its run_id afterwards. Do not start the workflow again.`;
+
+interface Tool {
+  description: string;
+  params: z.ZodType;
+  /** The id of the run to report on. */
+  call(params: unknown): Promise<string>;
+}
+
+export function toolRoutes(app: App, daemon: Daemon): void {
+  app.openapi(
+    {
+      method: 'get',
+      path: '/schema',
+      summary: 'List the workflows as tools',
+      responses: { 200: json(ToolSchema, 'OpenAI function definitions') },
+    },
+    async (c) => {
+      const tools = [...(await toolsOf(daemon))].map(([name, { description, params }]) => {
+        const { $schema, ...parameters } = z.toJSONSchema(params);
+        return { type: 'function' as const, function: { name, description, parameters } };
+      });
+      return c.json({ system_prompt: SYSTEM_PROMPT, tools }, 200);
+    },
+  );
+
+  app.openapi(
+    {
+      method: 'post',
+      path: '/execute',
+      summary: 'Call a tool, and wait until its run ends or asks',
+      request: { body: { ...json(Execute, 'The call'), required: true } },
+      responses: { 200: json(Executed, 'A call that failed has `error`'), ...ERRORS },
+    },
+    async (c) => {
+      const { tool: name, params } = c.req.valid('json');
+      try {
+        const tools = await toolsOf(daemon);
+        const tool = tools.get(name);
+        if (!tool) throw new RayError('not_found', `no tool named ${name}.${didYouMean(name, [...tools.keys()])}`);
+        const runId = await tool.call(params ?? {});
+        await daemon.runs.settled(runId, AbortSignal.any([c.req.raw.signal, daemon.closing]));
+        return c.json(await outcomeOf(daemon, runId), 200);
+      } catch (error) {
+        if (!(error instanceof RayError)) throw error;
+        return c.json({ error: error.message }, 200);
+      }
+    },
+  );
+}
+
+async function toolsOf(daemon: Daemon): Promise<Map<string, Tool>> {
+  const params = z.strictObject({ run_id: z.string() });
+  const description = "Gives a run's result, or the question that it waits on.";
+  const call = async (given: unknown): Promise<string> => checked(params, given).run_id;
+  const tools = new Map<string, Tool>([[STATUS_TOOL, { description, params, call }]]);
+  for (const { description: workflow } of await daemon.workflows.list()) {
+    tools.set(toolName(workflow.id), workflowTool(daemon, workflow));
+  }
+  return tools;
+}
+
+/** Model APIs take up to 64 ASCII letters, digits, `_` and `-`. */
+function toolName(id: string): string {
+  if (/^[\w-]{1,64}$/.test(id) && id !== STATUS_TOOL) return id;
+  return `${id.replace(/[^\w-]+/g, '_').slice(0, 55)}_${hashOf(id).slice(0, 8)}`;
+}
+
+function workflowTool(daemon: Daemon, { id, name, description, input, requires_human_input: asks }: Workflow): Tool {
+  const text = z.string().describe([input.label, input.description].filter(Boolean).join(': ') || 'The input');
+  const params: z.ZodType<{ input?: string }> =
+    input.mode === 'none' ? z.strictObject({}) : z.strictObject({ input: input.mode === 'required' ? text : text.optional() });
+  return {
+    description: `${description || name}${asks ? ' (It may wait for a person to answer.)' : ''}`,
+    params,
+    call: async (given: unknown): Promise<string> => (await daemon.start(id, checked(params, given))).runId,
+  };
+}
+
+async function outcomeOf(daemon: Daemon, runId: string): Promise<Executed> {
+  const run = await daemon.engine.state(runId);
+  const { status, result, error } = runBody(daemon, run);
+  if (status === 'completed') return { result };
+  if (run.ending) return { error: `run ${runId} ${error ? `failed: ${error.message}` : 'was cancelled.'}` };
+  const asks = [...run.asks.values()].map((ask) => askBody(daemon, run, ask));
+  return { result: { status, run_id: runId, asks, url: `${daemon.url}/#/runs/${runId}` } };
+}

@@ -1,0 +1,157 @@
+import { setImmediate } from 'node:timers/promises';
+import { hasCode, messageOf } from '../language/error.js';
+import { isBusy } from '../machine/advance.js';
+import { type Run, type RunStatus, statusOf } from '../machine/run.js';
+import type { Setup } from '../machine/setup.js';
+import type { Engine } from '../runner/engine.js';
+
+/** All that the daemon keeps in memory of a run. */
+export interface RunSummary {
+  id: string;
+  workflowId: string;
+  origin: Setup['origin'];
+  labels: Record<string, string>;
+  status: RunStatus;
+  seq: number;
+  startedAt: number;
+  updatedAt: number;
+  costUsd: number;
+  asks: { id: string; createdAt: number }[];
+  /** Whether it is the daemon's to wake. */
+  own: boolean;
+  /** Whether it could go on without an answer or a timer. With no process on it, it was interrupted. */
+  hasWork: boolean;
+  nextTimerAt?: number;
+}
+
+/** A new run has no `before`. One that is gone, or can no longer be read, has no `after`. */
+export interface RunChange {
+  runId: string;
+  before?: RunSummary;
+  after?: RunSummary;
+}
+
+export type RunListener = (change: RunChange) => unknown;
+
+/** A summary of every run in the store, whichever process drives it. */
+export class RunIndex {
+  /** What is the matter with each run that cannot be read, or was set aside. */
+  readonly problems: Map<string, string> = new Map();
+  private readonly engine: Engine;
+  private readonly log: (message: string) => void;
+  private readonly summaries: Map<string, RunSummary> = new Map();
+  private readonly listeners: Set<RunListener> = new Set();
+  private readonly updates: Map<string, { begun: boolean; done: Promise<void> }> = new Map();
+  private stopWatching?: () => void;
+
+  constructor(engine: Engine, log: (message: string) => void) {
+    this.engine = engine;
+    this.log = log;
+  }
+
+  async open(): Promise<void> {
+    const changed = new Set<string>();
+    let notice = (runId: string): unknown => changed.add(runId);
+    this.stopWatching = this.engine.watch((runId) => notice(runId));
+    for (const runId of await this.engine.ids()) await this.update(runId);
+    notice = (runId: string): unknown => this.refresh(runId);
+    await Promise.all([...changed].map(notice));
+  }
+
+  close(): void {
+    this.stopWatching?.();
+  }
+
+  get(runId: string): RunSummary | undefined {
+    return this.summaries.get(runId);
+  }
+
+  all(): RunSummary[] {
+    return [...this.summaries.values()];
+  }
+
+  /** A run's next change is held back until `listener` has settled. Returns a function that stops it. */
+  onChange(listener: RunListener): () => void {
+    this.listeners.add(listener);
+    return (): void => void this.listeners.delete(listener);
+  }
+
+  /** Resolves once the summary is at least as new as this call. Calls that come together share one read. */
+  refresh(runId: string): Promise<void> {
+    const last = this.updates.get(runId);
+    if (last && !last.begun) return last.done;
+    const update = { begun: false, done: Promise.resolve() };
+    update.done = Promise.all([last?.done, setImmediate()]).then(async () => {
+      update.begun = true;
+      await this.update(runId);
+      if (this.updates.get(runId) === update) this.updates.delete(runId);
+    });
+    this.updates.set(runId, update);
+    return update.done;
+  }
+
+  /** Resolves when the run asks, has ended or is gone, or `signal` aborts. */
+  settled(runId: string, signal: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const check = (): void => {
+        if (this.get(runId)?.status === 'running' && !signal.aborted) return;
+        stop();
+        signal.removeEventListener('abort', check);
+        resolve();
+      };
+      const stop = this.onChange(check);
+      signal.addEventListener('abort', check);
+      check();
+    });
+  }
+
+  private async update(runId: string): Promise<void> {
+    const before = this.summaries.get(runId);
+    const after = await this.read(runId);
+    if (before?.seq === after?.seq && before?.startedAt === after?.startedAt) return;
+    if (after) {
+      this.summaries.set(runId, after);
+      this.problems.delete(runId);
+    } else this.summaries.delete(runId);
+    for (const listener of this.listeners) {
+      try {
+        await listener({ runId, before, after });
+      } catch (error) {
+        this.log(`${runId}: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  private async read(runId: string): Promise<RunSummary | undefined> {
+    try {
+      return summarize(runId, await this.engine.state(runId));
+    } catch (error) {
+      if (hasCode(error, 'not_found')) this.problems.delete(runId);
+      else if (this.problems.get(runId) !== messageOf(error)) {
+        this.problems.set(runId, messageOf(error));
+        this.log(`${runId} is left out: ${messageOf(error)}`);
+      }
+      return undefined;
+    }
+  }
+}
+
+function summarize(id: string, run: Run): RunSummary {
+  const { workflowId, origin, labels } = run.setup;
+  const waits = run.asks.size + run.timers.size > 0;
+  return {
+    id,
+    workflowId,
+    origin,
+    labels,
+    status: statusOf(run),
+    seq: run.seq,
+    startedAt: run.startedAt,
+    updatedAt: run.updatedAt,
+    costUsd: run.costUsd,
+    asks: [...run.asks.values()].map((ask) => ({ id: ask.id, createdAt: ask.createdAt })),
+    own: origin === 'daemon' || run.pace === 'eager',
+    hasWork: !run.ending && (isBusy(run) || run.ready.prompt.size + run.ready.script.size > 0 || !waits),
+    nextTimerAt: run.ending ? undefined : run.nextTimerAt,
+  };
+}

@@ -1,0 +1,53 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { hostname } from 'node:os';
+import { getRequestListener } from '@hono/node-server';
+import { hasCode, messageOf, RayError } from '../language/error.js';
+import { announce, logRuns } from './announce.js';
+import { createApp } from './app.js';
+import type { Daemon } from './daemon.js';
+import { publishEvents } from './events/publish.js';
+import { wakeRuns } from './waker.js';
+
+/** Each is started once the port is open, and ends what it started in `daemon.onShutdown`. */
+const JOBS: ((daemon: Daemon) => unknown)[] = [publishEvents, logRuns, wakeRuns, announce];
+
+/** How long a reply that is on its way may take once the daemon is done. */
+const LINGER_MS = 500;
+
+/** Serves until `daemon.shutDown()` has been called and has taken effect. */
+export async function serve(daemon: Daemon): Promise<void> {
+  const server = createServer(getRequestListener(createApp(daemon).fetch));
+  try {
+    await daemon.workflows.rescan();
+    await daemon.runs.open();
+    await listen(server, daemon);
+    for (const job of JOBS) await job(daemon);
+    daemon.log(`listening on ${daemon.url}`);
+    for (const id of daemon.options.launch) {
+      await daemon.start(id).catch((error) => daemon.log(`--launch ${id}: ${messageOf(error)}`));
+    }
+    if (!daemon.draining.aborted) await once(daemon.draining, 'abort');
+    daemon.log('shutting down after the running steps. Interrupt again to end them.');
+  } finally {
+    await daemon.close();
+    daemon.workflows.close();
+    daemon.runs.close();
+    const linger = setTimeout(() => server.closeAllConnections(), LINGER_MS);
+    await new Promise((resolve) => server.close(resolve));
+    clearTimeout(linger);
+  }
+}
+
+async function listen(server: Server, daemon: Daemon): Promise<void> {
+  const { host, port } = daemon.options;
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    const cause = hasCode(error, 'EADDRINUSE') ? 'it is in use' : messageOf(error);
+    throw new RayError('unavailable', `cannot listen on port ${port} of ${host}: ${cause}. Change --port or --host.`);
+  }
+  const name = ['0.0.0.0', '::'].includes(host) ? hostname() : isIPv6(host) ? `[${host}]` : host;
+  daemon.url = `http://${name}:${(server.address() as AddressInfo).port}`;
+}

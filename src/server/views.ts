@@ -1,0 +1,53 @@
+import mime from 'mime';
+import { messageOf } from '../language/error.js';
+import type { Ask as OpenAsk } from '../machine/ask.js';
+import type { Run as RunState } from '../machine/run.js';
+import type { StoredFile } from '../machine/text.js';
+import { isoTime, viewAsk, viewUploads } from '../runner/views/asks.js';
+import { viewRun } from '../runner/views/status.js';
+import type { Ask, AskFile, FileAffordance } from './api/asks.js';
+import type { Run } from './api/runs.js';
+import type { Daemon } from './daemon.js';
+
+export function runBody({ engine }: Daemon, run: RunState): Run {
+  return { ...viewRun(run, engine.blobs(run.id)), origin: run.setup.origin };
+}
+
+export function askBody(daemon: Daemon, run: RunState, ask: OpenAsk): Ask {
+  const { files, uploads, ...view } = viewAsk(run, ask, daemon.engine.blobs(run.id));
+  return {
+    ...{ run_id: run.id, workflow_id: run.setup.workflowId, ...view, created_at: isoTime(ask.createdAt) },
+    file_affordance: files || uploads ? affordanceOf(daemon, ask) : undefined,
+    staged_files: files && ask.files.map((file) => fileBody(file, 'display')),
+  };
+}
+
+export function fileBody(file: Pick<StoredFile, 'name' | 'size' | 'contentType'>, source: AskFile['source']): AskFile {
+  const { name, size, contentType } = file;
+  return { name, size, content_type: contentType ?? mime.getType(name) ?? 'application/octet-stream', source };
+}
+
+/** For lists, which one damaged or removed run must not break. */
+export async function viewIfReadable<View>(
+  { engine, runs }: Daemon,
+  runId: string,
+  view: (run: RunState) => View,
+): Promise<View | undefined> {
+  try {
+    return view(await engine.state(runId));
+  } catch (error) {
+    runs.problems.set(runId, messageOf(error));
+    await runs.refresh(runId);
+    return undefined;
+  }
+}
+
+function affordanceOf({ uploadLimits }: Daemon, { uploads, files }: OpenAsk): FileAffordance {
+  const shown = files.map(({ name, source = name }) => ({ source_path: source, display_name: name }));
+  const display = { display_files: shown.length > 0 ? shown : undefined };
+  if (!uploads) return { mode: 'display_only', ...display };
+  const view = viewUploads(uploads, uploadLimits);
+  if (view.mode === 'slot') return { ...view, ...display };
+  const { mode, ...bucket } = view;
+  return { mode, bucket, ...display };
+}

@@ -1,0 +1,87 @@
+import { messageOf } from '../language/error.js';
+import type { Daemon } from './daemon.js';
+import type { RunSummary } from './run-index.js';
+import { setAside } from './set-aside.js';
+
+/** Timers do not count the time that a machine sleeps, so the clock is read at least this often. */
+const LONGEST_SLEEP_MS = 60_000;
+/** A process that is killed gives no sign, so a run that has an owner is looked at again. */
+const OWNED_PAUSE_MS = 1000;
+const FAULT_PAUSE_MS = 30_000;
+
+/** Continues the daemon's interrupted runs, and wakes each of its runs when a deadline or a wait is over. */
+export async function wakeRuns(daemon: Daemon): Promise<void> {
+  const interrupted: RunSummary[] = [];
+  for (const run of daemon.runs.all()) {
+    if (run.own && run.hasWork && !(await daemon.engine.isActive(run.id))) interrupted.push(run);
+  }
+  const aside = setAside(daemon, interrupted);
+  const waker = new Waker(daemon, aside);
+  for (const run of interrupted) waker.overdue.add(run.id);
+  daemon.runs.onChange(({ after }) => after && waker.consider(after));
+  daemon.onShutdown(() => waker.stop());
+  void waker.round();
+}
+
+class Waker {
+  /** To be woken whatever their timers say. */
+  readonly overdue: Set<string> = new Set();
+  private readonly daemon: Daemon;
+  private readonly aside: Map<string, number>;
+  private readonly notBefore: Map<string, number> = new Map();
+  private readonly waking: Set<string> = new Set();
+  private timer?: NodeJS.Timeout;
+  private timerAt: number = Number.POSITIVE_INFINITY;
+
+  constructor(daemon: Daemon, aside: Map<string, number>) {
+    this.daemon = daemon;
+    this.aside = aside;
+  }
+
+  consider(run: RunSummary): void {
+    const at = this.dueAt(run);
+    if (at === undefined || at >= this.timerAt || this.daemon.draining.aborted) return;
+    clearTimeout(this.timer);
+    this.timerAt = at;
+    this.timer = setTimeout(() => void this.round(), Math.max(0, Math.min(at - Date.now(), LONGEST_SLEEP_MS)));
+  }
+
+  stop(): void {
+    clearTimeout(this.timer);
+    this.timerAt = Number.POSITIVE_INFINITY;
+  }
+
+  async round(): Promise<void> {
+    this.stop();
+    const now = Date.now();
+    for (const [runId, at] of this.notBefore) if (at <= now) this.notBefore.delete(runId);
+    const runs = this.daemon.runs.all();
+    const due = runs.filter((run) => (this.dueAt(run) ?? Number.POSITIVE_INFINITY) <= now);
+    for (const run of due) this.waking.add(run.id);
+    for (const run of runs) this.consider(run);
+    for (const run of due) if (!this.daemon.draining.aborted) await this.wake(run.id);
+  }
+
+  private dueAt(run: RunSummary): number | undefined {
+    if (!run.own || this.waking.has(run.id) || this.aside.get(run.id) === run.seq) return undefined;
+    const at = this.overdue.has(run.id) && run.hasWork ? 0 : run.nextTimerAt;
+    return at === undefined ? undefined : Math.max(at, this.notBefore.get(run.id) ?? 0);
+  }
+
+  private async wake(runId: string): Promise<void> {
+    const { daemon } = this;
+    try {
+      // An owner fires the timers itself.
+      if (await daemon.engine.isActive(runId)) this.notBefore.set(runId, Date.now() + OWNED_PAUSE_MS);
+      else await daemon.resume(runId, { retry: false });
+      this.overdue.delete(runId);
+    } catch (error) {
+      daemon.log(`${runId} could not go on: ${messageOf(error)}`);
+      this.notBefore.set(runId, Date.now() + FAULT_PAUSE_MS);
+      await daemon.runs.refresh(runId);
+    }
+    this.waking.delete(runId);
+    const run = daemon.runs.get(runId);
+    if (run) this.consider(run);
+  }
+}

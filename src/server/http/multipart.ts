@@ -33,7 +33,11 @@ export async function readForm(request: IncomingMessage, folder: string, rules: 
   const stop = new AbortController();
   try {
     await new Promise((resolve, reject) => {
-      const tooMuch = new Refused('usage', `The files are past the limit of ${rules.maxTotalSize} bytes.`, 'max_total_size');
+      const tooMuch = new Refused(
+        'usage',
+        `The files are past the limit of ${rules.maxTotalSize} bytes.`,
+        'max_total_size',
+      );
       const countFileBytes = meter(rules.maxTotalSize, () => reject(tooMuch));
       parser.on('field', (name, value, _, truncated) => {
         if (truncated) reject(new RayError('limit', `${name} is past the limit of 16 MiB. Put the bulk in a file.`));

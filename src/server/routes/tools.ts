@@ -84,7 +84,9 @@ function toolName(id: string): string {
 function workflowTool(daemon: Daemon, { id, name, description, input, requires_human_input: asks }: Workflow): Tool {
   const text = z.string().describe([input.label, input.description].filter(Boolean).join(': ') || 'The input');
   const params: z.ZodType<{ input?: string }> =
-    input.mode === 'none' ? z.strictObject({}) : z.strictObject({ input: input.mode === 'required' ? text : text.optional() });
+    input.mode === 'none'
+      ? z.strictObject({})
+      : z.strictObject({ input: input.mode === 'required' ? text : text.optional() });
   return {
     description: `${description || name}${asks ? ' (It may wait for a person to answer.)' : ''}`,
     params,

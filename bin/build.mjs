@@ -4,6 +4,7 @@ import { cpSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } fro
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
+import { oneCoreChunk, separateZodMini } from './chunks.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const draft = join(root, `dist.${process.pid}`);
@@ -42,6 +43,7 @@ async function bundleNode() {
     mainFields: ['module', 'main'],
     // This build of yaml is the same parser, without the debugging that LOG_STREAM would send to stdout.
     alias: { yaml: './node_modules/yaml/browser/index.js' },
+    plugins: [oneCoreChunk(join(root, 'src'), join(root, 'src/cli/run/command.ts')), separateZodMini(root)],
     external: ['@temporalio/*'],
     write: false,
     logLevel: 'warning',

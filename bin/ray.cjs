@@ -11,7 +11,8 @@ const cache = path.join(dist, 'cache', `${process.arch}-${process.versions.v8}`)
 /** @type {Map<string, {exports: object}>} */
 const modules = new Map();
 /** @type {Map<string, Script>} */
-const uncached = new Map();
+const scripts = new Map();
+let missed = false;
 
 /** @param {string} id @returns {object} */
 function load(id) {
@@ -22,22 +23,30 @@ function load(id) {
   const cachedData = fs.existsSync(path.join(cache, id)) ? fs.readFileSync(path.join(cache, id)) : undefined;
   const source = `(function(module,exports,require,__filename,__dirname){${fs.readFileSync(filename, 'utf8')}\n})`;
   const script = new Script(source, { filename, cachedData });
-  if (!cachedData || script.cachedDataRejected) uncached.set(id, script);
+  scripts.set(id, script);
+  missed ||= !cachedData || script.cachedDataRejected === true;
   const module = { exports: {} };
   modules.set(id, module);
   script.runInThisContext()(module, module.exports, Object.assign(load, { resolve: require.resolve }), filename, dist);
   return module.exports;
 }
 
-/** Runs at exit, so that the cache also holds the functions compiled on first call. @returns {void} */
-function saveCache() {
+/**
+ * Runs at exit, so that the cache also holds the functions compiled on first call. Each kind of call adds its own once.
+ * @param {number} code @returns {void}
+ */
+function saveCache(code) {
+  const flag = /^--(resume|status|list|help|version)\b/.exec(process.argv[2] ?? '')?.[1];
+  const seen = path.join(cache, `seen-${flag ?? 'start'}-${code}-${scripts.size}`);
+  if (!missed && fs.existsSync(seen)) return;
   try {
-    for (const [id, script] of uncached) {
+    fs.mkdirSync(cache, { recursive: true });
+    for (const [id, script] of scripts) {
       const draft = path.join(cache, `${id}.${process.pid}`);
-      fs.mkdirSync(cache, { recursive: true });
       fs.writeFileSync(draft, script.createCachedData());
       fs.renameSync(draft, path.join(cache, id));
     }
+    fs.writeFileSync(seen, '');
   } catch {
     // A read-only install works without the cache.
   }

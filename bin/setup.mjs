@@ -32,7 +32,7 @@ function whenChanged(stamp, fingerprint, work) {
 /** @returns {string} */
 function fingerprintSources() {
   const sources = readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf8' });
-  const files = ['package-lock.json', 'bin/build.mjs', ...sources.map((file) => join('src', file))];
+  const files = ['package-lock.json', 'bin/build.mjs', 'bin/chunks.mjs', ...sources.map((file) => join('src', file))];
   return digest(files.map((file) => `${file} ${statSync(join(root, file)).mtimeMs}`).join('\n'));
 }
 

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { statSync } from 'node:fs';
-import { exists, identify, liveness, type ProcessIdentity } from './identity.js';
+import { exists, identify, liveness, ownIdentity, type ProcessIdentity } from './identity.js';
 import type { Ending, Launch, Supervisor } from './supervisor.js';
 import { endTree } from './tree.js';
 import { watch } from './watch.js';
@@ -63,7 +63,7 @@ export function createSupervisor({ token, onSpawn }: SupervisorOptions): Supervi
     if (!used) return;
     // Once a leader has exited, a process with its id is a stranger.
     const ours = [...leaders].filter(([pid, child]) => (child.exitCode ?? child.signalCode) === null || !exists(pid));
-    await endTree({ mark: lineage, leaders: ours.map(([pid]) => pid) });
+    await endTree({ mark: lineage, leaders: ours.map(([pid]) => pid), since: Number(ownIdentity().started) });
   }
 
   return { run, endAll };

@@ -7,6 +7,8 @@ export interface Tree {
   mark: string;
   /** Processes started as group leaders. A group survives a cleared environment. */
   leaders: number[];
+  /** On Linux, a start time before which no process can have the mark. It saves reading their environments. */
+  since?: number;
 }
 
 const GRACE_MS: number = 1500;
@@ -35,7 +37,7 @@ export async function endTree(tree: Tree): Promise<number> {
 }
 
 /** Parents come before their children, so that a shell is gone before it can start its next command. */
-function findMembers({ mark, leaders }: Tree, seen: Set<string>): ProcessEntry[] {
+function findMembers({ mark, leaders, since = 0 }: Tree, seen: Set<string>): ProcessEntry[] {
   const table = new Map(listProcesses().map((entry) => [entry.pid, entry]));
   for (let pid: number | undefined = process.pid; pid !== undefined; ) {
     const parent: number | undefined = table.get(pid)?.parent;
@@ -45,6 +47,7 @@ function findMembers({ mark, leaders }: Tree, seen: Set<string>): ProcessEntry[]
   const living = [...table.values()].filter((entry) => !entry.zombie);
   const found = new Set(leaders);
   for (const entry of living) {
+    if (Number(entry.started) < since) continue;
     if (seen.has(key(entry)) || entry.environment().includes(mark)) found.add(entry.pid);
   }
   for (let before = 0; found.size > before; ) {

@@ -1,19 +1,9 @@
 import { createHash } from 'node:crypto';
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  openSync,
-  readFileSync,
-  readSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { closeSync, existsSync, fsyncSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { RayError } from '../language/error.js';
 import { type BlobRef, type Blobs, INLINE_BYTES, type Text } from '../machine/text.js';
-import { draftOf, flushFolder, makeFolder, PRIVATE_FILE, unlessMissing } from './files.js';
+import { draftOf, flushFolder, makeFolder, PRIVATE_FILE, removeFile, unlessMissing } from './files.js';
 
 /** Large texts and files, each named by its SHA-256 and on disk before any event refers to it. */
 export class BlobFolder implements Blobs {
@@ -60,7 +50,7 @@ export class BlobFolder implements Blobs {
       flushFolder(this.folder);
       return blob;
     } finally {
-      rmSync(draft, { force: true });
+      removeFile(draft);
     }
   }
 }

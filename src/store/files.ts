@@ -6,7 +6,7 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
-  rmSync,
+  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -32,7 +32,7 @@ export function replaceFile(path: string, content: string | Uint8Array, flush: b
     writeFileSync(draft, content, { mode: PRIVATE_FILE, flush });
     renameSync(draft, path);
   } catch (error) {
-    rmSync(draft, { force: true });
+    removeFile(draft);
     throw error;
   }
 }
@@ -69,6 +69,10 @@ export function unlessMissing<Result>(read: () => Result): Result | undefined {
     if (hasCode(error, 'ENOENT')) return undefined;
     throw error;
   }
+}
+
+export function removeFile(path: string): void {
+  unlessMissing(() => unlinkSync(path));
 }
 
 export function listFolder(path: string): string[] {

@@ -1,8 +1,8 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Verdict } from '../machine/ask.js';
 import type { Request } from '../machine/decide.js';
-import { draftOf, listFolder, makeFolder, readIfThere, replaceFile } from './files.js';
+import { draftOf, listFolder, makeFolder, readIfThere, removeFile, replaceFile } from './files.js';
 
 /** A request on its way to the owner of a run. It counts for nothing until the reply comes. */
 export interface Letter {
@@ -25,7 +25,7 @@ export function post(runFolder: string, request: Request): Letter {
       return undefined;
     },
     withdraw(): void {
-      for (const kind of ['request', 'reply']) rmSync(`${stem}.${kind}`, { force: true });
+      for (const kind of ['request', 'reply']) removeFile(`${stem}.${kind}`);
     },
   };
 }
@@ -36,13 +36,13 @@ export function serveMailbox(runFolder: string, handle: (request: Request) => Ve
     const text = readIfThere(path);
     if (text === undefined) continue;
     replaceFile(path.replace(/request$/, 'reply'), JSON.stringify(handle(JSON.parse(text))));
-    rmSync(path, { force: true });
+    removeFile(path);
   }
 }
 
 /** A new owner starts with this, so that a cancel whose sender gave up long ago is not carried out now. */
 export function discardRequests(runFolder: string): void {
-  for (const path of requestsIn(runFolder)) rmSync(path, { force: true });
+  for (const path of requestsIn(runFolder)) removeFile(path);
 }
 
 function requestsIn(runFolder: string): string[] {

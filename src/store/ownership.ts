@@ -1,7 +1,7 @@
-import { appendFileSync, linkSync, rmSync, statSync, truncateSync, utimes, writeFileSync } from 'node:fs';
+import { appendFileSync, linkSync, statSync, truncateSync, utimes, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../language/error.js';
-import { draftOf, listFolder, makeFolder, PRIVATE_FILE, readIfThere, unlessMissing } from './files.js';
+import { draftOf, listFolder, makeFolder, PRIVATE_FILE, readIfThere, removeFile, unlessMissing } from './files.js';
 
 const HEARTBEAT_MS = 5000;
 /** An owner on another host or in another container is taken for dead after this long without a heartbeat. */
@@ -53,7 +53,7 @@ export function takeOwnership(runFolder: string, owner: Owner, liveness: Livenes
         path,
         numbers.map((number) => join(folder, String(number))),
       );
-    rmSync(path, { force: true });
+    removeFile(path);
   }
 }
 
@@ -67,7 +67,7 @@ function hold(path: string, earlier: string[]): Ownership {
   return {
     dead: earlier.flatMap((file) => readOwner(file) ?? []),
     forgetDead(): void {
-      for (const file of earlier) rmSync(file, { force: true });
+      for (const file of earlier) removeFile(file);
     },
     recordChild(child: Identity): void {
       try {
@@ -123,6 +123,6 @@ function createWhole(path: string, content: string): boolean {
     if (hasCode(error, 'EEXIST')) return false;
     throw error;
   } finally {
-    rmSync(draft, { force: true });
+    removeFile(draft);
   }
 }

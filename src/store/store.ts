@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { RayError } from '../language/error.js';
 import type { JournalEntry } from '../machine/events.js';
 import { BlobFolder } from './blobs.js';
-import { draftOf, flushFolder, listFolder, makeFolder, PRIVATE_FILE } from './files.js';
+import { draftOf, flushFolder, listFolder, makeFolder, PRIVATE_FILE, removeFile } from './files.js';
 import { encodeLine } from './journal-line.js';
 import { JOURNAL } from './load.js';
 
@@ -88,7 +88,7 @@ export class Store {
   }
 
   markIdle(runId: string): void {
-    rmSync(join(this.active, runId), { force: true });
+    removeFile(join(this.active, runId));
   }
 }
 

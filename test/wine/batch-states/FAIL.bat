@@ -1,0 +1,3 @@
+@echo off
+echo ^<result^>never^</result^>
+exit /b 2

@@ -21,7 +21,8 @@ rem cmd would take parts of INPUT for commands, so ray reads the variable itself
 set RAY_ARGUMENTS=%RAY_ARGUMENTS% --input-env INPUT
 rem Inside a checkout of ray, that checkout's own build is used.
 if exist "%~dp0..\..\bin\ray.cjs" if exist "%~dp0..\..\bin\setup.mjs" goto checkout
-call ray %RAY_ARGUMENTS%
+rem npm installs ray as a batch file, which would never return here if it ran in this cmd.
+cmd /d /c ray %RAY_ARGUMENTS%
 rem cmd has exit codes of its own, such as 9009 for a missing program.
 if errorlevel 3 exit /b 1
 exit /b %ERRORLEVEL%

@@ -40,6 +40,8 @@ export interface Setup {
   scope: string;
   state: string;
   cwd: string;
+  /** The project that the run was started from, and whose config it has, if its steps work in another. */
+  startedFrom?: string;
   input?: Text;
   /** Whether `main` starts from the latest conversation in its directory. */
   continueLatest: boolean;

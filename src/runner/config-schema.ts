@@ -50,6 +50,26 @@ const SKILLS = {
   container_engine: textField,
 } as const;
 
+const addressField: z.ZodMiniType<string> = anyText.check(
+  z.refine(
+    (text) => text === '' || (/^https?:\/\/[^/@\s]+(?:\/|$)/i.test(text) && URL.canParse(text)),
+    'must be an http:// or https:// address without a user name, or "" for none',
+  ),
+);
+
+const NOTIFY = {
+  command: anyText,
+  webhook: addressField,
+  events: z.array(z.enum(['ask', 'completed', 'failed'], 'must be "ask", "completed" or "failed"'), 'must be a list'),
+  base_url: addressField,
+  retries: wholeNumber(0, 100),
+  timeout: secondsField.check(
+    z.refine((seconds) => seconds > 0 && seconds <= 3600, 'must be over 0, and an hour at most'),
+  ),
+} as const;
+
+const MCP = { model_answers: booleanField, wait: secondsField } as const;
+
 const RAYMOND = {
   budget: numberField,
   dangerously_skip_permissions: booleanField,
@@ -67,6 +87,8 @@ const RAYMOND = {
   temporal: anyText,
   serve: z.partial(z.object(SERVE, TABLE)),
   skills: z.partial(z.object(SKILLS, TABLE)),
+  notify: z.partial(z.object(NOTIFY, TABLE)),
+  mcp: z.partial(z.object(MCP, TABLE)),
 } as const;
 
 /** The `[raymond]` table. Times are in seconds, sizes in bytes, and the folders of `serve` are absolute. */

@@ -57,6 +57,26 @@ const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " be
 # max_total_size = 104857600
 # max_file_count = 10
 
+[raymond.notify]
+## Who is told of asks, completions and failures. The command gets the event as JSON on stdin.
+# command = "jq -r .text >> notifications.txt"
+# webhook = "https://example.com/hook"
+# events = ["ask", "completed", "failed"]
+
+## Where links lead, if not to this machine's ray serve.
+# base_url = "https://ray.example.com"
+
+## How often a failed delivery is tried again, and the seconds that one try may take.
+# retries = 8
+# timeout = 30
+
+[raymond.mcp]
+## With false, a model can start runs but only a person can answer them.
+# model_answers = true
+
+## Seconds that a tool call waits for a run before saying that it is still running. 0 means no limit.
+# wait = 50
+
 [raymond.skills]
 ## Where owner/repo and @owner/slug are fetched from. An empty clawhub_url leaves ClawHub out.
 # git_url = "https://github.com"

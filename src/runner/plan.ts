@@ -77,6 +77,7 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
       ...{ workflowId: manifest.id, workflow: scope.name, origin, labels: options.labels ?? {}, state, backend },
       scope: referTo(roots, scope.location),
       cwd: relativeTo(project, directory),
+      startedFrom: findProject(cwd) === project ? undefined : relativeTo(project, findProject(cwd)),
       continueLatest: options.continueSession ?? false,
       taskFolderPattern: config.task_folder_pattern ?? DEFAULT_TASK_FOLDER,
       environment: manifest.environment,

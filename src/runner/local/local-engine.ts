@@ -16,6 +16,7 @@ import { watchStore } from '../../store/watch.js';
 import { prepareAnswer } from '../answer.js';
 import type { DriveOptions, Engine, JournalFeed, ResumeRequest, RunHandle, Stop } from '../engine.js';
 import { accepted, handleOf } from '../handle.js';
+import { notifierFor } from '../notify/notifier.js';
 import type { RunPlan } from '../plan.js';
 import { checkSettings } from '../settings.js';
 import { Driver } from './driver.js';
@@ -138,7 +139,13 @@ export class LocalEngine implements Engine {
   ): Promise<RunHandle> {
     const session = openSession(this.store, runId, claim);
     const performer = new Performer(session, this.places, this.standIns);
-    const driver = new Driver(session, performer, options);
+    // A run whose steps are stood in for is a workflow's test, which no one should hear of.
+    const notify = this.standIns.step ? undefined : await notifierFor(session.run, this.blobs(runId), this.places);
+    const onEvent = (entry: JournalEntry, run: Run): void => {
+      notify?.(entry);
+      options.onEvent?.(entry, run);
+    };
+    const driver = new Driver(session, performer, { ...options, onEvent });
     let verdict: Verdict;
     try {
       driver.submit({ type: 'recover' });

@@ -1,0 +1,88 @@
+import { setTimeout } from 'node:timers/promises';
+import { formatDuration } from '../../language/duration.js';
+import { messageOf } from '../../language/error.js';
+import { liveness, ownIdentity } from '../../process/identity.js';
+import { takeOwnership } from '../../store/ownership.js';
+import { log } from './log.js';
+import { Outbox } from './outbox.js';
+import { describeTarget, send } from './send.js';
+
+const POLL_MS = 200;
+const MAX_BACKOFF_MS: number = 15 * 60_000;
+
+/** Delivers until the outbox is empty, unless another process is already doing that. */
+export async function emptyOutbox(stateDir: string): Promise<void> {
+  const outbox = new Outbox(stateDir);
+  // Whoever added a delivery just before the outbox was let go started no deliverer for it.
+  while (outbox.names().length > 0) {
+    const ownership = takeOwnership(outbox.folder, { identity: ownIdentity(), token: 'deliverer' }, liveness);
+    if (!ownership) return;
+    ownership.forgetDead();
+    await new Deliverer(outbox, stateDir).drain();
+    ownership.release();
+  }
+}
+
+/** Each target gets one delivery at a time, oldest first. One that waits for a retry holds up no other. */
+class Deliverer {
+  private readonly outbox: Outbox;
+  private readonly stateDir: string;
+  private readonly waiting: Map<string, { target: string; dueAt: number }> = new Map();
+  private readonly busy: Set<string> = new Set();
+  private fault: { error: unknown } | undefined;
+
+  constructor(outbox: Outbox, stateDir: string) {
+    this.outbox = outbox;
+    this.stateDir = stateDir;
+  }
+
+  async drain(): Promise<void> {
+    for (let names = this.outbox.names(); names.length > 0 || this.busy.size > 0; names = this.outbox.names()) {
+      for (const name of names) if (!this.waiting.has(name)) this.admit(name);
+      const targets = new Set(names.flatMap((name) => this.waiting.get(name)?.target ?? []));
+      for (const target of targets) if (!this.busy.has(target)) void this.serve(target, names);
+      await setTimeout(POLL_MS);
+      // A fault of the outbox itself, such as a full disk, leaves the deliveries for the next deliverer.
+      if (this.fault) throw this.fault.error;
+    }
+  }
+
+  private admit(name: string): void {
+    try {
+      const { target, dueAt } = this.outbox.read(name);
+      this.waiting.set(name, { target: JSON.stringify(target), dueAt });
+    } catch (error) {
+      log(this.stateDir, `outbox/${name} cannot be read, and is dropped: ${messageOf(error)}`);
+      this.outbox.remove(name);
+    }
+  }
+
+  private async serve(target: string, names: string[]): Promise<void> {
+    this.busy.add(target);
+    for (const name of names) {
+      const next = this.waiting.get(name);
+      if (next?.target !== target || next.dueAt > Date.now() || !this.outbox.has(name)) continue;
+      await this.attempt(name).catch((error) => {
+        this.fault = { error };
+      });
+      this.waiting.delete(name);
+    }
+    this.busy.delete(target);
+  }
+
+  private async attempt(name: string): Promise<void> {
+    const delivery = this.outbox.read(name);
+    const fault = await send(delivery);
+    if (!fault) return this.outbox.remove(name);
+    const { notification, target, failures, retries } = delivery;
+    const again = !fault.final && failures < retries && this.outbox.has(name);
+    const backoff = Math.min(1000 * 3 ** failures, MAX_BACKOFF_MS);
+    const sequel = again ? `Trying again in ${formatDuration(backoff)}.` : 'Given up.';
+    log(
+      this.stateDir,
+      `${notification.id} (${notification.event}) to ${describeTarget(target)}: ${fault.cause}. ${sequel}`,
+    );
+    if (again) this.outbox.write(name, { ...delivery, failures: failures + 1, dueAt: Date.now() + backoff });
+    else this.outbox.remove(name);
+  }
+}

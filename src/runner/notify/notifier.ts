@@ -1,0 +1,25 @@
+import { resolve } from 'node:path';
+import { messageOf } from '../../language/error.js';
+import type { JournalEntry } from '../../machine/events.js';
+import type { Run } from '../../machine/run.js';
+import type { Blobs } from '../../machine/text.js';
+import type { Places } from '../../store/places.js';
+import { loadConfig } from '../config.js';
+
+/** Takes each entry of a run once it is recorded. It neither throws nor waits for a delivery. */
+export type Notifier = (entry: JournalEntry) => void;
+
+/** Nothing, and no code loaded, unless the config of the run's project or user names someone to tell. */
+export async function notifierFor(run: Run, blobs: Blobs, places: Places): Promise<Notifier | undefined> {
+  try {
+    const project = resolve(run.roots.project, run.setup.startedFrom ?? '.');
+    const { config } = await loadConfig(project, places);
+    if (!config.notify?.command && !config.notify?.webhook) return undefined;
+    const { createNotifier } = await import('./enqueue.js');
+    return createNotifier(run, blobs, { config, project, stateDir: places.state });
+  } catch (error) {
+    const { log } = await import('./log.js');
+    log(places.state, `${run.id}: no notifications are sent: ${messageOf(error)}`);
+    return undefined;
+  }
+}

@@ -9,6 +9,7 @@ import { askRoutes } from './routes/asks.js';
 import { controlRoutes } from './routes/control.js';
 import { eventRoutes } from './routes/events.js';
 import { fileRoutes } from './routes/files.js';
+import { mcpRoutes } from './routes/mcp.js';
 import { pageRoutes } from './routes/page.js';
 import { runRoutes } from './routes/runs.js';
 import { startRoutes } from './routes/start.js';
@@ -27,6 +28,7 @@ const ROUTE_GROUPS: ((app: App, daemon: Daemon) => void)[] = [
   fileRoutes,
   eventRoutes,
   toolRoutes,
+  mcpRoutes,
   systemRoutes,
   pageRoutes,
 ];

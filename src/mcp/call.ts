@@ -1,0 +1,21 @@
+import type { CallToolResult, InputRequiredResult, ServerContext } from '@modelcontextprotocol/server';
+import type { Host } from './host.js';
+
+/** One call of a tool. */
+export interface Call {
+  host: Host;
+  request: ServerContext['mcpReq'];
+  /** The client's name for itself. */
+  client: string;
+  /** Whether the client can put a form to its user. */
+  elicits: boolean;
+  /** How many questions this call has put to the user so far. */
+  round: number;
+}
+
+export type Outcome = CallToolResult | InputRequiredResult;
+
+/** Some clients show a model only the text, and others only the structure, so both hold everything. */
+export function resultOf(value: object, isError: boolean = false): CallToolResult {
+  return { content: [{ type: 'text', text: JSON.stringify(value) }], structuredContent: { ...value }, isError };
+}

@@ -1,0 +1,86 @@
+import { inputRequired, inputResponse } from '@modelcontextprotocol/server';
+import * as z from 'zod';
+import { RayError } from '../language/error.js';
+import { linkTo } from '../runner/notify/link.js';
+import { viewAsk } from '../runner/views/asks.js';
+import { type Asking, reportOn, whyNotApplied } from '../runner/views/report.js';
+import { type Call, type Outcome, resultOf } from './call.js';
+import { answerFrom, formFor } from './form.js';
+import { modelMayAnswer, type Watched } from './host.js';
+import { waitForRun } from './wait.js';
+
+/** The SDK ends a call with an error after eight forms, and its client after ten. */
+const MAX_ROUNDS = 7;
+
+/** Travels with a form and comes back with it. It needs no signature: a client can fill in any form as it likes. */
+const formState = z.object({ runId: z.string(), askId: z.string(), flat: z.boolean(), round: z.number() });
+
+/** Waits for a run, reporting what follows entry `after`. Ends in its result, or puts its question to someone. */
+export async function conduct(call: Call, watched: Watched, after: number): Promise<Outcome> {
+  await waitForRun(call, watched, after);
+  const { runId, verdict } = watched;
+  const run = await call.host.engine.state(runId);
+  if (!run.ending && run.asks.size === 0 && !whyNotApplied(verdict)) {
+    const next = 'It is not finished. Call ray_resume with this run_id to wait for it.';
+    return resultOf({ status: 'running', run_id: runId, cost_usd: run.costUsd, next });
+  }
+  const report = reportOn({ run, verdict, interrupted: false }, call.host.engine.blobs(runId));
+  if (report.status !== 'asking') return resultOf(report, report.status !== 'completed');
+  if (!call.elicits || report.asking.uploads) return askingResult(call, report, howToAnswer(call, report));
+  if (call.round >= MAX_ROUNDS) return askingResult(call, report, 'Call ray_resume to put this question to the user.');
+
+  const { flat, ...form } = formFor(report);
+  const state: z.output<typeof formState> = { runId, askId: report.asking.ask_id, flat, round: call.round + 1 };
+  return inputRequired({ inputRequests: { answer: inputRequired.elicit(form) }, requestState: JSON.stringify(state) });
+}
+
+export async function answer(
+  call: Call,
+  runId: string,
+  given: { askId: string; text: string; by: string },
+): Promise<Outcome> {
+  const { seq } = await call.host.engine.state(runId);
+  return conduct(call, await call.host.resume(runId, { answer: { ...given, via: 'mcp' }, retry: false }), seq);
+}
+
+export async function continueAfterForm(first: Call, state: string): Promise<Outcome> {
+  const { runId, askId, flat, round } = readState(state);
+  const call = { ...first, round };
+  const response = inputResponse(call.request.inputResponses, 'answer');
+  const accepted = response.kind === 'elicit' && response.action === 'accept';
+  const text = accepted ? answerFrom(response.content, flat) : undefined;
+  if (text !== undefined) return answer(call, runId, { askId, text, by: `the user of ${call.client}` });
+
+  // Closing a form is no answer, and never stands for "no".
+  const run = await call.host.engine.state(runId);
+  const ask = run.asks.get(askId);
+  if (!ask) return conduct(call, { runId, verdict: { kind: 'none' } }, run.seq);
+  const asking = viewAsk(run, ask, call.host.engine.blobs(runId));
+  const report = { status: 'asking', run_id: runId, workflow: run.setup.workflow, asking } as const;
+  const next = `The form was closed without an answer, so the question is still open. ${howToAnswer(call, report)}`;
+  return askingResult(call, { ...report, pending_count: run.asks.size - 1 }, next);
+}
+
+function readState(state: string): z.output<typeof formState> {
+  try {
+    return formState.parse(JSON.parse(state));
+  } catch {
+    throw new RayError('usage', 'requestState is not one that ray sent. Call ray_resume to be asked again.');
+  }
+}
+
+/** The CLI's `resume` line is left out, as a model with a shell would take it for its cue. */
+function askingResult({ host }: Call, report: Omit<Asking, 'resume'>, next: string): Outcome {
+  const url = linkTo(host.stateDir, host.config, report.run_id, report.asking.ask_id);
+  return resultOf({ ...report, resume: undefined, url, next });
+}
+
+function howToAnswer({ host }: Call, { asking }: Pick<Asking, 'asking'>): string {
+  if (modelMayAnswer(host) && !asking.uploads) {
+    return 'Put asking.prompt to the user, then call ray_answer with run_id, asking.ask_id and what they said. Do not answer for them.';
+  }
+  const reason = asking.uploads
+    ? 'This question takes files, which these tools cannot carry.'
+    : 'Only a person may answer.';
+  return `${reason} Ask the user to answer at url (it needs "ray serve") or in their own terminal. Call ray_resume once they have.`;
+}

@@ -1,0 +1,44 @@
+import { type ElicitRequestFormParams, isSpecType } from '@modelcontextprotocol/server';
+import type { Asking } from '../runner/views/report.js';
+
+type FormSchema = ElicitRequestFormParams['requestedSchema'];
+
+export interface Form {
+  message: string;
+  requestedSchema: FormSchema;
+  /** Whether the fields are those of the ask's own schema, and not one field for the whole answer. */
+  flat: boolean;
+}
+
+/** An ask as an elicitation. */
+export function formFor({ asking: { prompt, options, schema, files, timeout_at }, error }: Asking): Form {
+  const fields = flatFields(schema);
+  const paragraphs = [
+    error,
+    prompt,
+    files && `Files to review:\n${files.map(({ path }) => path).join('\n')}`,
+    timeout_at && `Answer by ${timeout_at}.`,
+    schema !== undefined && !fields && `Answer with JSON that fits this schema:\n${JSON.stringify(schema)}`,
+  ];
+  const answer = { type: 'string', title: 'Answer', ...(options && { enum: options }) } as const;
+  return {
+    message: paragraphs.filter(Boolean).join('\n\n'),
+    requestedSchema: fields ?? { type: 'object', properties: { answer }, required: ['answer'] },
+    flat: fields !== undefined,
+  };
+}
+
+/** Nothing if the form came back without its answer. */
+export function answerFrom(content: Record<string, unknown> | undefined, flat: boolean): string | undefined {
+  if (flat) return content && JSON.stringify(content);
+  return typeof content?.answer === 'string' ? content.answer : undefined;
+}
+
+/** A form can hold only an object of plain values. The whole schema is still checked when the answer arrives. */
+function flatFields(schema: unknown): FormSchema | undefined {
+  const { type, properties = {}, required } = (schema ?? {}) as Partial<FormSchema>;
+  const fields = Object.values(properties);
+  if (type !== 'object' || fields.length === 0 || required?.some((name) => !Object.hasOwn(properties, name)))
+    return undefined;
+  return fields.every(isSpecType.PrimitiveSchemaDefinition) ? { type, properties, required } : undefined;
+}

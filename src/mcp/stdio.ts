@@ -1,0 +1,71 @@
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
+import type { Actor } from '../machine/ask.js';
+import { type Config, findProject } from '../runner/config.js';
+import type { ResumeRequest, RunHandle } from '../runner/engine.js';
+import type { Ray } from '../runner/ray.js';
+import { resolverFor } from '../runner/resolver.js';
+import { discoverWorkflows } from '../workflow/discover.js';
+import type { Host, Workflow } from './host.js';
+import { createServer, MAX_MESSAGE_BYTES } from './server.js';
+
+export interface StdioOptions {
+  roots: string[];
+  workdir?: string;
+  config: Config;
+  /** Ends the server, as the end of stdin does. */
+  signal: AbortSignal;
+  warn(message: string): void;
+}
+
+/** Serves one client, and drives its runs in this process. When the client leaves, their steps end and they are kept. */
+export async function serveOnStdio(ray: Ray, options: StdioOptions): Promise<void> {
+  const leaving = new AbortController();
+  const driving = new Set<Promise<unknown>>();
+  const host = hostFor(ray, options, leaving.signal, async (starting) => {
+    const stopped = starting.then((handle) => handle.stopped).catch(() => {});
+    driving.add(stopped);
+    void stopped.then(() => driving.delete(stopped));
+    return starting;
+  });
+  await host.workflows();
+  const server = serveStdio(() => createServer(host), {
+    transport: new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }),
+    onerror: (error: Error): void => options.warn(error.message),
+  });
+  await new Promise((leave) => {
+    process.stdin.once('end', leave).once('close', leave);
+    options.signal.addEventListener('abort', leave);
+  });
+  leaving.abort();
+  await server.close();
+  await Promise.all(driving);
+}
+
+function hostFor(
+  ray: Ray,
+  { roots, workdir, config, warn }: StdioOptions,
+  signal: AbortSignal,
+  track: (starting: Promise<RunHandle>) => Promise<RunHandle>,
+): Host {
+  const { engine, places } = ray;
+  const drive = { pace: 'pause', signal } as const;
+  const warned = new Set<string>();
+  return {
+    ...{ engine, config, stateDir: places.state },
+    async workflows(): Promise<Workflow[]> {
+      const { workflows, problems } = await discoverWorkflows(roots, resolverFor(places, findProject(process.cwd())));
+      for (const { error } of problems) {
+        if (!warned.has(error)) warn(error);
+        warned.add(error);
+      }
+      return workflows;
+    },
+    async start({ entry: { scope } }: Workflow, input: string | undefined): Promise<RunHandle> {
+      const workingDirectory = scope.manifest().workingDirectory === undefined ? workdir : undefined;
+      const plan = await ray.plan({ workflow: scope.location, input, workingDirectory, settings: { onAsk: 'pause' } });
+      return track(engine.start(plan, drive));
+    },
+    resume: (runId: string, request: ResumeRequest): Promise<RunHandle> => track(engine.resume(runId, request, drive)),
+    cancel: (runId: string, actor: Actor): Promise<void> => engine.cancel(runId, actor),
+  };
+}

@@ -1,0 +1,35 @@
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+import { conduct } from './conduct.js';
+import { type Host, modelMayAnswer, type Workflow } from './host.js';
+import { answerTool, cancelTool, resumeTool, statusTool } from './run-tools.js';
+import { defineTool, type Tool } from './tool.js';
+
+/** Models take names of 64 characters, and clients put the server's name in front. */
+const PLAIN_NAME: RegExp = /^(?!ray_)[\w-]{1,48}$/;
+
+export async function listTools(host: Host): Promise<Tool[]> {
+  const workflows = (await host.workflows()).map(workflowTool);
+  return [...workflows, statusTool, ...(modelMayAnswer(host) ? [answerTool] : []), resumeTool, cancelTool];
+}
+
+/** It takes no budget: what a run may spend is not the calling model's to decide. */
+function workflowTool(workflow: Workflow): Tool {
+  const { id, name, description, input, requires_human_input: asks } = workflow.description;
+  const text = z.string().describe([input.label, input.description].filter(Boolean).join(': ') || 'The input.');
+  const shape: { input?: z.ZodType<string | undefined> } =
+    input.mode === 'none' ? {} : { input: input.mode === 'required' ? text : text.optional() };
+  const sentences = [description || `Runs the workflow ${name}.`, ...(asks ? ['It may stop to ask a person.'] : [])];
+  return defineTool(
+    { name: toolName(id), title: name, description: sentences.join(' ') },
+    shape as Required<typeof shape>,
+    async (call, args) => conduct(call, await call.host.start(workflow, args.input), 0),
+  );
+}
+
+/** An id that cannot be a name as it is gets a hash, so that no two workflows share one. */
+function toolName(id: string): string {
+  if (PLAIN_NAME.test(id)) return id;
+  const stem = id.replace(/[^a-z0-9]+/gi, '-').slice(0, 40);
+  return `${stem}-${createHash('sha256').update(id).digest('hex').slice(0, 6)}`;
+}

@@ -1,0 +1,66 @@
+import { setTimeout } from 'node:timers/promises';
+import type { JournalEntry } from '../machine/events.js';
+import type { Call } from './call.js';
+import type { Watched } from './host.js';
+
+/** Many clients give up on a call after 60 s, and the model would then never learn the run's id. */
+const DEFAULT_WAIT_S = 50;
+const POLL_MS = 100;
+const HEARTBEAT_MS = 10_000;
+const MAX_MESSAGE_LENGTH = 500;
+
+/** Returns once the run asks or ends, or the call has lasted long enough. The run goes on whatever becomes of the call. */
+export async function waitForRun(call: Call, { runId, stopped }: Watched, after: number): Promise<void> {
+  const { engine, config } = call.host;
+  const deadline = Date.now() + ((config.mcp?.wait ?? DEFAULT_WAIT_S) * 1000 || Number.POSITIVE_INFINITY);
+  const reportProgress = progressOf(call, runId, after);
+  let fault: { error: unknown } | undefined;
+  stopped?.catch((error) => {
+    fault = { error };
+  });
+  for (;;) {
+    const run = await engine.state(runId);
+    const settled = run.ending !== undefined || run.asks.size > 0;
+    await reportProgress();
+    if (fault) throw fault.error;
+    if (settled || Date.now() >= deadline || call.request.signal.aborted) return;
+    // Whoever was driving it has gone, and only a resume will move it.
+    if (!stopped && !(await engine.isActive(runId))) return;
+    await setTimeout(POLL_MS);
+  }
+}
+
+/** The count must rise with each notification, across the forms of one call too, so it is the journal's own. */
+function progressOf({ host, request }: Call, runId: string, after: number): () => Promise<void> {
+  const progressToken = request._meta?.progressToken;
+  if (progressToken === undefined) return async (): Promise<void> => {};
+  const journal = host.engine.journal(runId);
+  let last = { seq: after, beats: 0, at: Date.now() };
+  const send = (seq: number, beats: number, text: string): Promise<void> => {
+    last = { seq, beats, at: Date.now() };
+    const params = { progressToken, progress: seq + beats / (beats + 1), message: text.slice(0, MAX_MESSAGE_LENGTH) };
+    return request.notify({ method: 'notifications/progress', params });
+  };
+  return async (): Promise<void> => {
+    for await (const entry of journal.read()) {
+      const text = entry.seq > after ? describe(entry) : undefined;
+      if (text !== undefined) await send(entry.seq, 0, text);
+    }
+    if (Date.now() - last.at >= HEARTBEAT_MS) await send(last.seq, last.beats + 1, `${runId} is still running`);
+  };
+}
+
+function describe(entry: JournalEntry): string | undefined {
+  switch (entry.type) {
+    case 'run_started':
+      return `run ${entry.runId}`;
+    case 'step_started':
+      return `[${entry.agentId}] ${entry.state}`;
+    case 'step_failed':
+      return `[${entry.agentId}] ${entry.failure.message}`;
+    case 'note':
+      return entry.kind === 'print' || entry.kind === 'notice' ? entry.text.trim() : undefined;
+    default:
+      return undefined;
+  }
+}

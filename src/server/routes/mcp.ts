@@ -1,0 +1,34 @@
+import { RayError } from '../../language/error.js';
+import type { Actor } from '../../machine/ask.js';
+import type { Host, Watched, Workflow } from '../../mcp/host.js';
+import type { McpEndpoint } from '../../mcp/http.js';
+import type { ResumeRequest, RunHandle } from '../../runner/engine.js';
+import type { Daemon } from '../daemon.js';
+import type { App } from '../http/route.js';
+
+export function mcpRoutes(app: App, daemon: Daemon): void {
+  let endpoint: Promise<McpEndpoint> | undefined;
+  app.on(['GET', 'POST', 'DELETE'], '/mcp', async (c) => {
+    // The SDK is large, and most daemons never need it.
+    endpoint ??= import('../../mcp/http.js').then(({ createEndpoint }) => createEndpoint(hostOf(daemon)));
+    const body = c.req.method === 'POST' ? await c.req.json().catch(refuseBody) : undefined;
+    return (await endpoint)(c.req.raw, body);
+  });
+}
+
+function hostOf(daemon: Daemon): Host {
+  return {
+    ...{ engine: daemon.engine, config: daemon.config, stateDir: daemon.places.state },
+    workflows: (): Promise<Workflow[]> => daemon.workflows.list(),
+    start: ({ description }: Workflow, input: string | undefined): Promise<RunHandle> =>
+      daemon.start(description.id, { input }),
+    resume: async (runId: string, { answer, retry }: ResumeRequest): Promise<Watched> =>
+      answer ? { runId, verdict: await daemon.answer(runId, answer) } : daemon.resume(runId, { retry }),
+    cancel: (runId: string, actor: Actor): Promise<void> => daemon.cancel(runId, actor),
+  };
+}
+
+function refuseBody(error: unknown): never {
+  if (!(error instanceof SyntaxError)) throw error;
+  throw new RayError('usage', `the request is not JSON: ${error.message}. /mcp takes JSON-RPC messages.`);
+}

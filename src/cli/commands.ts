@@ -30,4 +30,5 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   pack: { summary: 'Zip a workflow with the workflows it calls', load: () => import('./commands/pack.js') },
   doctor: { summary: 'Check the agent CLIs, the config and the store', load: () => import('./commands/doctor.js') },
   completion: { summary: 'Print the completion script for a shell', load: () => import('./commands/completion.js') },
+  worker: { summary: "Execute a cluster's steps", load: () => import('./commands/worker.js') },
 };

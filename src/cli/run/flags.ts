@@ -112,13 +112,13 @@ function parseAmount(text: string): number {
   return Number(amount);
 }
 
-function parseSeconds(text: string): number {
+export function parseSeconds(text: string): number {
   const ms = /^\d+\.?\d*$/.test(text) ? Number(text) * 1000 : parseDuration(text);
   if (ms === undefined) throw new InvalidArgumentError('Give seconds, or a duration such as 10m.');
   return ms / 1000;
 }
 
-function parseCount(text: string): number {
+export function parseCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
   return Number(text);
 }

@@ -1,0 +1,119 @@
+import { RayError } from '../../language/error.js';
+import type { Actor } from '../../machine/ask.js';
+import { decide, type Request, type Resume } from '../../machine/decide.js';
+import { JOURNAL_FORMAT, type JournalEntry } from '../../machine/events.js';
+import { isAtRest } from '../../machine/proceed.js';
+import type { Run } from '../../machine/run.js';
+import type { Blobs } from '../../machine/text.js';
+import { prepareAnswer } from '../../runner/answer.js';
+import type { DriveOptions, Engine, JournalFeed, ResumeRequest, RunHandle } from '../../runner/engine.js';
+import { accepted, handleOf } from '../../runner/handle.js';
+import { LocalEngine } from '../../runner/local/local-engine.js';
+import type { RunPlan } from '../../runner/plan.js';
+import { checkSettings } from '../../runner/settings.js';
+import type { Places } from '../../store/places.js';
+import { blobsOf } from '../../store/store.js';
+import { watchMarks } from '../changes.js';
+import { connect } from '../connect.js';
+import { Shared } from '../shared.js';
+import type { Target } from '../target.js';
+import { Attendant } from './attendant.js';
+import { Link } from './link.js';
+
+type Reader = Pick<Engine, 'state' | 'ids' | 'journal' | 'blobs'>;
+
+/** Runs that Temporal drives. Every change goes through the server; reading needs only the shared journals. */
+export class ClusterEngine implements Engine {
+  private readonly shared: Shared;
+  private readonly link: Link;
+  private readonly reader: Reader;
+  private readonly warn: (message: string) => void;
+  private readonly closing: AbortController = new AbortController();
+
+  static async open(target: Target, places: Places, warn: (message: string) => void): Promise<ClusterEngine> {
+    const shared = new Shared(places.state, target.namespace);
+    return new ClusterEngine(shared, new Link(await connect(target), target, shared, warn), places, warn);
+  }
+
+  private constructor(shared: Shared, link: Link, places: Places, warn: (message: string) => void) {
+    this.shared = shared;
+    this.link = link;
+    this.reader = new LocalEngine({ ...places, state: shared.folder });
+    this.warn = warn;
+  }
+
+  async start(plan: RunPlan, options: DriveOptions): Promise<RunHandle> {
+    const { runId, settings, input } = plan;
+    const { roots, scope } = await this.shared.pin(plan, this.warn);
+    let started: JournalEntry[] = [];
+    await this.shared.store.create(runId, async (folder) => {
+      const setup = { ...plan.setup, scope, input: input === undefined ? undefined : blobsOf(folder).putText(input) };
+      const fields = { format: JOURNAL_FORMAT, runId, roots, setup, settings, pace: options.pace };
+      started = [{ seq: 1, at: Date.now(), type: 'run_started', ...fields }];
+      return started;
+    });
+    for (const entry of started) options.onEvent?.(entry, await this.state(runId));
+    return this.submit(runId, { type: 'resume', settings: {}, retry: false }, options);
+  }
+
+  async resume(runId: string, request: ResumeRequest, options: DriveOptions): Promise<RunHandle> {
+    const { answer, settings = {}, retry } = request;
+    const sentAt = answer?.sentAt ?? Date.now();
+    const resume: Resume = { type: 'resume', settings: checkSettings(settings), retry, pace: options.pace };
+    if (answer) resume.answer = await prepareAnswer(await this.state(runId), this.blobs(runId), { ...answer, sentAt });
+    return this.submit(runId, resume, options);
+  }
+
+  async cancel(runId: string, actor: Actor): Promise<void> {
+    await this.submit(runId, { type: 'cancel', ...actor }, { pace: 'pause' });
+  }
+
+  state(runId: string): Promise<Run> {
+    return this.reader.state(runId);
+  }
+
+  ids(): Promise<string[]> {
+    return this.reader.ids();
+  }
+
+  journal(runId: string): JournalFeed {
+    return this.reader.journal(runId);
+  }
+
+  blobs(runId: string): Blobs {
+    return this.reader.blobs(runId);
+  }
+
+  async isActive(runId: string): Promise<boolean> {
+    const run = await this.state(runId);
+    const unstarted = run.ready.prompt.size + run.ready.script.size > 0 && run.asks.size === 0 && !run.ending;
+    return (unstarted || !isAtRest(run, Date.now())) && this.link.isOpen(runId);
+  }
+
+  async remove(runId: string): Promise<void> {
+    if (await this.isActive(runId)) throw new RayError('conflict', `run ${runId} is active. Cancel it first.`);
+    await this.link.terminate(runId);
+    this.shared.store.remove(runId);
+    this.shared.store.markActive(runId);
+  }
+
+  watch(onChange: (runId: string) => void): () => void {
+    return watchMarks(this.shared.store, onChange);
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.link.close();
+  }
+
+  private async submit(runId: string, request: Request, options: DriveOptions): Promise<RunHandle> {
+    const context = { link: this.link, warn: this.warn, closed: this.closing.signal };
+    const attendant = new Attendant(this.shared.store.folderOf(runId), context, options);
+    const { run } = attendant;
+    // Nothing can change a run that is over for good, so it needs no worker, and outlasts Temporal's retention.
+    const over = run.ending !== undefined && run.ending.status !== 'failed';
+    if (!over) void this.link.checkWorkers();
+    const verdict = accepted(over ? decide(run, request, Date.now()).verdict : await attendant.request(request));
+    return handleOf(runId, verdict, attendant.finish(verdict));
+  }
+}

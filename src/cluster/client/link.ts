@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import { Client, type Connection, WithStartWorkflowOperation, WorkflowNotFoundError } from '@temporalio/client';
+import { RayError } from '../../language/error.js';
+import { referenceCodec } from '../codec.js';
+import { statusOf, unreachable } from '../connect.js';
+import { type Order, type Reply, UPDATE, WORKFLOW_TYPE } from '../contract.js';
+import type { Shared } from '../shared.js';
+import type { Target } from '../target.js';
+
+const SILENCE_MS = 5000;
+/** A worker's poll lasts a minute, and the server goes on listing a dead one for several. */
+const POLLER_LIFE_MS = 75_000;
+const MAX_TRIES = 5;
+/** The gRPC codes of an update that met its execution's end, or outlasted a long poll: deadline, not found, aborted. */
+const PASSING: number[] = [4, 5, 10];
+
+/** A client's line to the Temporal workflows of one shared directory. */
+export class Link {
+  private readonly client: Client;
+  private readonly connection: Connection;
+  private readonly target: Target;
+  private readonly shared: Shared;
+  private readonly warn: (message: string) => void;
+  private lastWarning = '';
+  private closed = false;
+
+  constructor(connection: Connection, target: Target, shared: Shared, warn: (message: string) => void) {
+    const dataConverter = { payloadCodecs: [referenceCodec(shared)] };
+    this.client = new Client({ connection, namespace: target.namespace, dataConverter });
+    this.connection = connection;
+    this.target = target;
+    this.shared = shared;
+    this.warn = warn;
+  }
+
+  /** Resolves once Temporal has recorded the order and what became of it. Waits for a worker if there is none. */
+  async send(runId: string, order: Order, signal?: AbortSignal): Promise<Reply> {
+    const updateId = randomUUID();
+    const attempt = (): Promise<Reply> => this.update(runId, order, updateId);
+    const wayOut = `Go on with: ray --resume ${runId}. An answer can be sent again; with an ask id that is safe.`;
+    const silence = setTimeout(() => this.lastWarning || this.warnOfNoWorker('has answered yet'), SILENCE_MS);
+    try {
+      for (let tries = 1; !signal?.aborted; tries += 1) {
+        try {
+          return await (signal ? this.connection.withAbortSignal(signal, attempt) : attempt());
+        } catch (error) {
+          const passing = error instanceof WorkflowNotFoundError || PASSING.includes(statusOf(error) ?? 0);
+          if (!signal?.aborted && (!passing || tries === MAX_TRIES)) throw unreachable(this.target, error, wayOut);
+        }
+      }
+      throw new RayError('conflict', `interrupted before a worker took the request. ${wayOut}`);
+    } finally {
+      clearTimeout(silence);
+    }
+  }
+
+  /** Whether the run has a Temporal workflow that has not closed. */
+  async isOpen(runId: string): Promise<boolean> {
+    try {
+      const { status } = await this.client.workflow.getHandle(this.shared.workflowIdOf(runId)).describe();
+      return status.name === 'RUNNING' || status.name === 'CONTINUED_AS_NEW';
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return false;
+      throw unreachable(this.target, error);
+    }
+  }
+
+  async terminate(runId: string): Promise<void> {
+    try {
+      await this.client.workflow.getHandle(this.shared.workflowIdOf(runId)).terminate('The run was removed.');
+    } catch (error) {
+      if (!(error instanceof WorkflowNotFoundError)) throw unreachable(this.target, error);
+    }
+  }
+
+  /** Says on stderr why nothing is happening, if the server knows. Never rejects. */
+  async checkWorkers(): Promise<void> {
+    try {
+      const { pollers } = await this.connection.withDeadline(Date.now() + SILENCE_MS, () =>
+        this.connection.workflowService.describeTaskQueue({
+          namespace: this.target.namespace,
+          taskQueue: { name: this.shared.queue },
+        }),
+      );
+      const since = (Date.now() - POLLER_LIFE_MS) / 1000;
+      if (pollers.some(({ lastAccessTime }) => Number(lastAccessTime?.seconds) > since)) this.lastWarning = '';
+      else this.warnOfNoWorker('is polling');
+    } catch {
+      this.warnOnce(`the Temporal server at ${this.target.address} does not answer. The run goes on when it is back.`);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.connection.close();
+  }
+
+  private update(runId: string, order: Order, updateId: string): Promise<Reply> {
+    const startWorkflowOperation = new WithStartWorkflowOperation<(runId: string) => Promise<void>>(WORKFLOW_TYPE, {
+      workflowId: this.shared.workflowIdOf(runId),
+      taskQueue: this.shared.queue,
+      args: [runId],
+      workflowIdConflictPolicy: 'USE_EXISTING',
+    });
+    return this.client.workflow.executeUpdateWithStart(UPDATE, { args: [order], updateId, startWorkflowOperation });
+  }
+
+  private warnOfNoWorker(what: string): void {
+    const wayOut = `Start one that shares ${this.shared.folder}: ray worker --temporal ${this.target.address}`;
+    this.warnOnce(`no worker ${what}, so the run waits. ${wayOut}`);
+  }
+
+  private warnOnce(message: string): void {
+    if (message !== this.lastWarning && !this.closed) this.warn(message);
+    this.lastWarning = message;
+  }
+}

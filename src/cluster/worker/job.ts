@@ -1,0 +1,57 @@
+import { MAX_NOTE_LENGTH, type Note } from '../../machine/events.js';
+import type { StepOutcome } from '../../machine/step.js';
+import type { News } from '../contract.js';
+
+/** Each report costs a few events of history, so notes wait this long for company. */
+const NOTES_MS = 1000;
+const MAX_NOTES = 1000;
+
+/** A step on this worker, and what the workflow has not yet heard of it. */
+export class RunningJob {
+  readonly done: Promise<void>;
+  /** When the workflow last asked about it. */
+  followedAt: number = Date.now();
+  private readonly stopper: AbortController = new AbortController();
+  private readonly listeners: Set<() => void> = new Set();
+  private notes: Note[] = [];
+  /** How many notes came before `notes`. */
+  private dropped = 0;
+  private outcome: StepOutcome | undefined;
+
+  constructor(execute: (signal: AbortSignal, onNote: (note: Note) => void) => Promise<StepOutcome>) {
+    const onNote = (note: Note): void => void this.notes.push({ ...note, text: note.text.slice(0, MAX_NOTE_LENGTH) });
+    this.done = execute(this.stopper.signal, onNote).then((outcome) => {
+      this.outcome = outcome;
+      for (const listener of this.listeners) listener();
+    });
+  }
+
+  stop(): void {
+    this.stopper.abort();
+  }
+
+  /** Waits for the outcome, for notes past `seen`, or for `limitMs`. Safe to repeat. */
+  async news(seen: number, limitMs: number): Promise<News> {
+    this.notes.splice(0, Math.max(seen - this.dropped, 0));
+    this.dropped = Math.max(seen, this.dropped);
+    const until = Date.now() + limitMs;
+    do {
+      this.followedAt = Date.now();
+      if (!this.outcome && this.notes.length < MAX_NOTES) await this.nap();
+    } while (!this.outcome && this.notes.length === 0 && Date.now() < until);
+    const notes = this.notes.slice(0, MAX_NOTES);
+    return { notes, outcome: notes.length === this.notes.length ? this.outcome : undefined };
+  }
+
+  private nap(): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.listeners.delete(wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, NOTES_MS);
+      this.listeners.add(wake);
+    });
+  }
+}

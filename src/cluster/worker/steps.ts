@@ -1,0 +1,110 @@
+import { randomUUID } from 'node:crypto';
+import { activityInfo, heartbeat } from '@temporalio/activity';
+import { messageOf } from '../../language/error.js';
+import type { Note } from '../../machine/events.js';
+import type { StepOutcome, StepRequest } from '../../machine/step.js';
+import { failed } from '../../steps/failure.js';
+import type { Store } from '../../store/store.js';
+import type { Host, Job, News, StepActivities } from '../contract.js';
+import { RunningJob } from './job.js';
+import { type Premises, Site } from './site.js';
+import type { Slots } from './slots.js';
+
+const FOLLOW_MS = 60_000;
+/** A step that the workflow has not asked about for this long has been given to another worker, or to none. */
+const ABANDONED_MS = 60_000;
+
+/** The steps on this worker. */
+export class Steps {
+  private readonly host: Host;
+  private readonly store: Store;
+  private readonly slots: Slots;
+  private readonly premises: Premises;
+  private readonly jobs: Map<string, RunningJob> = new Map();
+  private readonly sites: Map<string, Site> = new Map();
+  private closing = false;
+
+  constructor(host: Host, store: Store, slots: Slots, premises: Premises) {
+    this.host = host;
+    this.store = store;
+    this.slots = slots;
+    this.premises = premises;
+  }
+
+  activities(): StepActivities {
+    return {
+      startStep: this.start.bind(this),
+      followStep: (id: string, seen: number, stop: boolean): Promise<News | undefined> =>
+        this.beating(this.follow(id, seen, stop)),
+      releaseRun: (runId: string, end: boolean): Promise<void> => this.beating(this.release(runId, end)),
+    };
+  }
+
+  /** Call it now and then. */
+  endAbandoned(): void {
+    for (const [id, job] of this.jobs) {
+      if (Date.now() - job.followedAt < Math.max(ABANDONED_MS, this.host.patienceMs)) continue;
+      job.stop();
+      this.jobs.delete(id);
+    }
+  }
+
+  /** Interrupts every step, and any that still arrives, so that each goes to another worker. */
+  async close(): Promise<void> {
+    this.closing = true;
+    for (const job of this.jobs.values()) job.stop();
+    await Promise.all([...this.jobs.values()].map((job) => job.done));
+    await Promise.all([...this.sites.keys()].map((runId) => this.release(runId, true)));
+  }
+
+  private async start(request: StepRequest): Promise<News & { job: Job }> {
+    const id = randomUUID();
+    const job = new RunningJob((signal, onNote) => this.execute(request, signal, onNote));
+    const occupy = (): void => {
+      this.slots.claim();
+      void job.done.then(() => this.slots.unclaim());
+    };
+    // On the common queue the activity's own slot stands for the step until it returns.
+    const common = activityInfo().taskQueue !== this.host.host;
+    this.jobs.set(id, job);
+    if (!common) occupy();
+    const news = await job.news(0, 0);
+    if (news.outcome) this.jobs.delete(id);
+    else if (common) occupy();
+    return { ...news, job: { ...this.host, id } };
+  }
+
+  private async follow(id: string, seen: number, stop: boolean): Promise<News | undefined> {
+    const job = this.jobs.get(id);
+    if (stop) job?.stop();
+    return job?.news(seen, FOLLOW_MS);
+  }
+
+  private async release(runId: string, end: boolean): Promise<void> {
+    const site = this.sites.get(runId);
+    this.sites.delete(runId);
+    await site?.close(end);
+  }
+
+  private async execute(request: StepRequest, signal: AbortSignal, onNote: (note: Note) => void): Promise<StepOutcome> {
+    const { runId, roots, state } = request;
+    if (this.closing) return { type: 'interrupted', record: {} };
+    try {
+      const site = this.sites.get(runId) ?? new Site(this.store.folderOf(runId), roots, this.premises);
+      this.sites.set(runId, site);
+      return await this.slots.run(() => site.execute(request, signal, onNote), signal);
+    } catch (error) {
+      if (signal.aborted) return { type: 'interrupted', record: {} };
+      return failed({ code: 'step_failed', message: `${state}: ${messageOf(error)}`, retry: 'back-off' });
+    }
+  }
+
+  private async beating<Result>(work: Promise<Result>): Promise<Result> {
+    const timer = setInterval(() => heartbeat(), this.host.patienceMs / 8);
+    try {
+      return await work;
+    } finally {
+      clearInterval(timer);
+    }
+  }
+}

@@ -1,0 +1,187 @@
+import { CancellationScope, condition, isCancellation } from '@temporalio/workflow';
+import type { Note } from '../../machine/events.js';
+import type { StepFault, StepOutcome, StepRequest } from '../../machine/step.js';
+import type { Host, Job, News } from '../contract.js';
+import { onHost, startOn, wasNeverTaken } from './hosts.js';
+
+/** Temporal allows 2,000 pending activities, and stopping a step takes a second one. */
+const MAX_FLIGHTS = 900;
+/** Each start may carry 32 KiB, and the commands of one workflow task must fit in 4 MB. */
+const MAX_STARTS = 100;
+const INTERRUPTED: News = { notes: [], outcome: { type: 'interrupted', record: {} } };
+
+/** A step that the machine has started and whose outcome it awaits. */
+export interface Flight {
+  agentId: string;
+  stepId: string;
+  job?: Job;
+  /** How many of its notes have arrived. */
+  seen: number;
+  stop: boolean;
+}
+
+export interface DispatcherState {
+  flights: Flight[];
+  /** Where each agent's last step ran. */
+  homes: [agentId: string, host: Host][];
+  /** The hosts that may have processes of this run. */
+  used: Host[];
+}
+
+interface Owner {
+  /** Whether the history is long enough for the next execution to take over. */
+  isLeaving(): boolean;
+  requestFor(agentId: string): StepRequest;
+  onNotes(agentId: string, notes: Note[]): void;
+  onOutcome(flight: Flight, outcome: StepOutcome): void;
+}
+
+/** Gets each step executed on a worker, and keeps an agent on the worker that it has. */
+export class Dispatcher {
+  readonly fault: Promise<never>;
+  private readonly owner: Owner;
+  private readonly flights: Set<Flight> = new Set();
+  private readonly homes: Map<string, Host>;
+  private readonly used: Map<string, Host>;
+  private readonly starts: Set<CancellationScope> = new Set();
+  private jobs = 0;
+  private releasing = false;
+  private fail: (error: unknown) => void = (): void => {};
+
+  constructor(state: DispatcherState | undefined, owner: Owner) {
+    this.owner = owner;
+    this.homes = new Map(state?.homes);
+    this.used = new Map(state?.used.map((host) => [host.host, host]));
+    this.fault = new Promise((_, reject) => (this.fail = reject));
+    for (const flight of state?.flights ?? []) this.track(flight);
+    // A start that no worker has taken may wait for hours, so it is withdrawn, and made again by the next execution.
+    condition(owner.isLeaving).then(() => this.withdrawStarts(), this.fail);
+  }
+
+  launch(agentId: string, stepId: string): void {
+    this.track({ agentId, stepId, seen: 0, stop: false });
+  }
+
+  stopAll(): void {
+    for (const flight of this.flights) flight.stop = true;
+    this.withdrawStarts();
+  }
+
+  isIdle(): boolean {
+    return this.flights.size === 0;
+  }
+
+  holdsHosts(): boolean {
+    return this.used.size > 0;
+  }
+
+  canHandOver(): boolean {
+    return this.starts.size === 0;
+  }
+
+  state(): DispatcherState {
+    return { flights: [...this.flights], homes: [...this.homes], used: [...this.used.values()] };
+  }
+
+  /** No step starts meanwhile, since it would be ended too. */
+  async release(runId: string, end: boolean): Promise<void> {
+    const hosts = [...this.used.values()];
+    this.used.clear();
+    this.releasing = true;
+    await Promise.all(
+      hosts.map((host) =>
+        onHost(host)
+          .releaseRun(runId, end)
+          .catch(() => this.forget(host)),
+      ),
+    );
+    this.releasing = false;
+  }
+
+  private track(flight: Flight): void {
+    this.flights.add(flight);
+    if (flight.job) this.jobs += 1;
+    this.fly(flight).catch(this.fail);
+  }
+
+  private async fly(flight: Flight): Promise<void> {
+    while (this.flights.has(flight)) await (flight.job ? this.follow(flight, flight.job) : this.start(flight));
+  }
+
+  private receive(flight: Flight, { notes, outcome }: News): void {
+    flight.seen += notes.length;
+    this.owner.onNotes(flight.agentId, notes);
+    if (!outcome) return;
+    this.flights.delete(flight);
+    if (flight.job) this.jobs -= 1;
+    // A worker that is shutting down interrupts its steps.
+    if (outcome.type === 'interrupted' && flight.job && !flight.stop) this.forget(flight.job);
+    this.owner.onOutcome(flight, outcome);
+  }
+
+  private async start(flight: Flight): Promise<void> {
+    const due = (): boolean => flight.stop || this.hasRoom();
+    while (!due()) await condition(due);
+    if (flight.stop) return this.receive(flight, INTERRUPTED);
+    const home = this.homes.get(flight.agentId);
+    const request = this.owner.requestFor(flight.agentId);
+    const scope = new CancellationScope();
+    this.starts.add(scope);
+    try {
+      const { job, ...news } = await scope.run(() => startOn(home, request));
+      const host = { host: job.host, patienceMs: job.patienceMs };
+      flight.job = job;
+      this.jobs += 1;
+      this.homes.set(flight.agentId, host);
+      this.used.set(job.host, host);
+      this.receive(flight, news);
+    } catch (error) {
+      if (isCancellation(error)) return;
+      if (!home || !wasNeverTaken(error)) return this.lose(flight, home);
+      this.forget(home);
+    } finally {
+      this.starts.delete(scope);
+    }
+  }
+
+  private withdrawStarts(): void {
+    for (const scope of this.starts) scope.cancel();
+  }
+
+  private hasRoom(): boolean {
+    const { size } = this.starts;
+    return size < MAX_STARTS && size + this.jobs < MAX_FLIGHTS && !this.releasing && !this.owner.isLeaving();
+  }
+
+  private async follow(flight: Flight, job: Job): Promise<void> {
+    const { seen, stop } = flight;
+    const following = onHost(job)
+      .followStep(job.id, seen, stop)
+      .catch(() => undefined);
+    let settled = false;
+    following.then(() => (settled = true));
+    await condition(() => settled || flight.stop !== stop);
+    if (!settled) return;
+    const news = await following;
+    if (news) this.receive(flight, news);
+    else this.lose(flight, job);
+  }
+
+  /** The machine tries the step again after a back-off, and gives up on one that brings down each worker it reaches. */
+  private lose(flight: Flight, host: Host | undefined): void {
+    if (host) this.forget(host);
+    if (flight.stop) {
+      this.receive(flight, INTERRUPTED);
+      return;
+    }
+    const { state } = this.owner.requestFor(flight.agentId);
+    const message = `${state}: its worker${host ? ` (${host.host})` : ''} stopped answering.`;
+    const fault: StepFault = { code: 'worker_lost', message, retry: 'back-off' };
+    this.receive(flight, { notes: [], outcome: { type: 'failed', fault, record: {} } });
+  }
+
+  private forget({ host }: Host): void {
+    this.used.delete(host);
+    for (const [agentId, home] of this.homes) if (home.host === host) this.homes.delete(agentId);
+  }
+}

@@ -1,0 +1,61 @@
+// Every contender runs one script again and again, and gives it the last output as its input.
+import { checked, NODE, RAY } from '../harness/scratch.mjs';
+
+/** @import { Bench, Comparison, Contender } from '../harness/compare.mjs' */
+
+const LOOP = `const { spawnSync } = require('node:child_process');
+let output = '';
+while (!output.includes('<result>')) {
+  const env = { ...process.env, RAYMOND_INPUT: output };
+  output = spawnSync('bash', ['--norc', 'count/START.sh'], { env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] }).stdout;
+}
+console.log(output);
+`;
+
+/** @type {Comparison} */
+export const steps = {
+  work: '300 script steps',
+  goal: { timeRatio: 1.2 },
+  runs: 5,
+  prepare(bench) {
+    const { raymond } = bench.options;
+    return [
+      { name: 'a Node loop', role: 'floor', run: count(bench, 300, [NODE, 'loop.cjs'], { 'loop.cjs': LOOP }) },
+      { name: 'ray', role: 'subject', run: count(bench, 300, [...RAY, 'count']) },
+      ...(raymond ? [{ name: 'Raymond', run: count(bench, 300, [raymond, 'count']) }] : []),
+    ];
+  },
+};
+
+/** @type {Comparison} */
+export const stepsScale = {
+  work: '3,000 steps against 300',
+  goal: { timeRatio: 11, memoryRatio: 1.5 },
+  runs: 3,
+  prepare(bench) {
+    const few = count(bench, 300, [...RAY, 'count']);
+    return [
+      { name: 'ray, 300', role: 'floor', run: few },
+      { name: 'ray, 3,000', role: 'subject', run: count(bench, 3000, [...RAY, 'count']), warmUp: few },
+    ];
+  },
+};
+
+/** A state that counts its own steps, and ends with the tag `last`. @param {number} total @param {string} last @returns {string} */
+export function counter(total, last) {
+  return `n=$((\${RAYMOND_INPUT//[!0-9]/} + 1))
+if [ $n -lt ${total} ]; then echo "<goto input='$n'>START.sh</goto>"; else echo "${last}"; fi
+`;
+}
+
+/**
+ * @param {Bench} bench @param {number} total @param {string[]} command @param {Record<string, string>} files
+ * @returns {Contender['run']}
+ */
+function count(bench, total, command, files = {}) {
+  const scratch = bench.scratch({ 'count/START.sh': counter(total, '<result>counted $n</result>'), ...files });
+  return async () => {
+    const exit = await scratch.run(command);
+    return checked(exit, /counted (\d+)/.exec(exit.stdout)?.[1], total);
+  };
+}

@@ -90,17 +90,17 @@ export class RunIndex {
     return update.done;
   }
 
-  /** Resolves when the run asks, has ended or is gone, or `signal` aborts. */
-  settled(runId: string, signal: AbortSignal): Promise<void> {
+  /** Resolves when the run asks, has ended or is gone, or a signal aborts. */
+  settled(runId: string, ...signals: AbortSignal[]): Promise<void> {
     return new Promise((resolve) => {
       const check = (): void => {
-        if (this.get(runId)?.status === 'running' && !signal.aborted) return;
+        if (this.get(runId)?.status === 'running' && !signals.some(({ aborted }) => aborted)) return;
         stop();
-        signal.removeEventListener('abort', check);
+        for (const signal of signals) signal.removeEventListener('abort', check);
         resolve();
       };
       const stop = this.onChange(check);
-      signal.addEventListener('abort', check);
+      for (const signal of signals) signal.addEventListener('abort', check);
       check();
     });
   }

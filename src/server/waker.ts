@@ -5,8 +5,8 @@ import { setAside } from './set-aside.js';
 
 /** Timers do not count the time that a machine sleeps, so the clock is read at least this often. */
 const LONGEST_SLEEP_MS = 60_000;
-/** A process that is killed gives no sign, so a run that has an owner is looked at again. */
-const OWNED_PAUSE_MS = 1000;
+/** An owner that is killed gives no sign, so a timer that was left to one is looked at again. */
+const RECHECK_MS = 1000;
 const FAULT_PAUSE_MS = 30_000;
 
 /** Continues the daemon's interrupted runs, and wakes each of its runs when a deadline or a wait is over. */
@@ -72,9 +72,10 @@ class Waker {
     const { daemon } = this;
     try {
       // An owner fires the timers itself.
-      if (await daemon.engine.isActive(runId)) this.notBefore.set(runId, Date.now() + OWNED_PAUSE_MS);
-      else await daemon.resume(runId, { retry: false });
+      if (!(await daemon.engine.isActive(runId))) await daemon.resume(runId, { retry: false });
       this.overdue.delete(runId);
+      const now = Date.now();
+      if ((daemon.runs.get(runId)?.nextTimerAt ?? now) < now) this.notBefore.set(runId, now + RECHECK_MS);
     } catch (error) {
       daemon.log(`${runId} could not go on: ${messageOf(error)}`);
       this.notBefore.set(runId, Date.now() + FAULT_PAUSE_MS);

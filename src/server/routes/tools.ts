@@ -54,7 +54,7 @@ export function toolRoutes(app: App, daemon: Daemon): void {
         const tool = tools.get(name);
         if (!tool) throw new RayError('not_found', `no tool named ${name}.${didYouMean(name, [...tools.keys()])}`);
         const runId = await tool.call(params ?? {});
-        await daemon.runs.settled(runId, AbortSignal.any([c.req.raw.signal, daemon.closing]));
+        await daemon.runs.settled(runId, c.req.raw.signal, daemon.closing);
         return c.json(await outcomeOf(daemon, runId), 200);
       } catch (error) {
         if (!(error instanceof RayError)) throw error;

@@ -1,0 +1,90 @@
+import { expect, test } from 'vitest';
+import { DaemonEvent } from '../../src/server/api/events.js';
+import { EventLog } from '../../src/server/events/log.js';
+import { asking, askPath, flow, listen, serving } from './support.js';
+
+const LONG = 'q'.repeat(100_000);
+const FORKING = flow('fork', {
+  '1_FORK.sh': `echo '<print>hello</print><fork next="2_ASK">WORK</fork>'`,
+  'WORK.sh': 'echo "<result>worked</result>"',
+  '2_ASK.sh': `echo '<ask timeout="1h">${LONG}</ask>'`,
+  '3_END.sh': 'echo "<result>done</result>"',
+});
+
+test("streams a run's events to its end, and picks up exactly after any of them", async () => {
+  const { daemon, start } = await serving(FORKING);
+  const runId = await daemon.start('fork');
+  const live = await listen(daemon, `/runs/${runId}/output`);
+  await daemon.post(await askPath(daemon, runId), { response: 'yes' });
+  const events = await live.ended;
+  for (const { id, ...event } of events) expect(DaemonEvent.parse(event)).toEqual(event);
+  const expected = [
+    { type: 'workflow_started', WorkflowID: runId },
+    { type: 'state_started', AgentID: 'main', StateName: '1_FORK.sh', StateType: 'script' },
+    { type: 'print_output', Content: 'hello' },
+    { type: 'state_completed', StateName: '1_FORK.sh', CostUSD: 0 },
+    { type: 'transition_occurred', FromState: '1_FORK.sh', ToState: '2_ASK.sh' },
+    { type: 'agent_spawned', ParentAgentID: 'main', InitialState: 'WORK.sh' },
+    { type: 'agent_terminated', ResultPayload: 'worked' },
+    { type: 'agent_ask_started', Prompt: LONG, NextState: '3_END.sh', Timeout: '1h' },
+    { type: 'agent_ask_resumed', AgentID: 'main' },
+  ];
+  expect(events).toEqual(expect.arrayContaining(expected.map((event) => expect.objectContaining(event))));
+  expect(events.at(-1).type).toBe('workflow_completed');
+
+  await daemon.stop();
+  const next = await start();
+  for (const [index, { id }] of events.entries()) {
+    const rest = await listen(next, `/runs/${runId}/output`, id);
+    expect([rest.status, await rest.ended]).toEqual([index === events.length - 1 ? 204 : 200, events.slice(index + 1)]);
+  }
+  expect((await listen(next, '/runs/nothing/output')).status).toBe(404);
+  expect((await listen(next, `/runs/${runId}/output`, 'x')).status).toBe(400);
+});
+
+test('ends the stream of a failed or cancelled run with a terminal event', async () => {
+  const { daemon } = await serving({ ...asking('ask'), ...flow('fail', { '1_END.sh': 'exit 3' }) });
+  const failed = await listen(daemon, `/runs/${await daemon.start('fail')}/output`);
+  expect((await failed.ended).slice(-2)).toMatchObject([
+    { type: 'error_occurred', CurrentState: '1_END.sh', IsRetryable: false },
+    { type: 'workflow_failed' },
+  ]);
+  const runId = await daemon.start('ask');
+  const cancelled = await listen(daemon, `/runs/${runId}/output`);
+  await daemon.post(`/runs/${runId}/cancel`);
+  expect((await cancelled.ended).at(-1).type).toBe('workflow_cancelled');
+});
+
+test("streams every run on /events, the command line's too, and picks up exactly", async () => {
+  const { daemon, sandbox, start } = await serving(FORKING);
+  const all = await listen(daemon, '/events');
+  const changes = await listen(daemon, '/events?types=run_changed,run_removed');
+  const { json } = await sandbox.ray(['flows/fork', '--on-ask=pause']);
+  await daemon.post(await askPath(daemon, json.run_id), { response: 'yes' });
+  const own = await (await listen(daemon, `/runs/${json.run_id}/output`)).ended;
+  await expect.poll(() => all.events.at(-1)).toMatchObject({ type: 'run_changed', Status: 'completed' });
+  const bare = (events: typeof own) =>
+    events.filter(({ type }) => type !== 'run_changed').map(({ id, ...event }) => event);
+  expect(bare(all.events)).toEqual(bare(own));
+
+  const rest = await listen(daemon, '/events', all.events[3].id);
+  await expect.poll(async () => (await daemon.send('DELETE', `/runs/${json.run_id}`)).status).toBe(204);
+  await daemon.stop();
+  expect(await rest.ended).toEqual((await all.ended).slice(4));
+  expect(await changes.ended).toEqual(all.events.filter(({ type }) => type.startsWith('run_')));
+  expect(changes.types().at(-1)).toBe('run_removed');
+  const stale = await listen(await start(), '/events?types=run_changed', all.events[3].id);
+  await expect.poll(stale.types).toEqual(['stream_reset']);
+});
+
+test('holds nothing for a stalled reader, and tells it what it missed', async () => {
+  const log = new EventLog();
+  const add = (Content: string) => log.add({ type: 'print_output', Timestamp: '', RunID: 'r', AgentID: 'a', Content });
+  const reader = log.after(log.lastId, new AbortController().signal);
+  add('first');
+  expect((await reader.next()).value.event.Content).toBe('first');
+  for (let count = 0; count < 2000; count++) add('x'.repeat(8192));
+  expect((await reader.next()).value.event.type).toBe('stream_reset');
+  add('next');
+  expect((await reader.next()).value.event.Content).toBe('next');
+});

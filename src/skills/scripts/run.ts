@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { basename, extname } from 'node:path';
+import { basename, extname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { decodeSource } from '../../language/decode.js';
 import { MAX_TEXT_BYTES } from '../../language/limits.js';
 import type { Ending, Environment, Launch, Supervisor } from '../../process/supervisor.js';
@@ -57,13 +58,21 @@ export async function runSkillScript(
 
 function interpreterFor(path: string, { scratch }: ScriptOptions): Pick<Launch, 'command' | 'args'> {
   const extension = extname(path).toLowerCase();
-  if (['.js', '.mjs', '.cjs', '.ts'].includes(extension)) return { command: process.execPath, args: [path] };
+  if (extension === '.ts') return { command: process.execPath, args: [...typeScriptFlags(), path] };
+  if (['.js', '.mjs', '.cjs'].includes(extension)) return { command: process.execPath, args: [path] };
   if (extension !== '.sh') return { command: path, args: [] };
   const [name, bytes] = [basename(path), readFileSync(path)];
   const file = needsCleanCopy(name, bytes)
     ? writeCleanCopy(scratch(), name, posingAs(path, decodeSource(bytes)))
     : path;
   return { command: 'bash', args: ['--norc', file] };
+}
+
+/** Node runs TypeScript by itself from 22.18 on. */
+function typeScriptFlags(): string[] {
+  if ('typescript' in process.features && process.features.typescript) return [];
+  const hooks = JSON.stringify(pathToFileURL(join(import.meta.dirname, 'typescript-hooks.js')).href);
+  return ['--import', `data:text/javascript,${encodeURIComponent(`(await import('node:module')).register(${hooks})`)}`];
 }
 
 function problemOf(ending: Ending, path: string): string | undefined {

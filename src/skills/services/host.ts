@@ -1,8 +1,8 @@
 import { RayError } from '../../language/error.js';
 import { shortPath } from '../../workflow/files.js';
 import type { Skill } from '../skill.js';
+import type { Definition, ServiceOptions } from './definition.js';
 import { Instance } from './instance.js';
-import type { Definition, ServiceOptions } from './launch.js';
 import type { ServiceSchema } from './protocol.js';
 import { readSecrets } from './secrets.js';
 

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, RayError } from '../../language/error.js';
 import type { Ending } from '../../process/supervisor.js';
-import { type Definition, type Launched, launch } from './launch.js';
+import type { Definition, Launched } from './definition.js';
+import { launch } from './launch.js';
 import { BadReply, type Reply, readResult, readSchema, type ServiceSchema, send } from './protocol.js';
 import { Log } from './secrets.js';
 
@@ -75,8 +76,9 @@ export class Instance {
         // What a proxy, or a service that is still loading, answers.
         if ([502, 503, 504].includes(reply.status)) throw new Error(`HTTP ${reply.status}`);
         const schema = readSchema(reply, secrets);
+        if (this.state !== 'starting') break;
         launched.started?.();
-        if (this.state === 'starting') this.state = 'ready';
+        this.state = 'ready';
         return schema;
       } catch (error) {
         if (error instanceof BadReply) throw this.fault(error.message);
@@ -86,7 +88,7 @@ export class Instance {
     }
     if (this.ending) throw this.fault(`${describe(this.ending)} before it was ready.`);
     const wayOut = launched.ended
-      ? 'It must answer GET /schema on $PORT. If it is only slow, raise the setting service_start_timeout.'
+      ? 'It must answer GET /schema on $PORT, and in a container on every address. If it is only slow, raise the setting service_start_timeout.'
       : 'Start it, or correct its url.';
     throw this.fault(`was not ready within ${limitMs / 1000} s (${last}). ${wayOut}`);
   }

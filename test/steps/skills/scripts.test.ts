@@ -79,6 +79,17 @@ describe('called by a workflow', () => {
     expect(sandbox.exists('log')).toBe(true);
   });
 
+  test.each(['SIGINT', 'SIGKILL'] as const)('a script cut short by %s needs a new approval', async (signal) => {
+    const sandbox = new Sandbox({ ...DB, ...CALLER, [`${SCRIPTS}/go.sh`]: 'echo ran >> log; sleep 100' });
+    const resume = ['--resume', (await sandbox.ray(['w', '--on-ask=pause'])).json.run_id];
+    const { child, exit } = sandbox.startRay([...resume, '--input', 'approve']);
+    await expect.poll(() => sandbox.exists('log')).toBe(true);
+    child.kill(signal);
+    await exit;
+    expect((await sandbox.ray(resume)).json.asking.prompt).toContain('It was started once');
+    expect(sandbox.read('log')).toBe('ran\n');
+  });
+
   test('the retry of a script that failed needs a new approval', async () => {
     const sandbox = new Sandbox({ ...DB, ...CALLER, [`${SCRIPTS}/go.sh`]: 'echo ran >> log; echo why >&2; exit 3' });
     const asked = await sandbox.ray(['w', '--on-ask=pause']);
@@ -91,6 +102,7 @@ describe('called by a workflow', () => {
 describe('ray skill run', () => {
   test.each([
     ['go.sh', '\ufeffset -e\r\necho "$1 <goto>X</goto>"\r\n', '-n <goto>X</goto>\n'],
+    ['x.ts', 'import { argv } from "node:process";\nconst arg: string = argv[2];\nconsole.log(arg);', '-n\n'],
     ['direct', '#!/bin/sh\necho "got $1"', 'got -n\n'],
   ])('runs %s', async (file, text, stdout) => {
     const sandbox = new Sandbox({ ...DB, [`${SCRIPTS}/${file}`]: text });

@@ -21,6 +21,7 @@ export function defineRun(parent: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(run);
   for (const option of withRunFlags(new Command()).options) {
+    if (option.long === '--input') option.description = "the skill's input";
     if (option.long === '--on-ask') option.description = 'default: prompt on a terminal, else pause';
     if (!LEFT_OUT.includes(option.attributeName())) command.addOption(option);
   }

@@ -15,7 +15,9 @@ export function virtualEntry(library: Library, specifier: string): Entry | undef
   if (named) {
     const { skill, name, path } = findScript(library.getReady(named.skill), named.script);
     const input = { mode: 'optional', label: 'Arguments', description: 'A JSON array of texts.' } as const;
-    const state = { location: `skill:${skill.name}/scripts/${name}`, file: basename(path), text: '' };
+    // Never run. It tells the graph of states that the call returns.
+    const text = '<result>its output</result>';
+    const state = { location: `skill:${skill.name}/scripts/${name}`, file: basename(path), text };
     return entryOf(skill, state, { requiresHumanInput: true, input });
   }
   const [name = '', ...inner] = specifier.slice('skill:'.length).split(/[/\\]/);

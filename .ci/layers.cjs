@@ -39,5 +39,11 @@ module.exports = {
       to: { dependencyTypes: ['core'] },
     },
   ],
-  options: { parser: 'swc', doNotFollow: { path: 'node_modules' }, exclude: { path: '/assets/' } },
+  // The parser reads no JSX, so test/web/imports.test.ts checks the arrows of .tsx files.
+  options: {
+    parser: 'swc',
+    extraExtensionsToScan: ['.tsx'],
+    doNotFollow: { path: 'node_modules' },
+    exclude: { path: '/assets/' },
+  },
 };

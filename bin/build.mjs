@@ -14,7 +14,7 @@ const sources = readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf
 
 try {
   mkdirSync(draft);
-  await bundleNode();
+  await Promise.all([bundleNode(), bundleWeb()]);
   copyAssets();
   writeSchemas();
   if (process.argv.includes('--types')) writeTypes();
@@ -67,6 +67,25 @@ async function toCommonJs(module) {
     minifySyntax: true,
   });
   return code;
+}
+
+/** The page becomes `dist/web/`: `index.html`, `app.js` and `app.css`. @returns {Promise<void>} */
+async function bundleWeb() {
+  await build({
+    entryPoints: [
+      { in: 'src/web/index.html', out: 'index' },
+      { in: 'src/web/main.tsx', out: 'app' },
+      { in: 'src/web/styles/app.css', out: 'app' },
+    ],
+    absWorkingDir: root,
+    outdir: join(draft, 'web'),
+    loader: { '.html': 'copy' },
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: ['chrome115', 'firefox121', 'safari16.4'],
+    logLevel: 'warning',
+  });
 }
 
 /** Whatever is in a folder named `assets` goes to `dist/assets/`. @returns {void} */

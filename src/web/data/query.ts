@@ -1,0 +1,78 @@
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { DaemonEvent } from '../../server/api/events.js';
+import { useEvents } from './events.js';
+import { get } from './http.js';
+
+const MIN_PAUSE_MS = 200;
+
+export interface Query<Data> {
+  /** The last that was loaded for this path. It stays if a later load fails. */
+  data?: Data;
+  error?: Error;
+  reload(): void;
+}
+
+/** Whether an event makes what was loaded stale. */
+export type Staleness = (event: DaemonEvent) => boolean;
+
+export const anyRun: Staleness = ({ type }: DaemonEvent): boolean => type === 'run_changed' || type === 'run_removed';
+
+export const anyWorkflow: Staleness = ({ type }: DaemonEvent): boolean => type === 'workflows_changed';
+
+export function theRun(runId: string): Staleness {
+  return (event: DaemonEvent): boolean => anyRun(event) && 'RunID' in event && event.RunID === runId;
+}
+
+/** Loads a path, and again whenever it goes stale. It never gives one path's data for another. */
+export function useQuery<Data>(
+  path: string,
+  isStale: Staleness,
+  load: (path: string) => Promise<Data> = get,
+): Query<Data> {
+  const [result, setResult] = useState<{ path: string; data?: Data; error?: Error }>({ path });
+  const reload = useRef((): void => {});
+
+  useLayoutEffect(() => {
+    let current = true;
+    let data: Data | undefined;
+    reload.current = oneAtATime(async () => {
+      if (!current) return;
+      let error: Error | undefined;
+      try {
+        data = await load(path);
+      } catch (failure) {
+        error = failure as Error;
+      }
+      if (current) setResult({ path, data, error });
+    });
+    reload.current();
+    return (): void => {
+      current = false;
+    };
+  }, [path]);
+
+  useEvents((event) => {
+    if (event.type === 'lost') return;
+    if (event.type === 'connected' || event.type === 'stream_reset' || isStale(event as DaemonEvent)) reload.current();
+  });
+  return { ...(result.path === path && result), reload: (): void => reload.current() };
+}
+
+/** Calls that come during the work lead to one more round, after a pause that grows with the work's cost. */
+function oneAtATime(work: () => Promise<void>): () => void {
+  let wanted = false;
+  let busy = false;
+  return async (): Promise<void> => {
+    wanted = true;
+    if (busy) return;
+    busy = true;
+    while (wanted) {
+      wanted = false;
+      const start = performance.now();
+      await work();
+      const pause = Math.min(3000, Math.max(MIN_PAUSE_MS, 2 * (performance.now() - start)));
+      if (wanted) await new Promise((resolve) => setTimeout(resolve, pause));
+    }
+    busy = false;
+  };
+}

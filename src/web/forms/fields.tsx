@@ -1,0 +1,123 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useId } from 'preact/hooks';
+
+/** The `attributes` of a field for an amount of money. */
+export const USD = { type: 'number', min: 0, step: 'any' };
+
+export interface Labelled {
+  label: string;
+  hint?: string;
+  /** Why the value was refused. */
+  error?: string;
+  required?: boolean;
+}
+
+interface Bound<Value> extends Labelled {
+  value: Value;
+  onChange(value: Value): void;
+}
+
+/** What ties a control to its label, hint and error. */
+export interface Control {
+  id: string;
+  required?: boolean;
+  'aria-describedby'?: string;
+  'aria-invalid'?: boolean;
+}
+
+export interface Choice {
+  value: string;
+  label: string;
+}
+
+interface TextProps extends Bound<string> {
+  /** Makes it a text area, at least this high. */
+  rows?: number;
+  code?: boolean;
+  placeholder?: string;
+  /** Of the input element, such as `type` and `min`. */
+  attributes?: Record<string, string | number | undefined>;
+}
+
+export function TextField({ value, onChange, rows, code, placeholder, attributes, ...field }: TextProps): VNode {
+  const onInput = (event: Event): void => onChange((event.target as HTMLInputElement).value);
+  const shared = { value, onInput, placeholder, class: code ? 'mono' : undefined, ...attributes };
+  return (
+    <Field {...field}>
+      {(control: Control): VNode =>
+        rows ? <textarea {...control} {...shared} rows={rows} /> : <input {...control} {...shared} />
+      }
+    </Field>
+  );
+}
+
+export function SelectField({ value, onChange, choices, ...field }: Bound<string> & { choices: Choice[] }): VNode {
+  const onInput = (event: Event): void => onChange((event.target as HTMLSelectElement).value);
+  return (
+    <Field {...field}>
+      {(control: Control): VNode => (
+        <select {...control} value={value} onInput={onInput}>
+          {choices.map((choice) => (
+            <option key={choice.value} value={choice.value}>
+              {choice.label}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}
+
+/** Radio buttons or, with `many`, check boxes. */
+export function ChoiceField(props: Bound<string[]> & { choices: Choice[]; many?: boolean }): VNode {
+  const { value, onChange, choices, many, ...field } = props;
+  const name = useId();
+  const toggled = (one: string): string[] => (value.includes(one) ? value.filter((v) => v !== one) : [...value, one]);
+  return (
+    <Group {...field}>
+      <div class="row">
+        {choices.map((choice) => (
+          <label key={choice.value} class="choice">
+            <input
+              {...({ type: many ? 'checkbox' : 'radio' } as { type: 'checkbox' })}
+              name={name}
+              required={!many && field.required}
+              checked={value.includes(choice.value)}
+              onChange={(): void => onChange(many ? toggled(choice.value) : [choice.value])}
+            />
+            {choice.label}
+          </label>
+        ))}
+      </div>
+    </Group>
+  );
+}
+
+export function Field(props: Labelled & { children(control: Control): VNode }): VNode {
+  const { label, hint, error, required, children } = props;
+  const id = useId();
+  const note = hint || error ? `${id}-note` : undefined;
+  return (
+    <div class="field">
+      <label for={id} class={required ? 'required' : undefined}>
+        {label}
+      </label>
+      {children({ id, required, 'aria-describedby': note, 'aria-invalid': error ? true : undefined })}
+      {note && (
+        <small id={note} class={error ? 'error' : 'muted'}>
+          {error ?? hint}
+        </small>
+      )}
+    </div>
+  );
+}
+
+export function Group({ label, hint, error, required, children }: Labelled & { children: ComponentChildren }): VNode {
+  return (
+    <fieldset class="field">
+      <legend class={required ? 'required' : undefined}>{label}</legend>
+      {children}
+      {(error || hint) && <small class={error ? 'error' : 'muted'}>{error ?? hint}</small>}
+    </fieldset>
+  );
+}

@@ -1,0 +1,117 @@
+import type { VNode } from 'preact';
+import { blankEntry, type Entry, isBlank, partsOf } from './entry.js';
+import { ChoiceField, Group, SelectField, TextField } from './fields.js';
+import type { Shape } from './shape.js';
+
+const MAX_RADIOS = 5;
+
+interface Props<Kind = Shape['kind']> {
+  shape: Shape & { kind: Kind };
+  /** The label, if the schema gives no title. An object without one has no frame. */
+  name?: string;
+  required: boolean;
+  entry: Entry;
+  onChange(entry: Entry): void;
+}
+
+/** The controls for one value of a JSON Schema. */
+export function ShapeField(props: Props): VNode {
+  const { shape, name, required, entry, onChange } = props;
+  const field = { label: shape.title ?? name ?? 'Answer', hint: shape.description, required, onChange };
+  const text = typeof entry === 'string' ? entry : '';
+  switch (shape.kind) {
+    case 'object': {
+      const fields = <Fields {...props} shape={shape} />;
+      return name === undefined ? (
+        fields
+      ) : (
+        <Group {...field}>
+          <div class="nested">{fields}</div>
+        </Group>
+      );
+    }
+    case 'list':
+      return (
+        <Group {...field}>
+          <Items {...props} shape={shape} name={field.label} />
+        </Group>
+      );
+    case 'many':
+      return <ChoiceField {...field} many choices={shape.choices} value={partsOf(entry).map(String)} />;
+    case 'one':
+      // Radio buttons cannot be cleared, which an optional value needs.
+      return required && shape.choices.length <= MAX_RADIOS ? (
+        <ChoiceField
+          {...field}
+          choices={shape.choices}
+          value={[text]}
+          onChange={([one = '']: string[]): void => onChange(one)}
+        />
+      ) : (
+        <SelectField {...field} choices={[{ value: '', label: '—' }, ...shape.choices]} value={text} />
+      );
+    case 'json':
+      return <TextField {...field} value={text} rows={3} code placeholder="JSON" error={whyNotJson(text)} />;
+    default:
+      return <TextField {...field} value={text} attributes={shape.attributes} rows={shape.long ? 1 : undefined} />;
+  }
+}
+
+function Fields({ shape, required, entry, onChange }: Props<'object'>): VNode {
+  const parts = shape.fields.map((_, index) => partsOf(entry)[index] ?? '');
+  return (
+    <div class="stack">
+      {shape.fields.map((field, index) => (
+        <ShapeField
+          key={field.name}
+          shape={field.shape}
+          name={field.name}
+          required={field.required && (required || !isBlank(entry))}
+          entry={parts[index] ?? ''}
+          onChange={(part: Entry): void => onChange(parts.with(index, part))}
+        />
+      ))}
+    </div>
+  );
+}
+
+function Items({ shape, name, entry, onChange }: Props<'list'>): VNode {
+  const items = partsOf(entry);
+  return (
+    <div class="stack nested">
+      {items.map((item, index) => (
+        <div key={index} class="item">
+          <ShapeField
+            shape={{ ...shape.item, title: undefined }}
+            name={`${shape.item.title ?? name} ${index + 1}`}
+            required
+            entry={item}
+            onChange={(changed: Entry): void => onChange(items.with(index, changed))}
+          />
+          <button
+            type="button"
+            class="quiet"
+            aria-label={`Remove ${name} ${index + 1}`}
+            onClick={(): void => onChange(items.toSpliced(index, 1))}
+          >
+            Remove
+          </button>
+        </div>
+      ))}
+      <div>
+        <button type="button" onClick={(): void => onChange([...items, blankEntry(shape.item)])}>
+          Add to {name}
+        </button>
+      </div>
+    </div>
+  );
+}
+
+export function whyNotJson(text: string): string | undefined {
+  try {
+    if (text.trim()) JSON.parse(text);
+    return undefined;
+  } catch (error) {
+    return `This is not JSON: ${(error as Error).message}`;
+  }
+}

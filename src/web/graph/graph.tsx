@@ -1,0 +1,113 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { Graph, GraphNode } from '../../server/api/graph.js';
+import { count } from '../format.js';
+import { Notice } from '../parts/layout.js';
+import { Output } from '../parts/output.js';
+import { type Drawing, draw, labelOf, shorten, widthOf } from './layout.js';
+
+/** The layout's time grows faster than the graph, and blocks the page. */
+const MAX_DRAWN = 400;
+
+type Agents = Graph['agents'];
+
+/** A workflow's states and moves. For a run, with where each agent is and the states it has `visited`. */
+export function GraphView({ graph, visited }: { graph: Graph; visited?: Set<string> }): VNode {
+  const { nodes, edges } = graph;
+  const fits = nodes.length > 0 && nodes.length + edges.length <= MAX_DRAWN;
+  const drawing = useMemo(() => (fits ? draw(graph) : undefined), [JSON.stringify([nodes, edges])]);
+  const agents = graph.agents.filter(({ status }) => status !== 'ended');
+  const problems = new Set(edges.flatMap(({ from, problem }) => (problem ? [`${from}: ${problem}`] : [])));
+  return (
+    <>
+      {drawing ? (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+        <div class="graph scroll" tabIndex={0}>
+          <svg
+            role="img"
+            aria-label={inWords(graph, agents)}
+            width={drawing.width}
+            height={drawing.height}
+            viewBox={`0 0 ${drawing.width} ${drawing.height}`}
+          >
+            <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">
+              <path d="M0 0 8 4 0 8z" />
+            </marker>
+            {drawing.edges.map(({ edge, label, path, x, y }) => (
+              <g key={path} class={`edge ${edge.role} ${edge.problem ? 'broken' : ''}`}>
+                <path d={path} marker-end="url(#arrow)" />
+                {label && (
+                  <text x={x} y={y}>
+                    {label}
+                  </text>
+                )}
+              </g>
+            ))}
+            {drawing.nodes.map((box) => (
+              <Box
+                key={box.node.id}
+                box={box}
+                entry={box.node.id === graph.entry}
+                visited={visited?.has(box.node.id)}
+                agents={agents.filter(({ node }) => node === box.node.id)}
+              />
+            ))}
+          </svg>
+        </div>
+      ) : (
+        <Output text={inWords(graph, agents)} />
+      )}
+      {[...problems].map((problem) => (
+        <Notice key={problem} tone="warn">
+          {problem}
+        </Notice>
+      ))}
+    </>
+  );
+}
+
+interface BoxProps {
+  box: Drawing['nodes'][number];
+  entry: boolean;
+  visited?: boolean;
+  agents: Agents;
+}
+
+function Box({ box: { node, label, x, y, width, height }, entry, visited, agents }: BoxProps): VNode {
+  const status = ['failed', 'asking', 'running'].find((each) => agents.some((agent) => agent.status === each));
+  const place = agents.length > 0 ? `here ${status ?? 'waiting'}` : visited ? 'visited' : '';
+  const who = agents.length === 1 ? shorten(agents[0]?.id ?? '') : count(agents.length, 'agent');
+  const pill = widthOf(who) + 8;
+  return (
+    <g class={`node ${node.kind} ${place}`} transform={`translate(${x} ${y})`} data-state={node.id}>
+      <title>{[node.label, ...agents.map(({ id, status }) => `${id}: ${status}`)].join('\n')}</title>
+      <rect x={-width / 2} y={-height / 2} width={width} height={height} rx={node.kind === 'end' ? 14 : 8} />
+      <text y={node.kind === 'end' ? 0 : -7}>{label}</text>
+      {node.kind !== 'end' && (
+        <text class="kind" y={10}>
+          {captionOf(node, entry)}
+        </text>
+      )}
+      {agents.length > 0 && (
+        <g class="agent" transform={`translate(${Math.max(0, (width - pill) / 2 + 6)} ${-height / 2 - 2})`}>
+          <rect x={-pill / 2} y={-9} width={pill} height={18} rx={9} />
+          <text>{who}</text>
+        </g>
+      )}
+    </g>
+  );
+}
+
+function captionOf({ kind, asks }: GraphNode, entry: boolean): string {
+  return [entry && 'start', kind, asks && 'asks'].filter(Boolean).join(' · ');
+}
+
+/** For screen readers, and for a graph too large to draw. */
+function inWords({ name, nodes, edges }: Graph, agents: Agents): string {
+  const labels = new Map(nodes.map(({ id, label }) => [id, label]));
+  return [
+    `The graph of ${name}.`,
+    ...agents.map(({ id, node, status }) => `${id} is at ${labels.get(node) ?? node}, ${status}.`),
+    ...edges.map((edge) => `${labels.get(edge.from)} → ${labels.get(edge.to)} (${labelOf(edge) || edge.tag})`),
+  ].join('\n');
+}

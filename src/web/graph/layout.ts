@@ -1,0 +1,65 @@
+import { Graph as Dagre, layout, type Point } from '@dagrejs/dagre';
+import type { Graph, GraphEdge, GraphNode } from '../../server/api/graph.js';
+
+/** Of the monospaced labels, at their size in the style sheet. */
+const CHARACTER_WIDTH = 7.3;
+const MAX_LABEL = 28;
+
+export interface Drawing {
+  width: number;
+  height: number;
+  nodes: (Point & { node: GraphNode; label: string; width: number; height: number })[];
+  edges: (Point & { edge: GraphEdge; label: string; path: string })[];
+}
+
+export function draw({ nodes, edges }: Pick<Graph, 'nodes' | 'edges'>): Drawing {
+  const graph = new Dagre({ multigraph: true });
+  graph.setGraph({ ranksep: 36, nodesep: 28, edgesep: 16, marginx: 14, marginy: 16 });
+  // Dagre keeps ids as the keys of plain objects, where a state's name could be `__proto__`.
+  const ids = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
+  for (const [index, node] of nodes.entries()) {
+    const label = shorten(node.label);
+    const size =
+      node.kind === 'end'
+        ? { width: widthOf(label) + 28, height: 28 }
+        : { width: Math.max(112, widthOf(label) + 28), height: 46 };
+    graph.setNode(`n${index}`, { node, label, ...size });
+  }
+  for (const edge of edges) {
+    const [from, to, label] = [ids.get(edge.from), ids.get(edge.to), labelOf(edge)];
+    if (from && to)
+      graph.setEdge(from, to, { edge, label, width: widthOf(label), height: label ? 14 : 0, labelpos: 'c' }, label);
+  }
+  layout(graph);
+  const { width = 0, height = 0 } = graph.graph();
+  return {
+    width,
+    height,
+    nodes: graph.nodes().map((id) => graph.node(id)),
+    edges: graph.edges().map((id) => ({ ...graph.edge(id), path: curveThrough(graph.edge(id).points) })),
+  };
+}
+
+export function labelOf({ tag, role }: GraphEdge): string {
+  if (role === 'timeout_next') return 'timeout';
+  if (role === 'return') return 'return';
+  if (role === 'next') return tag === 'ask' ? 'answer' : 'next';
+  return tag === 'goto' || tag === 'result' ? '' : tag;
+}
+
+export function shorten(label: string): string {
+  return label.length > MAX_LABEL ? `${label.slice(0, MAX_LABEL - 1)}…` : label;
+}
+
+export function widthOf(label: string): number {
+  return Math.ceil(label.length * CHARACTER_WIDTH);
+}
+
+function curveThrough(points: Point[]): string {
+  const parts = points.map(({ x, y }, index) => {
+    const [before, after] = [points[index - 1], points[index + 1]];
+    if (!before || !after) return `${before ? 'L' : 'M'}${x},${y}`;
+    return `L${(before.x + x) / 2},${(before.y + y) / 2}Q${x},${y} ${(x + after.x) / 2},${(y + after.y) / 2}`;
+  });
+  return parts.join('');
+}

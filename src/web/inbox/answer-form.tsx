@@ -1,0 +1,65 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import type { Ask } from '../../server/api/asks.js';
+import { useDraft } from '../data/drafts.js';
+import { multipart, type Upload } from '../data/multipart.js';
+import { blankEntry, jsonOf } from '../forms/entry.js';
+import { TextField } from '../forms/fields.js';
+import { Form } from '../forms/form.js';
+import { SchemaField, type SchemaValue } from '../forms/schema-field.js';
+import { shapeOf } from '../forms/shape.js';
+import { pathOfAsk } from './address.js';
+import { UploadFields } from './uploads.js';
+
+export function AnswerForm({ ask, onAnswer }: { ask: Ask; onAnswer(body: object): Promise<void> }): VNode {
+  const { options, file_affordance: affordance } = ask;
+  // Each reload brings an equal schema as a new object.
+  const shape = useMemo(() => (ask.schema === undefined ? undefined : shapeOf(ask.schema)), []);
+  const entry = shape && shape.kind !== 'json' ? blankEntry(shape) : undefined;
+  const [draft, setDraft] = useDraft<SchemaValue>(pathOfAsk(ask), {
+    entry,
+    text: shape && entry !== undefined ? jsonOf(shape, entry) : '',
+  });
+  const [uploads, setUploads] = useState<Upload[]>([]);
+
+  function submit(option: string | undefined): Promise<void> {
+    const response = options ? (option ?? '') : draft.text;
+    return onAnswer(uploads.length === 0 ? { response } : multipart({ response }, uploads));
+  }
+
+  return (
+    <Form onSubmit={submit} buttonsOnly={options !== undefined}>
+      {!options && shape && <SchemaField shape={shape} schema={ask.schema} value={draft} onChange={setDraft} />}
+      {!options && !shape && (
+        <TextField
+          label="Your answer"
+          rows={3}
+          value={draft.text}
+          onChange={(text: string): void => setDraft({ text })}
+        />
+      )}
+      {affordance && <UploadFields affordance={affordance} uploads={uploads} onChange={setUploads} />}
+      {options ? (
+        <fieldset class="field">
+          <legend>Your answer</legend>
+          <div class="row options">
+            {options.map((option) => (
+              <button key={option} type="submit" value={option}>
+                {option}
+              </button>
+            ))}
+          </div>
+        </fieldset>
+      ) : (
+        <div class="row">
+          <button type="submit" class="primary">
+            {draft.text || uploads.length > 0 || shape ? 'Send answer' : 'Send empty answer'}
+          </button>
+          <small class="muted shortcut">
+            <kbd>Ctrl</kbd> <kbd>Enter</kbd>
+          </small>
+        </div>
+      )}
+    </Form>
+  );
+}

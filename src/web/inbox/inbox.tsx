@@ -1,0 +1,61 @@
+import type { VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import type { Ask } from '../../server/api/asks.js';
+import { type Listing, list } from '../data/http.js';
+import { anyRun, useQuery } from '../data/query.js';
+import { count } from '../format.js';
+import { Empty, Page } from '../parts/layout.js';
+import { Loaded } from '../parts/loaded.js';
+import { linkTo, pathTo, type Route } from '../route.js';
+import { type AskAddress, pathOfAsk } from './address.js';
+import { AskList } from './ask-list.js';
+import { AskPane } from './ask-pane.js';
+
+const PAGE = 50;
+
+/** Only the pane takes answers, and only the person changes which ask it shows: no update ever does. */
+export function Inbox({ path: [, run_id, , ask_id] }: Route): VNode {
+  const [limit, setLimit] = useState(PAGE);
+  const query = useQuery(pathTo(['asks'], { limit }), anyRun, list<Ask>);
+  // The shorter list stays while a longer one loads.
+  const last = useRef(query.data);
+  last.current = query.data ?? last.current;
+  const asks = last.current;
+
+  const chosen = run_id && ask_id ? { run_id, ask_id } : undefined;
+  const first = useRef<AskAddress | undefined>(undefined);
+  first.current = chosen ? undefined : (first.current ?? asks?.items[0]);
+  const shown = chosen ?? first.current;
+  const next = asks?.items.find((ask) => !shown || pathOfAsk(ask) !== pathOfAsk(shown));
+
+  return (
+    <Page
+      title="Inbox"
+      about={asks && (asks.total > 0 ? `${count(asks.total, 'open ask')}, oldest first` : 'No open asks')}
+    >
+      <div class={`inbox ${chosen ? 'reading' : ''} ${asks?.total === 0 ? 'idle' : ''}`}>
+        <div class="inbox-list stack">
+          <Loaded query={{ ...query, data: asks }}>
+            {({ items, total }: Listing<Ask>): VNode => (
+              <>
+                <AskList asks={items} shown={shown} />
+                {items.length < total && (
+                  <button type="button" onClick={(): void => setLimit(limit + PAGE)}>
+                    Show more ({total - items.length})
+                  </button>
+                )}
+                {total === 0 && (
+                  <Empty title="Nothing is waiting for you">
+                    When a run asks, its question appears here, from a terminal too.{' '}
+                    <a href={linkTo('workflows')}>Launch a workflow</a>.
+                  </Empty>
+                )}
+              </>
+            )}
+          </Loaded>
+        </div>
+        {shown && <AskPane key={pathOfAsk(shown)} address={shown} next={next} />}
+      </div>
+    </Page>
+  );
+}

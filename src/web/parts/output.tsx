@@ -1,0 +1,23 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { count } from '../format.js';
+
+const PORTION = 100_000;
+
+/** Text exactly as it is. A long one comes in portions. */
+export function Output({ text }: { text: string }): VNode {
+  const [length, setLength] = useState(PORTION);
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <pre class="output" tabIndex={0}>
+        {text.slice(0, length)}
+      </pre>
+      {text.length > length && (
+        <button type="button" onClick={(): void => setLength(length * 2)}>
+          Show more ({count(text.length - length, 'character')} left)
+        </button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,26 @@
+import type { VNode } from 'preact';
+import type { Problem } from '../../server/api/workflows.js';
+import { Card } from './layout.js';
+
+/** What could not be loaded, and why. */
+export function Problems({
+  title,
+  problems,
+}: {
+  title: string;
+  problems?: Pick<Problem, 'path' | 'error'>[];
+}): VNode | null {
+  if (!problems?.length) return null;
+  return (
+    <Card title={`${title} (${problems.length})`}>
+      <ul class="stack">
+        {problems.map(({ path, error }) => (
+          <li key={path} class="notice bad">
+            <strong class="mono">{path}</strong>
+            <div>{error}</div>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

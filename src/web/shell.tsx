@@ -1,0 +1,89 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
+import { useConnected } from './data/events.js';
+import { list } from './data/http.js';
+import { anyRun, useQuery } from './data/query.js';
+import { messageOf } from './format.js';
+import { Empty, Notice, Page } from './parts/layout.js';
+import { linkTo, useRoute } from './route.js';
+import { viewFor, views } from './views.js';
+
+export function Shell(): VNode {
+  const route = useRoute();
+  const view = viewFor(route);
+  const connected = useConnected();
+  const asks = useQuery('/asks?limit=1', anyRun, list);
+  const open = asks.data?.total ?? 0;
+  const main = useRef<HTMLElement>(null);
+  const address = linkTo(...route.path);
+  const previous = useRef(address);
+
+  // Not an effect that waits for a paint, since a tab in the background has none.
+  useLayoutEffect(() => {
+    const lead = connected ? (open > 0 ? `(${open}) ` : '') : 'Offline · ';
+    document.title = `${lead}${view?.label ?? 'Not found'} · ray`;
+  }, [connected, open, view]);
+
+  useLayoutEffect(() => {
+    if (previous.current === address) return;
+    previous.current = address;
+    scrollTo(0, 0);
+    // As after a page load, and so that no key that is still down presses something in the new view.
+    (main.current?.querySelector<HTMLElement>('[data-start]') ?? main.current)?.focus({ preventScroll: true });
+  }, [address]);
+
+  return (
+    <>
+      <header class="top">
+        <div class="bar">
+          <a class="brand" href={linkTo('inbox')}>
+            <svg viewBox="0 0 24 24" aria-hidden="true">
+              <rect width="24" height="24" rx="6" />
+              <path d="M6 18 18 6M6 18l13-4M6 18l4-13" />
+            </svg>
+            <span>ray</span>
+          </a>
+          <nav aria-label="Views">
+            {views.map((each) => (
+              <a key={each.name} href={linkTo(each.name)} aria-current={each === view ? 'page' : undefined}>
+                {each.label}
+                {each.name === 'inbox' && open > 0 && <span class="count">{open}</span>}
+              </a>
+            ))}
+          </nav>
+          <span class={`link-state ${connected ? 'good' : 'bad'}`}>{connected ? 'Live' : 'Offline'}</span>
+        </div>
+        {!connected && (
+          <div class="offline" role="alert">
+            <strong>The daemon is unreachable.</strong> What you see may be out of date. Drafts are kept, and the page
+            reconnects by itself once <code>ray serve</code> is back.
+          </div>
+        )}
+      </header>
+      <main ref={main} tabIndex={-1}>
+        <Guard key={view?.name}>{view ? <view.component {...route} /> : <NotFound />}</Guard>
+      </main>
+    </>
+  );
+}
+
+/** A fault in one view leaves the navigation working. */
+function Guard({ children }: { children: ComponentChildren }): ComponentChildren {
+  const [error] = useErrorBoundary();
+  if (!error) return children;
+  return (
+    <Page title="This view failed">
+      <Notice tone="bad">{messageOf(error)} Reload the page; drafts are kept.</Notice>
+    </Page>
+  );
+}
+
+function NotFound(): VNode {
+  return (
+    <Page title="Not found">
+      <Empty title="There is no view at this address">
+        Go to the <a href={linkTo('inbox')}>inbox</a>.
+      </Empty>
+    </Page>
+  );
+}

@@ -1,0 +1,65 @@
+import { nanoid } from 'nanoid';
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { Started, StartRun } from '../../server/api/runs.js';
+import type { Workflow } from '../../server/api/workflows.js';
+import { useDraft } from '../data/drafts.js';
+import { send } from '../data/http.js';
+import { dollars } from '../format.js';
+import { TextField, USD } from '../forms/fields.js';
+import { Form } from '../forms/form.js';
+import { linkTo, pathTo } from '../route.js';
+
+const BLANK = { input: '', budget: '', model: '', directory: '' };
+
+export function LaunchForm({ workflow: { id, input, default_budget } }: { workflow: Workflow }): VNode {
+  const [draft, setDraft] = useDraft(pathTo(['workflows', id]), BLANK);
+  // Sending the same form again, after a reply that was lost, starts no second run.
+  const key = useMemo(() => nanoid(), [draft]);
+  const restored = useMemo(() => Boolean(draft.model || draft.directory), []);
+  const bind = (name: keyof typeof BLANK): { value: string; onChange(value: string): void } => ({
+    value: draft[name],
+    onChange: (value: string): void => setDraft({ ...draft, [name]: value }),
+  });
+
+  async function launch(): Promise<void> {
+    const body: StartRun = {
+      workflow_id: id,
+      input: (input.mode !== 'none' && draft.input) || undefined,
+      budget: draft.budget || undefined,
+      model: draft.model.trim() || undefined,
+      working_directory: draft.directory.trim() || undefined,
+    };
+    const { run_id } = await send<Started>('POST', '/runs', body, { 'Idempotency-Key': key });
+    setDraft(undefined);
+    location.hash = linkTo('runs', run_id);
+  }
+
+  const fallback = default_budget > 0 ? dollars(default_budget) : "the daemon's default";
+  return (
+    <Form onSubmit={launch}>
+      {input.mode !== 'none' && (
+        <TextField
+          {...bind('input')}
+          label={input.label || 'Input'}
+          hint={input.description}
+          required={input.mode === 'required'}
+          rows={3}
+        />
+      )}
+      <TextField {...bind('budget')} label="Budget in USD" hint={`If left empty, ${fallback}`} attributes={USD} />
+      <details open={restored}>
+        <summary>More settings</summary>
+        <div class="stack">
+          <TextField {...bind('model')} label="Model" hint="For the states that name none" />
+          <TextField {...bind('directory')} label="Working directory" hint="On the daemon's machine" code />
+        </div>
+      </details>
+      <div>
+        <button type="submit" class="primary">
+          Launch
+        </button>
+      </div>
+    </Form>
+  );
+}

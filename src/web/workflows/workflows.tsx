@@ -1,0 +1,90 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Problem, Workflow } from '../../server/api/workflows.js';
+import { send } from '../data/http.js';
+import { anyWorkflow, useQuery } from '../data/query.js';
+import { dollars } from '../format.js';
+import { TextField } from '../forms/fields.js';
+import { Form } from '../forms/form.js';
+import { Badge, Empty, Page } from '../parts/layout.js';
+import { Loaded } from '../parts/loaded.js';
+import { Problems } from '../parts/problems.js';
+import { linkTo, type Route } from '../route.js';
+import { NeedsPerson, WorkflowPage } from './workflow.js';
+
+const PAGE = 60;
+
+export function Workflows({ path: [, id] }: Route): VNode {
+  return id ? <WorkflowPage key={id} id={id} /> : <WorkflowList />;
+}
+
+function WorkflowList(): VNode {
+  const query = useQuery<Workflow[]>('/workflows', anyWorkflow);
+  const problems = useQuery<Problem[]>('/problems', anyWorkflow);
+
+  async function rescan(): Promise<void> {
+    await send('POST', '/workflows/rescan');
+    query.reload();
+    problems.reload();
+  }
+
+  return (
+    <Page
+      title="Workflows"
+      about="Found in the daemon's roots"
+      actions={
+        <Form onSubmit={rescan}>
+          <button type="submit">Rescan</button>
+        </Form>
+      }
+    >
+      <Loaded query={query}>{(workflows: Workflow[]): VNode => <Tiles workflows={workflows} />}</Loaded>
+      <Problems title="Broken workflows" problems={problems.data?.filter(({ kind }) => kind === 'workflow')} />
+    </Page>
+  );
+}
+
+function Tiles({ workflows }: { workflows: Workflow[] }): VNode {
+  const [search, setSearch] = useState('');
+  const [limit, setLimit] = useState(PAGE);
+  const wanted = search.trim().toLowerCase();
+  const found = workflows.filter(({ id, name, description }) =>
+    `${id} ${name} ${description}`.toLowerCase().includes(wanted),
+  );
+  if (workflows.length === 0) {
+    return (
+      <Empty title="No workflows were found">
+        Start the daemon with <code>ray serve --root DIR</code>, where each workflow in DIR has a{' '}
+        <code>workflow.yaml</code>.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <div class="filters">
+        <TextField label="Search" attributes={{ type: 'search' }} value={search} onChange={setSearch} />
+      </div>
+      {found.length === 0 && <Empty title="No workflow matches">Try fewer letters.</Empty>}
+      <ul class="tiles">
+        {found.slice(0, limit).map((workflow) => (
+          <li key={workflow.id} class="card tile">
+            <h2>
+              <a href={linkTo('workflows', workflow.id)}>{workflow.name || workflow.id}</a>
+            </h2>
+            <p class="excerpt">{workflow.description}</p>
+            <div class="row">
+              <NeedsPerson workflow={workflow} />
+              {workflow.default_budget > 0 && <Badge>{dollars(workflow.default_budget)} budget</Badge>}
+              {workflow.backend && <Badge>{workflow.backend.name}</Badge>}
+            </div>
+          </li>
+        ))}
+      </ul>
+      {found.length > limit && (
+        <button type="button" onClick={(): void => setLimit(limit + PAGE)}>
+          Show more ({found.length - limit})
+        </button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,37 @@
+import type { Page } from 'playwright-core';
+import { expect } from 'vitest';
+import { startDaemon } from '../support/daemon.js';
+import { type Files, Sandbox } from '../support/sandbox.js';
+
+/** A workflow that asks its input, or else `question`, and whose result is the answer. */
+export function asking(id: string, attributes = '', question = 'Go on?', before = ''): Files {
+  return {
+    [`flows/${id}/workflow.yaml`]: `id: ${id}\nrequires_human_input: true\n`,
+    [`flows/${id}/question.txt`]: question,
+    [`flows/${id}/1_START.sh`]: `${before}
+printf '<ask next="2_END" %s>%s</ask>' '${attributes}' "\${RAYMOND_INPUT:-$(cat "$RAYMOND_SCOPE_DIR/question.txt")}"`,
+    [`flows/${id}/2_END.sh`]: `printf '<result>%s</result>' "$RAYMOND_INPUT"`,
+  };
+}
+
+export async function serve(files: Files, args: string[] = []) {
+  const sandbox = new Sandbox(files);
+  const daemon = await startDaemon(sandbox, ['--root', 'flows', ...args]);
+  /** Starts a run, and waits for its ask. */
+  const ask = async (workflow: string, input?: string) => {
+    const runId = await daemon.start(workflow, { input });
+    const path = `/runs/${runId}/asks/${(await daemon.ask(runId)).ask_id}`;
+    return { runId, path, url: `${daemon.url}/#${path}` };
+  };
+  const resultOf = async (runId: string) => (await daemon.until(runId, 'completed')).result;
+  return { sandbox, daemon, ask, resultOf };
+}
+
+export function press(page: Page, name: string): Promise<void> {
+  return page.getByRole('button', { name, exact: true }).click();
+}
+
+/** Waits until a part of the page holds a text. */
+export function shows(page: Page, text: string, selector = 'body'): Promise<void> {
+  return expect.poll(async () => (await page.locator(selector).allInnerTexts()).join('\n')).toContain(text);
+}

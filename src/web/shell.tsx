@@ -56,7 +56,7 @@ export function Shell(): VNode {
         {!connected && (
           <div class="offline" role="alert">
             <strong>The daemon is unreachable.</strong> What you see may be out of date. Drafts are kept, and the page
-            reconnects by itself once <code>ray serve</code> is back.
+            reconnects by itself.
           </div>
         )}
       </header>

@@ -10,7 +10,7 @@ describe.skipIf(!chromiumPath)('the inbox', () => {
     const { sandbox, daemon, ask, resultOf } = await serve(asking('text'));
     const page = await open(daemon.url);
     await shows(page, 'Nothing is waiting for you');
-    const paused = await sandbox.ray(['flows/text', '--input', 'From a terminal?']);
+    const paused = await sandbox.ray(['flows/text', '--on-ask', 'pause', '--input', 'From a terminal?']);
     expect(paused.code).toBe(2);
     await page.getByLabel('Your answer').fill('line one\nzwei ✓ $&');
     await ask('text', 'Another?');
@@ -35,8 +35,10 @@ describe.skipIf(!chromiumPath)('the inbox', () => {
     await press(page, 'Launch');
     await page.getByRole('link', { name: 'Answer' }).click();
     await page.getByLabel('Your answer').fill('half a thought');
-    const [{ run_id }] = (await daemon.get('/runs')).body;
-    expect(await sandbox.ray(['--resume', run_id, '--input', 'from the shell'])).toMatchObject({ code: 0 });
+    const [{ run_id, ask_id }] = (await daemon.get('/asks')).body;
+    expect(await sandbox.ray(['--resume', run_id, '--ask-id', ask_id, '--input', 'from the shell'])).toMatchObject({
+      code: 0,
+    });
     await shows(page, 'Answered elsewhere');
     await shows(page, 'through cli', '.notice');
     await shows(page, 'from the shell', '.notice');
@@ -63,7 +65,7 @@ describe.skipIf(!chromiumPath)('the inbox', () => {
     await page.mouse.up();
     await shows(page, 'Pay $2?', 'article');
     // The end of a double click that began on something else.
-    await page.getByRole('button', { name: 'reject' }).hover();
+    await page.getByRole('button', { name: 'reject' }).click({ trial: true });
     await page.mouse.down({ clickCount: 2 });
     await page.mouse.up({ clickCount: 2 });
     await page.getByRole('button', { name: 'approve' }).dblclick();
@@ -210,7 +212,7 @@ describe.skipIf(!chromiumPath)('the inbox', () => {
       'a-token-for-this-test',
     ]);
     daemon.headers.Authorization = 'Bearer a-token-for-this-test';
-    const { run_id, asking: ask } = (await sandbox.ray(['flows/pay'])).json;
+    const { run_id, asking: ask } = (await sandbox.ray(['flows/pay', '--on-ask', 'pause'])).json;
     const page = await open(`${daemon.url}/#/runs/${run_id}/asks/${ask.ask_id}`);
     await page.getByLabel('token').fill('a-token-for-this-test');
     await press(page, 'Open');

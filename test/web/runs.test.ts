@@ -72,6 +72,22 @@ describe.skipIf(!chromiumPath)('workflows and runs', () => {
     expect([await resultOf(runId), await resultOf(rewound.run_id)]).toEqual(['approve', 'reject']);
   });
 
+  test('a run that was interrupted in a terminal is carried on', async () => {
+    const script = '[ -e began ] || { touch began; sleep 600; }; echo "<result>went on</result>"';
+    const { sandbox, daemon } = await serve({
+      'flows/slow/workflow.yaml': 'id: slow',
+      'flows/slow/1_START.sh': script,
+    });
+    const terminal = sandbox.startRay(['flows/slow', '--workflow-id', 'cut-short']);
+    await expect.poll(() => sandbox.exists('began')).toBe(true);
+    terminal.child.kill('SIGTERM');
+    await terminal.exit;
+    const page = await open(`${daemon.url}/#/runs/cut-short`);
+    await press(page, 'Retry');
+    await press(page, 'Retry the run');
+    await shows(page, 'went on', '.output');
+  });
+
   test('runs are paged and filtered, and the address holds the filter', async () => {
     const { daemon, ask, resultOf } = await serve({ ...GREET, ...asking('pay') });
     const oldest = await ask('pay');

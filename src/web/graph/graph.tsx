@@ -8,6 +8,8 @@ import { type Drawing, draw, labelOf, shorten, widthOf } from './layout.js';
 
 /** The layout's time grows faster than the graph, and blocks the page. */
 const MAX_DRAWN = 400;
+/** A wide graph shrinks this far to fit, and then scrolls. */
+const LEAST_SCALE = 0.7;
 
 type Agents = Graph['agents'];
 
@@ -28,6 +30,7 @@ export function GraphView({ graph, visited }: { graph: Graph; visited?: Set<stri
             aria-label={inWords(graph, agents)}
             width={drawing.width}
             height={drawing.height}
+            style={{ minWidth: `${drawing.width * LEAST_SCALE}px` }}
             viewBox={`0 0 ${drawing.width} ${drawing.height}`}
           >
             <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">

@@ -4,6 +4,7 @@ import type { Graph, GraphEdge, GraphNode } from '../../server/api/graph.js';
 /** Of the monospaced labels, at their size in the style sheet. */
 const CHARACTER_WIDTH = 7.3;
 const MAX_LABEL = 28;
+const LOOP = 26;
 
 export interface Drawing {
   width: number;
@@ -14,21 +15,24 @@ export interface Drawing {
 
 export function draw({ nodes, edges }: Pick<Graph, 'nodes' | 'edges'>): Drawing {
   const graph = new Dagre({ multigraph: true });
-  graph.setGraph({ ranksep: 36, nodesep: 28, edgesep: 16, marginx: 14, marginy: 16 });
+  graph.setGraph({ ranksep: 40, nodesep: 28, edgesep: 16, marginx: 14, marginy: 16 });
   // Dagre keeps ids as the keys of plain objects, where a state's name could be `__proto__`.
   const ids = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
   for (const [index, node] of nodes.entries()) {
     const label = shorten(node.label);
-    const size =
-      node.kind === 'end'
-        ? { width: widthOf(label) + 28, height: 28 }
-        : { width: Math.max(112, widthOf(label) + 28), height: 46 };
-    graph.setNode(`n${index}`, { node, label, ...size });
+    const [least, height] = node.kind === 'end' ? [0, 28] : [112, 46];
+    graph.setNode(`n${index}`, { node, label, width: Math.max(least, widthOf(label) + 28), height });
   }
   for (const edge of edges) {
     const [from, to, label] = [ids.get(edge.from), ids.get(edge.to), labelOf(edge)];
-    if (from && to)
+    if (!from || !to) continue;
+    if (from !== to) {
       graph.setEdge(from, to, { edge, label, width: widthOf(label), height: label ? 14 : 0, labelpos: 'c' }, label);
+      continue;
+    }
+    // One loop stands for all of a state's moves to itself.
+    const all = [...new Set([...(graph.edge(from, to)?.label.split(', ') ?? []), label])].filter(Boolean).join(', ');
+    graph.setEdge(from, to, { edge, label: all, width: widthOf(all) + LOOP, height: 14, labelpos: 'c' });
   }
   layout(graph);
   const { width = 0, height = 0 } = graph.graph();
@@ -36,7 +40,13 @@ export function draw({ nodes, edges }: Pick<Graph, 'nodes' | 'edges'>): Drawing 
     width,
     height,
     nodes: graph.nodes().map((id) => graph.node(id)),
-    edges: graph.edges().map((id) => ({ ...graph.edge(id), path: curveThrough(graph.edge(id).points) })),
+    edges: graph.edges().map((id) => {
+      const line = graph.edge(id);
+      return {
+        ...line,
+        ...(id.v === id.w ? loopAt(graph.node(id.v), line.label) : { path: curveThrough(line.points) }),
+      };
+    }),
   };
 }
 
@@ -62,4 +72,10 @@ function curveThrough(points: Point[]): string {
     return `L${(before.x + x) / 2},${(before.y + y) / 2}Q${x},${y} ${(x + after.x) / 2},${(y + after.y) / 2}`;
   });
   return parts.join('');
+}
+
+/** Dagre keeps room for a loop at the right of its node, but the points that it gives do not form one. */
+function loopAt({ x, y, width }: Drawing['nodes'][number], label: string): Point & { path: string } {
+  const side = x + width / 2;
+  return { x: side + LOOP + widthOf(label) / 2, y, path: `M${side},${y - 8}c30,-14 30,30 0,16` };
 }

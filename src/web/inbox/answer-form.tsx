@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Ask } from '../../server/api/asks.js';
 import { useDraft } from '../data/drafts.js';
 import { multipart, type Upload } from '../data/multipart.js';
@@ -11,6 +11,9 @@ import { shapeOf } from '../forms/shape.js';
 import { pathOfAsk } from './address.js';
 import { UploadFields } from './uploads.js';
 
+/** A click that comes sooner than this after the buttons appear was aimed at what stood there before. */
+const SETTLE_MS = 400;
+
 export function AnswerForm({ ask, onAnswer }: { ask: Ask; onAnswer(body: object): Promise<void> }): VNode {
   const { options, file_affordance: affordance } = ask;
   // Each reload brings an equal schema as a new object.
@@ -21,6 +24,8 @@ export function AnswerForm({ ask, onAnswer }: { ask: Ask; onAnswer(body: object)
     text: shape && entry !== undefined ? jsonOf(shape, entry) : '',
   });
   const [uploads, setUploads] = useState<Upload[]>([]);
+  const [fresh, setFresh] = useState(true);
+  useEffect(() => void setTimeout(() => setFresh(false), SETTLE_MS), []);
 
   function submit(option: string | undefined): Promise<void> {
     const response = options ? (option ?? '') : draft.text;
@@ -44,7 +49,7 @@ export function AnswerForm({ ask, onAnswer }: { ask: Ask; onAnswer(body: object)
           <legend>Your answer</legend>
           <div class="row options">
             {options.map((option) => (
-              <button key={option} type="submit" value={option}>
+              <button key={option} type="submit" disabled={fresh} value={option}>
                 {option}
               </button>
             ))}
@@ -52,7 +57,7 @@ export function AnswerForm({ ask, onAnswer }: { ask: Ask; onAnswer(body: object)
         </fieldset>
       ) : (
         <div class="row">
-          <button type="submit" class="primary">
+          <button type="submit" disabled={fresh} class="primary">
             {draft.text || uploads.length > 0 || shape ? 'Send answer' : 'Send empty answer'}
           </button>
           <small class="muted shortcut">

@@ -14,9 +14,16 @@ export function isActive({ status }: Run): boolean {
   return status === 'running' || status === 'asking';
 }
 
-export function Actions({ run, onChoose }: { run: Run; onChoose(action: Action): void }): VNode {
-  const failed =
-    run.status !== 'cancelled' && (run.status === 'failed' || run.agents.some(({ status }) => status === 'failed'));
+interface ActionsProps {
+  run: Run;
+  /** Whether its last step was cut short, as by Ctrl+C in a terminal. */
+  interrupted: boolean;
+  onChoose(action: Action): void;
+}
+
+export function Actions({ run, interrupted, onChoose }: ActionsProps): VNode {
+  const stuck = isActive(run) && (interrupted || run.agents.some(({ status }) => status === 'failed'));
+  const failed = stuck || run.status === 'failed';
   return (
     <>
       {failed && (
@@ -69,7 +76,10 @@ export function ActionDialog({ run, action, onClose }: { run: Run; action: Actio
     </Dialog>
   ) : (
     <Dialog title="Retry this run?" confirm="Retry the run" onConfirm={onConfirm} onClose={onClose}>
-      <p>Each failed step runs again. Finished steps are kept, at a cost of {dollars(run.cost_usd)} so far.</p>
+      <p>
+        Each failed or interrupted step runs again. Finished steps are kept, at a cost of {dollars(run.cost_usd)} so
+        far.
+      </p>
       {field}
     </Dialog>
   );

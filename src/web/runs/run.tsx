@@ -33,7 +33,11 @@ export function RunPage({ id }: { id: string }): VNode {
       title={query.data?.label ?? query.data?.workflow_id ?? 'Run'}
       about={<span class="mono">{id}</span>}
       back={{ href: linkTo('runs'), label: 'Runs' }}
-      actions={query.data && <Actions run={query.data} onChoose={setAction} />}
+      actions={
+        query.data && (
+          <Actions run={query.data} interrupted={steps.at(-1)?.outcome === 'interrupted'} onChoose={setAction} />
+        )
+      }
     >
       <Loaded query={query}>
         {(run: Run): VNode => (

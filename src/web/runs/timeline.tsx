@@ -46,9 +46,11 @@ function Step({ step, run, onRewind }: Context & { step: StepItem }): VNode {
   const move = [tag, target, forks && `forks ${forks.join(', ')}`].filter(Boolean).join(' ');
   const head = (
     <>
-      <strong class="mono">{step.state}</strong>
-      {run.agents.length > 1 && <small class="muted">{step.agent_id}</small>}
-      {step.outcome === 'finished' ? <small class="muted">→ {move}</small> : <Status status={step.outcome} />}
+      <span class="what">
+        <strong class="mono">{step.state}</strong>
+        {run.agents.length > 1 && <small class="muted">{step.agent_id}</small>}
+        {step.outcome === 'finished' ? <small class="muted">→ {move}</small> : <Status status={step.outcome} />}
+      </span>
       <small class="figures muted">
         {step.cost_usd > 0 && `${dollars(step.cost_usd)} · `}
         {step.outcome === 'running' ? <Since at={step.at} /> : duration(step.duration_ms ?? 0)}
@@ -79,14 +81,16 @@ function Step({ step, run, onRewind }: Context & { step: StepItem }): VNode {
 function Asked({ ask, run, onRewind }: Context & { ask: AskItem }): VNode {
   const head = (
     <>
-      <strong>Ask</strong>
-      {run.agents.length > 1 && <small class="muted">{ask.agent_id}</small>}
-      <Status status={ask.outcome} />
-      {ask.by && (
-        <small class="muted">
-          by {ask.by} through {ask.via}
-        </small>
-      )}
+      <span class="what">
+        <strong>Ask</strong>
+        {run.agents.length > 1 && <small class="muted">{ask.agent_id}</small>}
+        <Status status={ask.outcome} />
+        {ask.by && (
+          <small class="muted">
+            by {ask.by} through {ask.via}
+          </small>
+        )}
+      </span>
       <small class="figures muted">
         {ask.closed_at ? duration(Date.parse(ask.closed_at) - Date.parse(ask.at)) : <Since at={ask.at} />}
       </small>
@@ -111,10 +115,12 @@ function Asked({ ask, run, onRewind }: Context & { ask: AskItem }): VNode {
 function Milestone({ item: { outcome, by, via, detail, at } }: { item: RunItem }): VNode {
   return (
     <div class="moment">
-      <span>Run {outcome}</span>
-      <small class="muted">
-        {[by && `by ${by}`, via && `through ${via}`, outcome === 'rewound' && detail].filter(Boolean).join(' ')}
-      </small>
+      <span class="what">
+        <span>Run {outcome}</span>
+        <small class="muted">
+          {[by && `by ${by}`, via && `through ${via}`, outcome === 'rewound' && detail].filter(Boolean).join(' ')}
+        </small>
+      </span>
       <small class="figures muted">
         <Time at={at} />
       </small>

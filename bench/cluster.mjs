@@ -54,15 +54,15 @@ async function scaling(rig) {
 /** @param {Rig} rig @returns {Promise<Row[]>} */
 async function long(rig) {
   writeWorkflow(rig, {
-    'START.sh': 'for n in $(seq 50); do echo \'<fork input="400">LOOP</fork>\'; done; echo "<join>END</join>"',
+    'START.sh': 'for n in $(seq 20); do echo \'<fork input="1000">LOOP</fork>\'; done; echo "<join>END</join>"',
     'LOOP.sh': `n=$((RAYMOND_INPUT - 1))
 if [ $n -gt 0 ]; then echo "<goto input=\\"$n\\">LOOP</goto>"; else echo "<result></result>"; fi`,
     'END.sh': 'echo "<result>done</result>"',
   });
-  await addWorker(rig, 'worker', 64);
+  await addWorker(rig, 'worker', 32);
   const { steps, seconds } = await timedRun(rig, 'long');
   const measured = `${steps} steps in ${seconds.toFixed(0)} s, ${(steps / seconds).toFixed(0)} steps/s`;
-  return [{ work: 'A run of 20,000 steps by 50 agents, on a cluster', measured, goal: 'completes' }];
+  return [{ work: 'A run of 20,000 steps by 20 agents, on a cluster', measured, goal: 'completes' }];
 }
 
 /** @param {Rig} rig @returns {Promise<Row[]>} */

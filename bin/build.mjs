@@ -14,7 +14,7 @@ const sources = readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf
 
 try {
   mkdirSync(draft);
-  await Promise.all([bundleNode(), bundleWeb()]);
+  await Promise.all([bundleNode(), bundleWeb(), bundleTemporalWorkflow()]);
   copyAssets();
   writeSchemas();
   if (process.argv.includes('--types')) writeTypes();
@@ -50,6 +50,20 @@ async function bundleNode() {
   });
   await Promise.all(outputFiles.map(async ({ path, text }) => writeFileSync(path, await toCommonJs(text))));
   writeFileSync(join(draft, 'package.json'), '{ "type": "commonjs" }\n');
+}
+
+/** It runs in Temporal's sandbox, so it shares no chunk, and a Node built-in is an error. @returns {Promise<void>} */
+async function bundleTemporalWorkflow() {
+  await build({
+    entryPoints: [join(root, 'src/cluster/workflow/ray-run.ts')],
+    absWorkingDir: root,
+    outfile: join(draft, 'workflow.js'),
+    bundle: true,
+    format: 'cjs',
+    platform: 'browser',
+    external: ['@temporalio/*'],
+    logLevel: 'warning',
+  });
 }
 
 /** @param {string} module @returns {Promise<string>} */

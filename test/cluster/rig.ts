@@ -1,9 +1,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { History } from '@temporalio/common/lib/proto-utils.js';
 import { vi } from 'vitest';
 import { program } from '../support/programs.js';
 import { type Files, rayBin, repository, Sandbox } from '../support/sandbox.js';
@@ -23,6 +24,7 @@ export interface Process {
 /** A real Temporal server on loopback, with a shared directory and whatever workers a test adds. */
 export class Cluster {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'ray-cluster-')));
+  readonly folder = join(this.root, 'shared', 'cluster', 'default');
   private readonly processes: Process[] = [];
   private server: Process;
   private port: number;
@@ -56,6 +58,21 @@ export class Cluster {
     const PATH = `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`;
     const all = { PATH, ...this.env, ...env, HOME, WORKER: name };
     return this.launch(process.execPath, [rayBin, 'worker', ...args], all, /is ready/);
+  }
+
+  /** What Temporal has recorded of each of a run's executions, oldest first. */
+  async histories(runId: string): Promise<History[]> {
+    const { Client, Connection } = await import('@temporalio/client');
+    const connection = await Connection.connect({ address: this.address });
+    const queue = `ray-${readFileSync(join(this.folder, 'id'), 'utf8').trim()}`;
+    const histories: History[] = [];
+    const { workflow } = new Client({ connection });
+    for (let execution: string | undefined; execution !== ''; ) {
+      histories.unshift(await workflow.getHandle(`${queue}/${runId}`, execution).fetchHistory());
+      execution = histories[0].events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId ?? '';
+    }
+    await connection.close();
+    return histories;
   }
 
   sandbox(files: Files): Sandbox {

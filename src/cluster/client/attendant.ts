@@ -39,6 +39,8 @@ export class Attendant {
   private newsAt: number = Date.now();
   private checkedAt: number = Date.now();
   private joined = false;
+  /** The last entry that a request of ours led to. */
+  private awaited = 0;
 
   constructor(folder: string, context: Context, options: DriveOptions) {
     ({ run: this.run, cursor: this.cursor } = loadRun(folder));
@@ -52,6 +54,7 @@ export class Attendant {
     const { signal } = this.options;
     const reply = await this.context.link.send(this.run.id, request, signal);
     if (request.type === 'resume') this.joined = reply.joined;
+    this.awaited = reply.after;
     await this.reach(reply, signal);
     return reply.verdict;
   }
@@ -61,7 +64,7 @@ export class Attendant {
     const since = Date.now();
     for (;;) {
       this.read();
-      if (run.ending) return { run, verdict, interrupted: false };
+      if (run.ending && run.seq >= this.awaited) return { run, verdict, interrupted: false };
       if (options.signal?.aborted || options.drain?.aborted || this.context.closed.aborted) break;
       const ask = oldestAsk(run);
       // A daemon does not wind down for an ask, so a caller that joined its run may never see it rest.

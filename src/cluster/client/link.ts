@@ -10,6 +10,8 @@ import type { Target } from '../target.js';
 const SILENCE_MS = 5000;
 /** A worker's poll lasts a minute, and the server goes on listing a dead one for several. */
 const POLLER_LIFE_MS = 75_000;
+/** An order that is under way gets this long after an interrupt, so that the caller can halt what it began. */
+const LAST_CHANCE_MS = 2000;
 const MAX_TRIES = 5;
 /** The gRPC codes of an update that met its execution's end, or outlasted a long poll: deadline, not found, aborted. */
 const PASSING: number[] = [4, 5, 10];
@@ -39,18 +41,25 @@ export class Link {
     const attempt = (): Promise<Reply> => this.update(runId, order, updateId);
     const wayOut = `Go on with: ray --resume ${runId}. An answer can be sent again; with an ask id that is safe.`;
     const silence = setTimeout(() => this.lastWarning || this.warnOfNoWorker('has answered yet'), SILENCE_MS);
+    const cutOff = new AbortController();
+    const cutOffSoon = (): void => void setTimeout(() => cutOff.abort(), LAST_CHANCE_MS).unref();
+    signal?.addEventListener('abort', cutOffSoon);
     try {
       for (let tries = 1; !signal?.aborted; tries += 1) {
         try {
-          return await (signal ? this.connection.withAbortSignal(signal, attempt) : attempt());
+          return await this.connection.withAbortSignal(cutOff.signal, attempt);
         } catch (error) {
           const passing = error instanceof WorkflowNotFoundError || PASSING.includes(statusOf(error) ?? 0);
           if (!signal?.aborted && (!passing || tries === MAX_TRIES)) throw unreachable(this.target, error, wayOut);
         }
       }
-      throw new RayError('conflict', `interrupted before a worker took the request. ${wayOut}`);
+      throw new RayError(
+        'conflict',
+        `interrupted before a worker answered, though one may still take the request. ${wayOut}`,
+      );
     } finally {
       clearTimeout(silence);
+      signal?.removeEventListener('abort', cutOffSoon);
     }
   }
 
@@ -100,6 +109,8 @@ export class Link {
       workflowId: this.shared.workflowIdOf(runId),
       taskQueue: this.shared.queue,
       args: [runId],
+      // Time for a busy worker to replay a history.
+      workflowTaskTimeout: '30s',
       workflowIdConflictPolicy: 'USE_EXISTING',
     });
     return this.client.workflow.executeUpdateWithStart(UPDATE, { args: [order], updateId, startWorkflowOperation });

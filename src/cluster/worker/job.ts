@@ -26,6 +26,10 @@ export class RunningJob {
     });
   }
 
+  isDone(): boolean {
+    return this.outcome !== undefined;
+  }
+
   stop(): void {
     this.stopper.abort();
   }

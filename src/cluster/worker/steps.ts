@@ -20,7 +20,7 @@ export class Steps {
   private readonly store: Store;
   private readonly slots: Slots;
   private readonly premises: Premises;
-  private readonly jobs: Map<string, RunningJob> = new Map();
+  private readonly jobs: Map<string, { runId: string; job: RunningJob }> = new Map();
   private readonly sites: Map<string, Site> = new Map();
   private closing = false;
 
@@ -42,18 +42,21 @@ export class Steps {
 
   /** Call it now and then. */
   endAbandoned(): void {
-    for (const [id, job] of this.jobs) {
+    for (const [id, { runId, job }] of this.jobs) {
       if (Date.now() - job.followedAt < Math.max(ABANDONED_MS, this.host.patienceMs)) continue;
-      job.stop();
       this.jobs.delete(id);
+      if (job.isDone()) continue;
+      job.stop();
+      // The workflow has forgotten this worker, and will not release it.
+      if (![...this.jobs.values()].some((other) => other.runId === runId)) this.release(runId, true).catch(() => {});
     }
   }
 
   /** Interrupts every step, and any that still arrives, so that each goes to another worker. */
   async close(): Promise<void> {
     this.closing = true;
-    for (const job of this.jobs.values()) job.stop();
-    await Promise.all([...this.jobs.values()].map((job) => job.done));
+    for (const { job } of this.jobs.values()) job.stop();
+    await Promise.all([...this.jobs.values()].map(({ job }) => job.done));
     await Promise.all([...this.sites.keys()].map((runId) => this.release(runId, true)));
   }
 
@@ -66,7 +69,7 @@ export class Steps {
     };
     // On the common queue the activity's own slot stands for the step until it returns.
     const common = activityInfo().taskQueue !== this.host.host;
-    this.jobs.set(id, job);
+    this.jobs.set(id, { runId: request.runId, job });
     if (!common) occupy();
     const news = await job.news(0, 0);
     if (news.outcome) this.jobs.delete(id);
@@ -75,7 +78,7 @@ export class Steps {
   }
 
   private async follow(id: string, seen: number, stop: boolean): Promise<News | undefined> {
-    const job = this.jobs.get(id);
+    const job = this.jobs.get(id)?.job;
     if (stop) job?.stop();
     return job?.news(seen, FOLLOW_MS);
   }

@@ -3,7 +3,14 @@ import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DefaultLogger, type LogEntry, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import {
+  DefaultLogger,
+  type LogEntry,
+  NativeConnection,
+  Runtime,
+  Worker,
+  type WorkflowBundle,
+} from '@temporalio/worker';
 import { messageOf } from '../../language/error.js';
 import { type Claim, claimRun } from '../../runner/local/session.js';
 import { hashOf } from '../../steps/paths.js';
@@ -35,15 +42,31 @@ export interface WorkerOptions {
   say(message: string): void;
 }
 
-/** Polls three queues: the workflows and their journals, steps that have no host yet, and this worker's own. */
+interface Setting {
+  target: Target;
+  places: Places;
+  shared: Shared;
+  workflowBundle: WorkflowBundle;
+}
+
 export async function runWorker(target: Target, places: Places, options: WorkerOptions): Promise<void> {
-  const { signal, say } = options;
   await (await connect(target)).close();
   const shared = new Shared(places.state, target.namespace);
-  const logger = new DefaultLogger('WARN', (entry) => log(entry, say));
-  const telemetryOptions = { logging: { filter: { core: 'ERROR' as const }, forward: {} } };
-  Runtime.install({ logger, telemetryOptions, shutdownSignals: [] });
+  const logger = new DefaultLogger('WARN', (entry) => log(entry, options.say));
   const workflowBundle = await workflowCode(logger);
+  const telemetryOptions = { logging: { filter: { core: 'ERROR' as const }, forward: {} } };
+  const runtime = Runtime.install({ logger, telemetryOptions, shutdownSignals: [] });
+  try {
+    await poll({ target, places, shared, workflowBundle }, options);
+  } finally {
+    // Its threads would keep the process alive after an error.
+    await runtime.shutdown();
+  }
+}
+
+/** Polls three queues: the workflows and their journals, steps that have no host yet, and this worker's own. */
+async function poll({ target, places, shared, workflowBundle }: Setting, options: WorkerOptions): Promise<void> {
+  const { signal, say } = options;
   const connection = await NativeConnection.connect(target.options).catch((error: unknown) => {
     throw unreachable(target, error);
   });

@@ -154,6 +154,8 @@ export class Dispatcher {
   }
 
   private async follow(flight: Flight, job: Job): Promise<void> {
+    // Temporal refuses a continue-as-new while results keep arriving, so the next execution follows it instead.
+    if (this.owner.isLeaving()) await condition(() => !this.owner.isLeaving());
     const { seen, stop } = flight;
     const following = onHost(job)
       .followStep(job.id, seen, stop)

@@ -9,8 +9,8 @@ import { requestFor, type StepOutcome, type StepRequest } from '../../machine/st
 import type { JournalActivities, Order, Reply } from '../contract.js';
 import { Dispatcher, type DispatcherState, type Flight } from './dispatcher.js';
 
-/** A fifth of Temporal's limit, for a server that is set up never to suggest a new execution. */
-const MAX_HISTORY_EVENTS = 10_000;
+/** Far below Temporal's limit, since a worker that takes over a run must replay them all within one workflow task. */
+const MAX_HISTORY_EVENTS = 2000;
 const MAX_TIMER_MS: number = 365 * 86_400_000;
 const REPLIES_KEPT = 32;
 

@@ -1,7 +1,7 @@
 // Runs inside Temporal's sandbox. A change must still replay the histories in test/cluster/histories/.
 import { allHandlersFinished, condition, continueAsNew, defineUpdate, setHandler } from '@temporalio/workflow';
-import { type Order, type Reply, UPDATE } from './contract.js';
-import { type Carry, Execution, loadCarry } from './workflow/execution.js';
+import { type Order, type Reply, UPDATE } from '../contract.js';
+import { type Carry, Execution, loadCarry } from './execution.js';
 
 /** One run, for as long as it works or asks. Once it has ended or was halted, a further order starts this again. */
 export async function rayRun(runId: string, carry?: Carry): Promise<void> {

@@ -31,10 +31,11 @@ async function discovery(folder) {
   /** @type {Row[]} */
   const rows = [];
   await withDaemon(folder, ['--root', 'root'], async (url, startMs) => {
+    const start = await withCpu(url, startMs);
     await expectCount(`${url}/workflows`, PACKAGES);
     const rescan = await timed(() => expectCount(`${url}/workflows/rescan`, PACKAGES, 'POST'));
     rows.push(
-      { work: 'Start the daemon and discover 1,000 packages', measured: ms(startMs), goal: 'under 1 s' },
+      { work: 'Start the daemon and discover 1,000 packages', measured: start, goal: 'under 1 s' },
       { work: 'Scan 1,000 packages again', measured: ms(rescan), goal: 'under 1 s' },
     );
   });
@@ -48,6 +49,7 @@ async function pausedRuns(folder) {
   const rows = [];
   await withDaemon(folder, [], async (url, startMs) => {
     if ((await metric(url, 'ray_open_asks')) !== RUNS) throw new Error('the daemon does not have every paused run');
+    const start = await withCpu(url, startMs);
     let memory = await metric(url, 'process_resident_memory_bytes');
     /** @type {number[]} */
     const times = [];
@@ -65,7 +67,7 @@ async function pausedRuns(folder) {
     await sleep(IDLE_S * 1000);
     const idle = (await metric(url, 'ray_cpu_seconds')) - before;
     rows.push(
-      { work: 'Start the daemon with 10,000 paused runs', measured: ms(startMs), goal: 'under 3 s' },
+      { work: 'Start the daemon with 10,000 paused runs', measured: start, goal: 'under 3 s' },
       { work: 'Its memory, paging through them all', measured: `${Math.round(memory / 1e6)} MB`, goal: 'under 250 MB' },
       {
         work: 'A page of 50 asks: median, 95th percentile',
@@ -163,6 +165,11 @@ async function expectCount(url, count, method) {
 async function metric(url, name) {
   const text = await (await fetch(`${url}/metrics`)).text();
   return Number(new RegExp(`^${name} (.+)$`, 'm').exec(text)?.[1]);
+}
+
+/** On a busy machine the CPU time says more. @param {string} url @param {number} time @returns {Promise<string>} */
+async function withCpu(url, time) {
+  return `${ms(time)} (CPU, all threads: ${ms((await metric(url, 'ray_cpu_seconds')) * 1000)})`;
 }
 
 /** @param {() => Promise<unknown>} work @returns {Promise<number>} */

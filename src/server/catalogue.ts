@@ -48,8 +48,17 @@ export class Catalogue {
 
   /** Sorted by id. */
   async list(): Promise<Listed[]> {
-    if (Date.now() - this.scannedAt > FRESH_MS) await this.rescan();
+    await this.freshen();
     return [...this.byId.values()];
+  }
+
+  async freshen(): Promise<void> {
+    if (Date.now() - this.scannedAt > FRESH_MS) await this.rescan();
+  }
+
+  /** As of the last scan. */
+  get size(): number {
+    return this.byId.size;
   }
 
   /** As the last scan saw it. */
@@ -59,7 +68,7 @@ export class Catalogue {
 
   /** Looks at the disk again before it throws `not_found`. */
   async get(id: string): Promise<Listed> {
-    if (!this.byId.has(id) || Date.now() - this.scannedAt > FRESH_MS) await this.rescan();
+    if (!this.byId.has(id)) await this.rescan();
     const listed = this.byId.get(id);
     if (listed) return listed;
     const hint =

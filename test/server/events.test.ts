@@ -1,6 +1,10 @@
 import { expect, test } from 'vitest';
 import { DaemonEvent } from '../../src/server/api/events.js';
 import { EventLog } from '../../src/server/events/log.js';
+import { useAgentClis } from '../support/agent-clis.js';
+import { startDaemon } from '../support/daemon.js';
+import { COST_PER_CALL, inOrder, startModelServer } from '../support/model-server.js';
+import { Sandbox } from '../support/sandbox.js';
 import { asking, askPath, flow, listen, serving } from './support.js';
 
 const LONG = 'q'.repeat(100_000);
@@ -40,6 +44,26 @@ test("streams a run's events to its end, and picks up exactly after any of them"
   }
   expect((await listen(next, '/runs/nothing/output')).status).toBe(404);
   expect((await listen(next, `/runs/${runId}/output`, 'x')).status).toBe(400);
+});
+
+test("reports a real agent's words, cost and conversation, and goes on past a spent budget when it is raised", async () => {
+  const sandbox = new Sandbox(flow('paid', { '1_THINK.md': 'Think.', '2_END.md': 'End.' }));
+  useAgentClis(sandbox, await startModelServer(inOrder('Thought.', '<result>done</result>')));
+  const daemon = await startDaemon(sandbox, ['--root', 'flows']);
+  const runId = await daemon.start('paid', { budget: COST_PER_CALL / 2 });
+  const cost = expect.closeTo(COST_PER_CALL, 6);
+  const events = await (await listen(daemon, `/runs/${runId}/output`)).ended;
+  expect(events).toMatchObject([
+    { type: 'workflow_started' },
+    { type: 'state_started', StateType: 'markdown' },
+    { type: 'progress_message', Message: 'Thought.' },
+    { type: 'state_completed', CostUSD: cost, TotalCostUSD: cost, SessionID: expect.stringMatching(/.{36}/) },
+    { type: 'transition_occurred', ToState: '2_END.md' },
+    { type: 'workflow_failed', ErrorType: 'budget_spent' },
+  ]);
+  await daemon.post(`/runs/${runId}/retry`, { budget: 5 });
+  const rest = await (await listen(daemon, `/runs/${runId}/output`, events.at(-1).id)).ended;
+  expect(rest.at(-1)).toMatchObject({ type: 'workflow_completed', TotalCostUSD: expect.closeTo(2 * COST_PER_CALL, 6) });
 });
 
 test('ends the stream of a failed or cancelled run with a terminal event', async () => {

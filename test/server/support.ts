@@ -20,7 +20,7 @@ export function asking(id: string, attributes = '', more: Files = {}): Files {
 
 /** Its first step lasts until the file `go` exists, or the sandbox is gone. */
 export const GATED = flow('gated', {
-  '1_WAIT.sh': 'echo "$RAYMOND_WORKFLOW_ID $$" >> began.txt; while [ ! -e go ] && [ -d flows ]; do sleep 0.2; done',
+  '1_WAIT.sh': 'echo "$RAYMOND_WORKFLOW_ID $$" >> began.txt; while [ ! -e go ] && [ -d flows ]; do sleep 0.5; done',
   '2_ASK.sh': 'echo "<ask>Go on?</ask>"',
   '3_END.sh': 'echo "$RAYMOND_WORKFLOW_ID $RAYMOND_INPUT" >> answers.txt; echo "<result>got $RAYMOND_INPUT</result>"',
 });

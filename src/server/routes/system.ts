@@ -23,7 +23,7 @@ export function systemRoutes(app: App, daemon: Daemon): void {
       summary: 'Show counts for Prometheus',
       responses: { 200: { description: "In Prometheus's text format" } },
     },
-    async (c) => c.body(await metricsOf(daemon), 200, { 'Content-Type': 'text/plain; version=0.0.4; charset=utf-8' }),
+    (c) => c.body(metricsOf(daemon), 200, { 'Content-Type': 'text/plain; version=0.0.4; charset=utf-8' }),
   );
 
   app.openapi(
@@ -47,8 +47,7 @@ export function systemRoutes(app: App, daemon: Daemon): void {
   });
 }
 
-async function metricsOf({ runs, workflows }: Daemon): Promise<string> {
-  const listed = await workflows.list();
+function metricsOf({ runs, workflows }: Daemon): string {
   const all = runs.all();
   const asks = all.flatMap((run) => run.asks);
   const now = Date.now();
@@ -65,7 +64,7 @@ async function metricsOf({ runs, workflows }: Daemon): Promise<string> {
       'The cost of the runs in the store.',
       all.reduce((sum, run) => sum + run.costUsd, 0),
     ),
-    gauge('ray_workflows', 'Workflows that can be started.', listed.length),
+    gauge('ray_workflows', 'Workflows that can be started.', workflows.size),
     gauge('ray_problems', 'Workflows and runs that are left out.', workflows.problems.length + runs.problems.size),
     gauge('process_resident_memory_bytes', 'Resident memory.', process.memoryUsage.rss()),
     gauge('ray_cpu_seconds', 'Processor time used since the start.', cpuSeconds()),

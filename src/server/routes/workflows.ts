@@ -30,7 +30,10 @@ export function workflowRoutes(app: App, { workflows, runs }: Daemon): void {
       request,
       responses: { 200: json(Workflow, 'The workflow'), ...ERRORS },
     },
-    async (c) => c.json((await workflows.get(c.req.valid('param').id)).description, 200),
+    async (c) => {
+      await workflows.freshen();
+      return c.json((await workflows.get(c.req.valid('param').id)).description, 200);
+    },
   );
 
   app.openapi(
@@ -52,7 +55,7 @@ export function workflowRoutes(app: App, { workflows, runs }: Daemon): void {
       responses: { 200: json(z.array(Problem), 'Each with its reason') },
     },
     async (c) => {
-      await workflows.list();
+      await workflows.freshen();
       const problems: Problem[] = workflows.problems.map((problem) => ({ ...problem, kind: 'workflow' }));
       for (const runId of [...runs.problems.keys()]) await runs.refresh(runId);
       for (const [path, error] of runs.problems) problems.push({ path, error, kind: 'run' });

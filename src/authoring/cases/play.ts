@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { RayError } from '../../language/error.js';
+import { messageOf, RayError } from '../../language/error.js';
 import type { JournalEntry } from '../../machine/events.js';
 import type { StepRequest } from '../../machine/step.js';
 import type { DriveOptions, Stop } from '../../runner/engine.js';
@@ -49,7 +49,13 @@ export class Play {
   }
 
   async run({ scope, state }: Entry): Promise<Report> {
-    const start = findState(scope, this.test.start ?? state, process.platform === 'win32');
+    let start: string;
+    try {
+      start = findState(scope, this.test.start ?? state, process.platform === 'win32');
+    } catch (error) {
+      throw new RayError('invalid', this.test.at(['start'], messageOf(error)));
+    }
+    writeFiles(this.scratch.project, this.test.files);
     let stop: Stop;
     try {
       stop = await this.start(`${scope.location}/${start}`);
@@ -69,8 +75,7 @@ export class Play {
 
   private async start(workflow: string): Promise<Stop> {
     const { project, places, environment } = this.scratch;
-    const { input, env, files } = this.test;
-    writeFiles(project, files);
+    const { input, env } = this.test;
     const options = {
       ...{ workflow, input, runId: RUN_ID, cwd: project, workingDirectory: project, pin: false },
       environment: { ...env, ...environment },

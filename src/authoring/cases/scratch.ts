@@ -1,10 +1,10 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { TESTED_VERSIONS } from '../../agents/versions.js';
 import { PROJECT_FOLDER } from '../../runner/config.js';
 import type { Places } from '../../store/places.js';
-import { isDirectory } from '../../workflow/files.js';
+import { isDirectory, writeWhole } from '../../workflow/files.js';
 import type { Files } from './case-schema.js';
 
 /** Where one case runs, apart from the user's runs, config and project. */
@@ -37,8 +37,7 @@ export function removeScratch({ root }: Scratch): void {
 export function writeFiles(folder: string, files: Files = {}): string[] {
   return Object.entries(files).map(([name, content]) => {
     const path = join(folder, name);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, content);
+    writeWhole(path, content);
     return path;
   });
 }

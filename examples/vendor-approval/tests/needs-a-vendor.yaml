@@ -1,0 +1,3 @@
+expect:
+  path: []
+  error: requires an input

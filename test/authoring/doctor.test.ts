@@ -1,0 +1,71 @@
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { TESTED_VERSIONS } from '../../src/agents/versions.js';
+import { useAgentClis } from '../support/agent-clis.js';
+import { startModelServer } from '../support/model-server.js';
+import { Sandbox } from '../support/sandbox.js';
+
+test('it finds the real agent CLIs at their tested versions', async () => {
+  const box = new Sandbox();
+  useAgentClis(box, await startModelServer(() => ''));
+  const { code, json } = await box.ray(['doctor', '--json']);
+  expect({ code, ...json }).toMatchObject({ code: 0, errors: [], warnings: [] });
+  expect(json.agents.map(({ version }) => version)).toEqual(
+    Object.values(TESTED_VERSIONS).map(({ version }) => version),
+  );
+});
+
+test('it warns of a default backend that is missing, or of another version', async () => {
+  const box = new Sandbox({ 'bin/claude': '#!/bin/sh\necho 0.0.1' });
+  const env = { PATH: box.path('bin') };
+  expect((await box.ray(['doctor'], { env })).stdout).toContain('claude, the default backend, does not run');
+  chmodSync(box.path('bin/claude'), 0o755);
+  expect((await box.ray(['doctor'], { env })).stdout).toContain('claude is 0.0.1, and ray is tested with');
+});
+
+test('it says where each value came from, and prints no secret', async () => {
+  const box = new Sandbox({
+    'own/config.toml': '[raymond]\nbudget = 1\nmodel = "opus"',
+    '.raymond/config.toml': `[raymond]
+budget = 2
+temporal = "me:hunter2@localhost:7233"
+backend = { name = "command", options = { command = ["llm", "--key", "hunter2"] } }
+[raymond.skills]
+git_url = "https://me:hunter2@localhost/git?token=hunter2"`,
+  });
+  const env = { RAYMOND_HOME: 'own', ANTHROPIC_API_KEY: 'hunter2' };
+  const [text, { json, stdout }] = await Promise.all([
+    box.ray(['doctor'], { env }),
+    box.ray(['doctor', '--json'], { env }),
+  ]);
+  expect(text.stdout + text.stderr + stdout).not.toContain('hunter2');
+  expect(json.config).toEqual(
+    expect.arrayContaining([
+      { key: 'budget', value: 2, source: box.path('.raymond/config.toml') },
+      { key: 'model', value: 'opus', source: box.path('own/config.toml') },
+      { key: 'max_parallel', value: 8, source: 'default' },
+      expect.objectContaining({ key: 'skills.git_url', value: 'https://(hidden)@localhost/git?(hidden)' }),
+    ]),
+  );
+});
+
+test('it reports a broken config, a damaged run and an interrupted one together', async () => {
+  const box = new Sandbox({ 'ok/1_A.sh': 'echo hi', 'dies/1_A.sh': 'kill -9 $PPID', file: '' });
+  box.env.RAYMOND_STATE_DIR = box.path('store');
+  await Promise.all(
+    [
+      ['ok', 'good'],
+      ['ok', 'bad'],
+      ['dies', 'cut'],
+    ].map(([w, id]) => box.ray([w, '--workflow-id', id])),
+  );
+  const journal = box.path('store/runs/bad/journal.jsonl');
+  writeFileSync(journal, readFileSync(journal, 'utf8').replace('step_started', 'step_starved'));
+  box.write({ '.raymond/config.toml': '[raymond]\nbudget = "lots"' });
+  const { code, json } = await box.ray(['doctor', '--json']);
+  expect(code).toBe(1);
+  expect(json.store.runs).toEqual({ completed: 1, damaged: 1, interrupted: 1 });
+  expect(json.errors).toEqual([expect.stringContaining('budget'), expect.stringContaining('journal.jsonl')]);
+  expect(json.warnings).toEqual([expect.stringContaining('ray --resume cut')]);
+  expect((await box.ray(['doctor', '--state-dir', 'file/x'])).stdout).toContain('runs cannot be kept there');
+});

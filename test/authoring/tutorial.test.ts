@@ -1,0 +1,65 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { useAgentClis } from '../support/agent-clis.js';
+import { type ModelRequest, type Reply, startModelServer } from '../support/model-server.js';
+import { program } from '../support/programs.js';
+import { repository, Sandbox } from '../support/sandbox.js';
+import { bash, blocksOf, putRayOnPath, succeed } from './support.js';
+
+const blocksIn = (file: string) => blocksOf(readFileSync(join(repository, file), 'utf8'));
+
+/** Plays both the workflow's agent and the Claude that calls the skill, which has only SKILL.md to go by. */
+function play({ prompt, userTexts, toolResults, raw, body }: ModelRequest, project: string): Reply {
+  if (prompt.includes('Plan this change')) return '<ask next="2_DECIDE">Shall I write the file?</ask>';
+  if (prompt.includes('The plan is approved')) {
+    const file_path = join(project, /\w+\.txt/.exec(userTexts[0])[0]);
+    return toolResults.length > 0 ? '<goto>4_CHECK</goto>' : { tool: 'Write', input: { file_path, content: 'Hi\n' } };
+  }
+  const skill = userTexts.find((text) => text.includes('Invocation Instructions'));
+  if (!skill)
+    return raw.includes('needs sign-off') ? { tool: 'Skill', input: { skill: 'safe-change' } } : 'No such skill.';
+  if (toolResults.length > 0) return toolResults.at(-1);
+
+  const [start, resume] = blocksOf(skill).map(({ text }) => text);
+  const said = JSON.stringify(body.messages);
+  const command =
+    prompt === 'approve'
+      ? resume
+          .replace('its run_id', /safe-change-[a-z0-9]{6}/.exec(said)[0])
+          .replace('its asking.ask_id', /ask_main_\d+/.exec(said)[0])
+          .replace('the answer', prompt)
+      : start.replace('the input', 'Write a farewell to bye.txt');
+  const folder = /Base directory for this skill: (.*)/.exec(skill)[1];
+  return { tool: 'Bash', input: { command: command.replace('$PACKAGE', folder) } };
+}
+
+test.skipIf(!program('jq') || !program('unzip'))('the tutorial prints what it says it does', async () => {
+  const box = new Sandbox();
+  const model = await startModelServer((request) => play(request, box.project));
+  useAgentClis(box, model);
+  putRayOnPath(box);
+  const blocks = blocksIn('docs/tutorial.md');
+  const script = blocks.map(({ language, text }) => (language === 'sh' ? text : "printf '\\0'\n")).join('');
+  const { stdout, stderr } = await bash(box, ['--norc', '-c', script]);
+
+  const outputs = stdout.split('\0');
+  for (const [index, { text }] of blocks.filter(({ language }) => language === 'text').entries()) {
+    const parts = text.trim().split(/\s*…\s*/);
+    const pattern = parts.map((part) => part.replace(/[^\w\s]/g, '\\$&')).join('.*');
+    expect(outputs[index].trim(), stderr).toMatch(new RegExp(`^${pattern}$`, 's'));
+  }
+  expect([box.read('hello.txt'), box.read('bye.txt')]).toEqual(['Hi\n', 'Hi\n']);
+  expect((await box.ray(['--list', '--json'])).json).toMatchObject([{ status: 'completed' }, { status: 'completed' }]);
+});
+
+test('the commands of the starter skill run, and so does the case in the manual', async () => {
+  const box = new Sandbox();
+  putRayOnPath(box);
+  const commands = blocksIn('src/skills/assets/starters/write-ray-workflow/SKILL.md').map(({ text }) => text);
+  expect(await succeed(bash(box, ['--norc', '-ec', commands.join('')]))).toMatch(
+    /ok +declined.*my-workflow-\w{64}\.zip$/s,
+  );
+  box.write({ 'manual.yaml': blocksIn('docs/testing.md')[0].text });
+  expect(await succeed(box.ray(['test', 'my-workflow', '--case', 'manual.yaml']))).toContain('1 passed');
+});

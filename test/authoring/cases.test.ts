@@ -1,6 +1,9 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { readCase } from '../../src/authoring/cases/case-file.js';
 import { useAgentClis } from '../support/agent-clis.js';
 import { startModelServer } from '../support/model-server.js';
 import { type Files, Sandbox } from '../support/sandbox.js';
@@ -35,6 +38,7 @@ test('each expectation passes when it is met and fails when it is not', async ()
     asking: ['expect: {exit: "2", asks: [{matches: "^Ship.*\\\\?$"}]}'],
     expired: ['answers: [{expire: true}]\nexpect: {path: [1_ASK, LATE], result: late}'],
     refused: ['answers: [{text: maybe, refused: true}, NO]\nexpect: {result: no}'],
+    accents: ['replies: {1_ASK: <result>caf\u00e9</result>}\nexpect: {result: cafe\u0301}'],
     started: ['start: LATE\nexpect: {path: [LATE]}'],
     path: [
       'answers: [no]\nexpect:\n  path:\n    - 1_ASK\n    - LATE',
@@ -120,6 +124,31 @@ expect: {result: 1=all 2=own, path: {main_work1: [WORK, GOT, child/START, BACK]}
     ],
     nobody: ['answers: [a, b]\nexpect: {path: {main_work3: [WORK]}}', 'Its agents: main, main_work1, main_work2'],
   });
+});
+
+test('fork order holds whatever the workers are named, and for their own forks', async () => {
+  const ask = (name: string) => `echo '<ask next="END">${name}?</ask>'`;
+  await check(
+    {
+      'w/START.sh': "echo '<fork>Z9</fork><fork>A1</fork><join>END</join>'",
+      'w/Z9.sh': "echo '<fork>INNER</fork><goto>OUTER</goto>'",
+      'w/OUTER.sh': ask('outer'),
+      'w/INNER.sh': ask('inner'),
+      'w/A1.sh': ask('last'),
+      'w/END.sh': "echo '<result></result>'",
+    },
+    { order: ['expect: {exit: 2, asks: [outer, inner, last]}'] },
+  );
+});
+
+test('any text comes back from a case file as it went in', () => {
+  const box = new Sandbox();
+  const texts = fc.oneof(fc.string({ unit: 'binary' }), fc.stringMatching(/^[ \n\r\t#:~01.exnul-]{0,8}$/));
+  const property = fc.property(texts, (text) => {
+    box.write({ 'case.yaml': stringify({ input: text, answers: [text], expect: { result: text } }, { lineWidth: 0 }) });
+    expect(readCase(box.path('case.yaml'))).toMatchObject({ input: text, answers: [{ text }] });
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 test('no model is called, by a prompt or by a script, and nothing is left behind', async () => {

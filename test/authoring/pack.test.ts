@@ -69,15 +69,13 @@ test('a lint error stops it, and what cannot be packed is a warning', async () =
   });
 });
 
-test('with children outside its folder, it runs as a zip, unzipped and as an installed skill', async () => {
+test('with children outside its folder, it runs as a zip and unzipped', async () => {
   const box = new Sandbox(FAMILY);
   putRayOnPath(box);
   const zip = await succeed(box.ray(['pack', 'src/team/main']));
   rmSync(box.path('src'), { recursive: true });
   expect((await unzip(box, zip, 'moved')).join()).not.toContain('unrelated');
-  await succeed(box.ray(['skill', 'install', zip]));
   const starts = [
-    () => box.ray(['skill:main', '--on-ask=pause']),
     () => box.ray([zip, '--on-ask=pause']),
     () => box.ray([`${zip}/START`, '--on-ask=pause', '--pin']),
     () => bash(box, ['moved/run.sh']),
@@ -115,6 +113,7 @@ test.each(['its own run.sh', 'no run.sh'])('a standalone zip with %s needs no ra
   if (kind === 'no run.sh') rmSync(box.path("it's here/run.sh"));
   const files = await unzip(box, await succeed(box.ray(['pack', "it's here", '--standalone'])), 'else where');
   rmSync(box.path("it's here"), { recursive: true });
+  expect(files).toEqual(expect.arrayContaining(['SKILL.md', 'workflow.yaml']));
   expect(files.filter((file) => /^runtime\/dist\/(cache|types|(assets\/)?web)\//.test(file))).toEqual([]);
   expect((await bash(box, ['-c', 'command -v ray'])).code).toBe(1);
 

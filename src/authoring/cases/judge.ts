@@ -12,7 +12,7 @@ import type { AskSeen, Visit } from './trace.js';
 const SHOWN_LENGTH = 300;
 const SHOWN_STEPS = 5;
 
-export const EXIT_CODES: Record<Report['status'], number> = { completed: 0, failed: 1, cancelled: 1, asking: 2 };
+const EXIT_CODES: Record<Report['status'], number> = { completed: 0, failed: 1, cancelled: 1, asking: 2 };
 
 /** How a run differs from its case. What only follows from an earlier difference is left out. */
 export function judge(test: Case, play: Play, report: Report, project: string): string[] {
@@ -127,9 +127,9 @@ function differ({ equals, contains = [], matches }: Matcher = {}, given: string 
   return `does not match /${matches}/.\n  got: ${quote(text)}`;
 }
 
-/** A YAML block ends in a line break, and Windows scripts print CRLF. Neither is a difference. */
+/** A YAML block ends in a line break, and Windows scripts print CRLF. Neither is a difference, nor how an accent is encoded. */
 function tidy(text: string): string {
-  return text.replaceAll('\r\n', '\n').trim();
+  return text.replaceAll('\r\n', '\n').normalize().trim();
 }
 
 function lastSteps(visits: Visit[]): string {

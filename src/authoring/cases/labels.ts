@@ -10,9 +10,3 @@ export function labelOf(rootScope: string, { scope, state }: { scope: string; st
 export function names(written: string, label: string): boolean {
   return sameTarget(written, label);
 }
-
-/** Fork order, which unlike the order in time is the same in every run. */
-export function byAgent(a: string, b: string): number {
-  const counts = (id: string): string => id.replace(/[^\d_]/g, '');
-  return counts(a).localeCompare(counts(b), 'en', { numeric: true }) || a.localeCompare(b, 'en');
-}

@@ -13,7 +13,7 @@ import type { Case } from './case-file.js';
 import type { CaseAnswer } from './case-schema.js';
 import { names } from './labels.js';
 import { Replies } from './replies.js';
-import { type Scratch, writeFiles } from './scratch.js';
+import { environmentIn, type Scratch, writeFiles } from './scratch.js';
 import { type AskSeen, Trace } from './trace.js';
 
 const RUN_ID = 'test-run';
@@ -74,11 +74,11 @@ export class Play {
   }
 
   private async start(workflow: string): Promise<Stop> {
-    const { project, places, environment } = this.scratch;
+    const { project, places } = this.scratch;
     const { input, env } = this.test;
     const options = {
       ...{ workflow, input, runId: RUN_ID, cwd: project, workingDirectory: project, pin: false },
-      environment: { ...env, ...environment },
+      environment: environmentIn(this.scratch, env),
       settings: { budgetUsd: 0, transcripts: false },
     };
     const plan = await planRun(options, places, 'cli');

@@ -12,8 +12,7 @@ export interface Scratch {
   root: string;
   project: string;
   places: Places;
-  /** For scripts, so that a `ray` or an agent CLI that they start stays in the test as well. */
-  environment: Record<string, string>;
+  bin: string;
 }
 
 export function makeScratch(places: Places, userProject: string): Scratch {
@@ -23,10 +22,13 @@ export function makeScratch(places: Places, userProject: string): Scratch {
   const skills = join(userProject, PROJECT_FOLDER, 'skills');
   if (isDirectory(skills)) symlinkSync(skills, join(project, PROJECT_FOLDER, 'skills'), 'junction');
   writeRefusals(bin);
-  return {
-    ...{ root, project, places: { ...places, state, config: root } },
-    environment: { RAYMOND_STATE_DIR: state, PATH: `${bin}${delimiter}${process.env.PATH ?? ''}` },
-  };
+  return { root, project, bin, places: { ...places, state, config: root } };
+}
+
+/** For scripts, so that a `ray` or an agent CLI that they start stays in the test as well. */
+export function environmentIn({ places, bin }: Scratch, given: Record<string, string> = {}): Record<string, string> {
+  const path = given.PATH ?? process.env.PATH ?? '';
+  return { ...given, RAYMOND_STATE_DIR: places.state, PATH: `${bin}${delimiter}${path}` };
 }
 
 export function removeScratch({ root }: Scratch): void {

@@ -1,6 +1,6 @@
 import { askOpenedBy, type EventOf, type JournalEntry } from '../../machine/events.js';
 import type { Blobs, Text } from '../../machine/text.js';
-import { byAgent, labelOf } from './labels.js';
+import { labelOf } from './labels.js';
 
 /** One step. A reminder or a retry is a further try of the same one. */
 export interface Visit {
@@ -33,6 +33,8 @@ export class Trace {
   readonly closed: string[] = [];
   steps: number = 0;
   rootScope: string = '';
+  /** Keys that sort workers by parent, then by fork. Unlike the order in time, that is the same in every run. */
+  private readonly places: Map<string, string> = new Map();
   private readonly blobs: () => Blobs;
 
   constructor(blobs: () => Blobs) {
@@ -45,6 +47,7 @@ export class Trace {
     const visit = 'agentId' in entry ? this.latest(entry.agentId ?? '') : undefined;
     if (!visit) return;
     if (entry.type === 'step_finished') Object.assign(visit, { finish: entry, failure: undefined });
+    if (entry.type === 'step_finished') for (const { id } of entry.workers) this.place(id, entry.agentId);
     if (entry.type === 'step_failed') visit.failure = entry.failure.message;
     if (entry.type === 'step_continued' && entry.problem !== undefined)
       visit.rejected.push({ output: this.textOf(entry.output ?? ''), problem: entry.problem });
@@ -73,12 +76,21 @@ export class Trace {
 
   /** Agents in fork order, each with its steps. */
   sortedPaths(): [agentId: string, visits: Visit[]][] {
-    return [...this.paths].sort(([a], [b]) => byAgent(a, b));
+    return [...this.paths].sort(([a], [b]) => this.compare(a, b));
   }
 
   /** Every ask, by agent in fork order. */
   sortedAsks(): AskSeen[] {
-    return [...this.asks.values()].sort((a, b) => byAgent(a.visit.agentId, b.visit.agentId));
+    return [...this.asks.values()].sort((a, b) => this.compare(a.visit.agentId, b.visit.agentId));
+  }
+
+  private place(workerId: string, parentId: string): void {
+    this.places.set(workerId, `${this.places.get(parentId) ?? ''}${String(this.places.size).padStart(5, '0')}`);
+  }
+
+  private compare(agentId: string, otherId: string): number {
+    const [a = '', b = ''] = [this.places.get(agentId), this.places.get(otherId)];
+    return Number(a > b) - Number(a < b);
   }
 
   private begin({ stepId, agentId, scope, state }: EventOf<'step_started'>): void {

@@ -19,7 +19,8 @@ set RAY_ARGUMENTS=--resume "%RUN_ID%"
 if defined BUDGET set RAY_ARGUMENTS=%RAY_ARGUMENTS% --budget "%BUDGET%"
 rem cmd would take parts of INPUT for commands, so ray reads the variable itself, as it does ASK_ID.
 set RAY_ARGUMENTS=%RAY_ARGUMENTS% --input-env INPUT
-call ray %RAY_ARGUMENTS%
+rem npm installs ray as a batch file, which would never return here if it ran in this cmd.
+cmd /d /c ray %RAY_ARGUMENTS%
 rem cmd has exit codes of its own, such as 9009 for a missing program.
 if errorlevel 3 exit /b 1
 exit /b %ERRORLEVEL%

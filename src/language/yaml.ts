@@ -19,10 +19,14 @@ type Fault = { message: string; offset?: number };
 const MAX_ALIASES: number = 2000;
 const MAX_PROBLEMS: number = 20;
 
+let library: typeof Yaml | undefined;
+
 /** Reads YAML that someone else wrote. Whatever is wrong comes back as problems. */
 export function parseYaml(text: string): ParsedYaml {
   // Bundled, a require is evaluated on first use, so a workflow with no YAML never pays for the parser.
-  const yaml: typeof Yaml = require('yaml');
+  // Each further one would copy all of its exports again.
+  library ??= require('yaml') as typeof Yaml;
+  const yaml = library;
   const lineCounter = new yaml.LineCounter();
   const lineAt = (offset?: number): number | undefined =>
     offset === undefined ? undefined : lineCounter.linePos(offset).line;

@@ -7,6 +7,7 @@ import { setUp } from './harness/setup.mjs';
 import { lint, skills } from './rows/authoring.mjs';
 import { forks, forksScale } from './rows/forks.mjs';
 import { ask, resume } from './rows/pause.mjs';
+import { prompts } from './rows/prompts.mjs';
 import { steps, stepsScale } from './rows/steps.mjs';
 import { crowd, history } from './rows/store.mjs';
 
@@ -22,11 +23,12 @@ const COMPARISONS = {
   'forks-scale': forksScale,
   history,
   crowd,
+  prompts,
   lint,
   skills,
 };
 /** Modules beside this one that take their own measurements. @type {string[]} */
-const REPORTERS = [];
+const REPORTERS = ['daemon', 'cluster'];
 const NAMES = [...Object.keys(COMPARISONS), ...REPORTERS];
 
 const USAGE = `Usage: npm run bench -- [options]

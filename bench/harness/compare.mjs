@@ -1,6 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { cleanUp } from './clean-ups.mjs';
 import { Scratch } from './scratch.mjs';
 
 /** @import { Sample } from './scratch.mjs' */
@@ -11,7 +12,6 @@ import { Scratch } from './scratch.mjs';
  * @typedef {object} Bench
  * @property {Options} options
  * @property {(files?: Record<string, string>) => Scratch} scratch
- * @property {(() => void)[]} cleanUps
  */
 
 /**
@@ -38,7 +38,7 @@ import { Scratch } from './scratch.mjs';
 export async function compare(comparison, options) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'ray-bench-')));
   /** @type {Bench} */
-  const bench = { options, scratch: (files = {}) => new Scratch(mkdtempSync(join(root, 's')), files), cleanUps: [] };
+  const bench = { options, scratch: (files = {}) => new Scratch(mkdtempSync(join(root, 's')), files) };
   try {
     /** @type {Outcome[]} */
     const outcomes = (await comparison.prepare(bench)).map((contender) => ({ ...contender, samples: [] }));
@@ -50,7 +50,7 @@ export async function compare(comparison, options) {
     }
     return outcomes;
   } finally {
-    for (const cleanUp of bench.cleanUps) cleanUp();
+    cleanUp();
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -1,6 +1,8 @@
 import { availableParallelism, cpus, loadavg, release, totalmem, type } from 'node:os';
+import { meetsGoal } from './reported.mjs';
 
 /** @import { Comparison, Goal, Outcome } from './compare.mjs' */
+/** @import { Row } from './reported.mjs' */
 /** @import { Sample } from './scratch.mjs' */
 
 /** @typedef {Required<Goal> & { cpuMs: number }} Figures */
@@ -43,10 +45,10 @@ export function outcomeLines({ work, goal }, outcomes) {
   });
 }
 
-/** @param {{ work: string, measured: string, goal: string, met?: boolean }[]} rows @returns {string[]} */
+/** @param {Row[]} rows @returns {string[]} */
 export function reportedLines(rows) {
-  return rows.map(({ work, measured, goal, met }) =>
-    line([work, 'ray', measured, '', '', '', '', '', goal, met === undefined ? '' : verdict(met)]),
+  return rows.map((row) =>
+    line([row.work, 'ray', row.measured, '', '', '', '', '', row.goal, verdict(meetsGoal(row))]),
   );
 }
 
@@ -66,8 +68,9 @@ function judge(figures, goal) {
   return [text, verdict(limits.every(([key, limit]) => figures[key] <= limit))];
 }
 
-/** @param {boolean} met @returns {string} */
+/** @param {boolean | undefined} met @returns {string} */
 function verdict(met) {
+  if (met === undefined) return '';
   return met ? 'met' : '**missed**';
 }
 

@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { REPOSITORY } from './setup.mjs';
 
@@ -29,8 +29,8 @@ export class Scratch {
   /** @param {Record<string, string>} files @returns {void} */
   write(files) {
     for (const [file, content] of Object.entries(files)) {
-      mkdirSync(dirname(join(this.project, file)), { recursive: true });
-      writeFileSync(join(this.project, file), content);
+      mkdirSync(dirname(resolve(this.project, file)), { recursive: true });
+      writeFileSync(resolve(this.project, file), content);
     }
   }
 

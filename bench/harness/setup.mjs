@@ -16,6 +16,16 @@ export function setUp(...flags) {
 export async function importSource(source, folder) {
   const { build } = await import('esbuild');
   const outfile = join(folder, `${source.replaceAll('/', '-')}.mjs`);
-  await build({ entryPoints: [join(REPOSITORY, source)], bundle: true, platform: 'node', format: 'esm', outfile });
+  const cleanUps = new URL('clean-ups.mjs', import.meta.url).href;
+  await build({
+    entryPoints: [join(REPOSITORY, source)],
+    outfile,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    define: { 'import.meta.url': JSON.stringify(pathToFileURL(join(REPOSITORY, source)).href) },
+    alias: { vitest: cleanUps },
+    external: [cleanUps],
+  });
   return import(pathToFileURL(outfile).href);
 }

@@ -1,4 +1,5 @@
 // Each worker doubles its number, and the state after the join adds them up.
+import { installPeers, LANGGRAPH, LOBSTER_RUN, lobsterScript, lobsterWorkflow } from '../harness/peers.mjs';
 import { checked, RAY } from '../harness/scratch.mjs';
 
 /** @import { Bench, Comparison, Contender } from '../harness/compare.mjs' */
@@ -8,7 +9,10 @@ export const forks = {
   work: '200 forked scripts, joined',
   goal: { peakMb: 100 },
   runs: 3,
-  prepare: (bench) => [{ name: 'ray', role: 'subject', run: fanOut(bench, 200, [...RAY, 'fan']) }],
+  prepare: (bench) => [
+    { name: 'ray', role: 'subject', run: fanOut(bench, 200, [...RAY, 'fan']) },
+    ...(bench.options.peers ? peerFans(bench, 200) : []),
+  ],
 };
 
 /** @type {Comparison} */
@@ -25,6 +29,21 @@ export const forksScale = {
   },
 };
 
+/** @param {Bench} bench @param {number} total @returns {Contender[]} */
+function peerFans(bench, total) {
+  installPeers();
+  const branches = Array.from({ length: total }, (_, n) => lobsterScript(`work${n}`, 'fan/WORK.sh', String(n + 1)));
+  const workflow = lobsterWorkflow([
+    lobsterScript('list', 'fan/START.sh'),
+    { id: 'work', parallel: { branches } },
+    { ...lobsterScript('sum', 'fan/SUM.sh'), stdin: '$work.json' },
+  ]);
+  return [
+    { name: 'LangGraph', run: fanOut(bench, total, [...LANGGRAPH, 'fan']) },
+    { name: 'Lobster', run: fanOut(bench, total, LOBSTER_RUN, workflow) },
+  ];
+}
+
 /**
  * @param {Bench} bench @param {number} total @param {string[]} command @param {Record<string, string>} files
  * @returns {Contender['run']}
@@ -32,7 +51,8 @@ export const forksScale = {
 function fanOut(bench, total, command, files = {}) {
   const scratch = bench.scratch({
     'fan/START.sh': `for n in {1..${total}}; do echo "<fork input='$n'>WORK.sh</fork>"; done\necho '<join>SUM.sh</join>'\n`,
-    'fan/WORK.sh': 'echo "<result>doubled $((RAYMOND_INPUT * 2))</result>"\n',
+    // In quotes, because Lobster collects only JSON from its branches.
+    'fan/WORK.sh': `echo '"<result>doubled' $((RAYMOND_INPUT * 2))'</result>"'\n`,
     'fan/SUM.sh': `grep -o 'doubled [0-9]*' "$RAYMOND_INPUT_FILE" | awk '{ s += $2 } END { print "<result>sum " s "</result>" }'\n`,
     ...files,
   });

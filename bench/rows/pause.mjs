@@ -1,4 +1,5 @@
 // One script, a question, and a script that uses the answer. The two halves are timed apart.
+import { installPeers, LANGGRAPH, LOBSTER, LOBSTER_RUN, lobsterScript, lobsterWorkflow } from '../harness/peers.mjs';
 import { checked, NODE, RAY } from '../harness/scratch.mjs';
 
 /** @import { Bench, Comparison, Contender } from '../harness/compare.mjs' */
@@ -7,12 +8,11 @@ import { checked, NODE, RAY } from '../harness/scratch.mjs';
 /** @typedef {Sample & { resume: () => Promise<Sample> }} Paused */
 /** @typedef {Omit<Contender, 'run'> & { start: () => Promise<Paused> }} Pauser */
 
-export const QUESTION = 'Ship 1.4.0?';
+const QUESTION = 'Ship 1.4.0?';
 export const ASKING = {
   'release/START.sh': `echo '<ask next="SHIP.sh">${QUESTION}</ask>'\n`,
   'release/SHIP.sh': 'echo "<result>answered $RAYMOND_INPUT</result>"\n',
 };
-const RESULT = 'answered yes';
 
 /** @type {Comparison} */
 export const ask = {
@@ -41,22 +41,54 @@ function bareNode(bench) {
 
 /** @param {Bench} bench @returns {Pauser[]} */
 function pausers(bench) {
-  const { raymond } = bench.options;
+  const { peers, raymond } = bench.options;
   return [
     { name: 'ray', role: 'subject', start: startRelease.bind(null, bench.scratch(ASKING), RAY) },
+    ...(peers ? peerPausers(bench) : []),
     ...(raymond ? [{ name: 'Raymond', start: startRelease.bind(null, bench.scratch(ASKING), [raymond]) }] : []),
+  ];
+}
+
+/** @param {Bench} bench @returns {Pauser[]} */
+function peerPausers(bench) {
+  installPeers();
+  const workflow = lobsterWorkflow([
+    lobsterScript('build', 'release/START.sh'),
+    { id: 'confirm', approval: QUESTION },
+    { ...lobsterScript('ship', 'release/SHIP.sh', 'yes'), when: '$confirm.approved' },
+  ]);
+  return [
+    { name: 'LangGraph', start: startLangGraph.bind(null, bench.scratch(ASKING)) },
+    { name: 'Lobster', start: startLobster.bind(null, bench.scratch({ ...ASKING, ...workflow })) },
   ];
 }
 
 /** @param {Scratch} scratch @param {string[]} runner ray or Raymond @returns {Promise<Paused>} */
 export async function startRelease(scratch, runner) {
-  const paused = await scratch.run([...runner, 'release', '--on-ask=pause'], 2);
-  const { run_id, asking } = JSON.parse(paused.stdout);
-  return {
-    ...checked(paused, asking.prompt, QUESTION),
-    async resume() {
-      const exit = await scratch.run([...runner, '--resume', run_id, '--input', 'yes']);
-      return checked(exit, exit.stdout.includes(RESULT) && RESULT, RESULT);
-    },
-  };
+  const exit = await scratch.run([...runner, 'release', '--on-ask=pause'], 2);
+  const { run_id, asking } = JSON.parse(exit.stdout);
+  const answer = [...runner, '--resume', run_id, '--input', 'yes'];
+  return { ...checked(exit, asking.prompt, QUESTION), resume: () => finish(scratch, answer) };
+}
+
+/** @param {Scratch} scratch @returns {Promise<Paused>} */
+async function startLangGraph(scratch) {
+  const exit = await scratch.run([...LANGGRAPH, 'release']);
+  const { thread, question } = JSON.parse(exit.stdout);
+  const answer = [...LANGGRAPH, 'release', thread, 'yes'];
+  return { ...checked(exit, question, QUESTION), resume: () => finish(scratch, answer) };
+}
+
+/** @param {Scratch} scratch @returns {Promise<Paused>} */
+async function startLobster(scratch) {
+  const exit = await scratch.run(LOBSTER_RUN);
+  const { prompt, resumeToken } = JSON.parse(exit.stdout).requiresApproval;
+  const answer = [...LOBSTER, 'resume', '--token', resumeToken, '--approve', 'yes'];
+  return { ...checked(exit, prompt, QUESTION), resume: () => finish(scratch, answer) };
+}
+
+/** @param {Scratch} scratch @param {string[]} command @returns {Promise<Sample>} */
+async function finish(scratch, command) {
+  const exit = await scratch.run(command);
+  return checked(exit, /answered (\w+)/.exec(exit.stdout)?.[1], 'yes');
 }

@@ -1,4 +1,5 @@
 // Every contender runs one script again and again, and gives it the last output as its input.
+import { installPeers, LANGGRAPH, LOBSTER_RUN, lobsterScript, lobsterWorkflow } from '../harness/peers.mjs';
 import { checked, NODE, RAY } from '../harness/scratch.mjs';
 
 /** @import { Bench, Comparison, Contender } from '../harness/compare.mjs' */
@@ -18,10 +19,11 @@ export const steps = {
   goal: { timeRatio: 1.2 },
   runs: 5,
   prepare(bench) {
-    const { raymond } = bench.options;
+    const { peers, raymond } = bench.options;
     return [
       { name: 'a Node loop', role: 'floor', run: count(bench, 300, [NODE, 'loop.cjs'], { 'loop.cjs': LOOP }) },
       { name: 'ray', role: 'subject', run: count(bench, 300, [...RAY, 'count']) },
+      ...(peers ? peerCounters(bench, 300) : []),
       ...(raymond ? [{ name: 'Raymond', run: count(bench, 300, [raymond, 'count']) }] : []),
     ];
   },
@@ -40,6 +42,19 @@ export const stepsScale = {
     ];
   },
 };
+
+/** @param {Bench} bench @param {number} total @returns {Contender[]} */
+function peerCounters(bench, total) {
+  installPeers();
+  // Lobster has no jumps, so its steps are written out.
+  const unrolled = Array.from({ length: total }, (_, n) =>
+    lobsterScript(`step${n + 1}`, 'count/START.sh', n === 0 ? '' : `$step${n}.stdout`),
+  );
+  return [
+    { name: 'LangGraph', run: count(bench, total, [...LANGGRAPH, 'count']) },
+    { name: 'Lobster', run: count(bench, total, LOBSTER_RUN, lobsterWorkflow(unrolled)) },
+  ];
+}
 
 /** A state that counts its own steps, and ends with the tag `last`. @param {number} total @param {string} last @returns {string} */
 export function counter(total, last) {

@@ -29,7 +29,8 @@ export async function serve(daemon: Daemon): Promise<void> {
       await daemon.start(id).catch((error) => daemon.log(`--launch ${id}: ${messageOf(error)}`));
     }
     if (!daemon.draining.aborted) await once(daemon.draining, 'abort');
-    daemon.log('shutting down after the running steps. Interrupt again to end them.');
+    const how = daemon.stopping.aborted ? 'now.' : 'after the running steps. Interrupt again to end them.';
+    daemon.log(`shutting down ${how}`);
   } finally {
     await daemon.close();
     daemon.workflows.close();

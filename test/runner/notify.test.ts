@@ -134,12 +134,15 @@ test('the library notifies too, but not of a blank result where silence is allow
   expect(heard().map(({ run_id }) => run_id)).toEqual(['news', 'blank']);
 });
 
-test('a wrong setting stops a new run, but never an answer', async () => {
+test('a wrong setting stops a new run, but not an answer from the library', async () => {
   const { box, ask, log } = project('');
   const { run_id } = (await ask()).json;
   expect(box.exists('state/outbox')).toBe(false);
   box.write({ '.raymond/config.toml': '[raymond.notify]\nwebhook = "example.com"' });
   expect(await ask()).toMatchObject({ code: 1, stderr: expect.stringContaining('raymond.notify.webhook must be') });
-  expect((await box.ray(['--resume', run_id, '--input', 'yes'])).stdout).toBe('shipped\n');
+  const script = `new (require(process.argv[1]).Ray)().answer(process.argv[2], { text: 'yes' })
+    .then(({ result }) => console.log(result));`;
+  const answered = await box.start(process.execPath, ['-e', script, join(repository, 'dist/index.js'), run_id]).exit;
+  expect(answered.stdout).toBe('shipped\n');
   expect(log()).toEqual([expect.stringContaining('no notifications are sent')]);
 });

@@ -1,7 +1,8 @@
 // The keys of config.toml. To add a setting, add it here and to config-template.ts.
 import * as z from 'zod/mini';
 import { parseDuration } from '../language/duration.js';
-import { backendField, booleanField, numberField, textField } from '../language/fields.js';
+import { backendField, booleanField, listField, numberField, textField } from '../language/fields.js';
+import { areSpans, isTimeZone } from '../skills/routines/settings.js';
 
 const TABLE: string = 'must be a table, written as a [heading]';
 const DURATION: string = 'must be a number of seconds, or a duration such as "90s"';
@@ -70,6 +71,15 @@ const NOTIFY = {
 
 const MCP = { model_answers: booleanField, wait: secondsField } as const;
 
+const ROUTINES = {
+  time_zone: textField.check(z.refine(isTimeZone, 'must be a time zone such as "Europe/Lisbon"')),
+  tick: secondsField.check(z.refine((seconds) => seconds >= 1 && seconds <= 3600, 'must be a second to an hour')),
+  daily_budget: numberField,
+  searxng_url: anyText.check(z.regex(/^(?:https?:\/\/\S+)?$/i, 'must be an http:// or https:// address')),
+  windows: z.record(z.string(), listField.check(z.refine(areSpans, 'must be hours such as "07:00-10:00"')), TABLE),
+  facts: z.record(z.string(), anyText, TABLE),
+} as const;
+
 const RAYMOND = {
   budget: numberField,
   dangerously_skip_permissions: booleanField,
@@ -87,6 +97,7 @@ const RAYMOND = {
   temporal: anyText,
   serve: z.partial(z.object(SERVE, TABLE)),
   skills: z.partial(z.object(SKILLS, TABLE)),
+  routines: z.partial(z.object(ROUTINES, TABLE)),
   notify: z.partial(z.object(NOTIFY, TABLE)),
   mcp: z.partial(z.object(MCP, TABLE)),
 } as const;

@@ -95,6 +95,23 @@ const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " be
 
 ## The program that runs a service's image. By default docker, else podman.
 # container_engine = "docker"
+
+[raymond.routines]
+## The zone of cron lines, windows and the budget's day. By default this machine's.
+# time_zone = "Europe/Lisbon"
+
+## Seconds between looks for a routine whose cooldown is over.
+# tick = 60
+
+## USD that all routines together may spend in a day. 0 means no limit.
+# daily_budget = 5.0
+
+## The SearXNG server behind a tool's searchWeb.
+# searxng_url = "http://localhost:8888"
+
+## Hours that a routine's window may name, and facts that its context may.
+# windows = { commute = ["07:00-10:00", "16:00-19:00"] }
+# facts = { place = "Lisbon" }
 `;
 
 /** Writes the project's config file with every key commented out, and returns its path. */

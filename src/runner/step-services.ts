@@ -22,6 +22,7 @@ export function withSkills(
     return {
       library: libraryFor(places, project),
       maxPromptBytes: config.max_prompt_size ?? MAX_PROMPT_BYTES,
+      routines: async () => (await import('./routines.js')).routinesFor((await loadConfig(project, places)).config),
       async services(): Promise<ServiceHost> {
         const { ServiceHost } = await import('../skills/services/host.js');
         host ??= new ServiceHost({

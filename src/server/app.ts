@@ -12,6 +12,9 @@ import { fileRoutes } from './routes/files.js';
 import { mcpRoutes } from './routes/mcp.js';
 import { pageRoutes } from './routes/page.js';
 import { runRoutes } from './routes/runs.js';
+import { skillActionRoutes } from './routes/skill-actions.js';
+import { skillSourceRoutes } from './routes/skill-sources.js';
+import { skillRoutes } from './routes/skills.js';
 import { startRoutes } from './routes/start.js';
 import { systemRoutes } from './routes/system.js';
 import { toolRoutes } from './routes/tools.js';
@@ -28,6 +31,9 @@ const ROUTE_GROUPS: ((app: App, daemon: Daemon) => void)[] = [
   fileRoutes,
   eventRoutes,
   toolRoutes,
+  skillRoutes,
+  skillActionRoutes,
+  skillSourceRoutes,
   mcpRoutes,
   systemRoutes,
   pageRoutes,

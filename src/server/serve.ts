@@ -8,10 +8,11 @@ import { announce, logRuns } from './announce.js';
 import { createApp } from './app.js';
 import type { Daemon } from './daemon.js';
 import { publishEvents } from './events/publish.js';
+import { fireRoutines } from './skills/schedule.js';
 import { wakeRuns } from './waker.js';
 
 /** Each is started once the port is open, and ends what it started in `daemon.onShutdown`. */
-const JOBS: ((daemon: Daemon) => unknown)[] = [publishEvents, logRuns, wakeRuns, announce];
+const JOBS: ((daemon: Daemon) => unknown)[] = [publishEvents, logRuns, wakeRuns, fireRoutines, announce];
 
 /** How long a reply that is on its way may take once the daemon is done. */
 const LINGER_MS = 500;

@@ -3,6 +3,7 @@ import type { StepRequest } from '../machine/step.js';
 import type { Blobs } from '../machine/text.js';
 import type { Environment, Supervisor } from '../process/supervisor.js';
 import type { Library } from '../skills/library.js';
+import type { RoutineSettings } from '../skills/routines/settings.js';
 import type { ServiceHost } from '../skills/services/host.js';
 import type { Resolver, Scope } from '../workflow/scope.js';
 
@@ -28,6 +29,7 @@ export interface RunSkills {
   /** How much of their text one step may send. */
   maxPromptBytes: number;
   services(): Promise<ServiceHost>;
+  routines(): Promise<RoutineSettings>;
 }
 
 export interface StepContext extends StepServices {

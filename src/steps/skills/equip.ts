@@ -6,6 +6,7 @@ import type { LibrarySkill } from '../../skills/skill.js';
 import type { RunSkills, Step } from '../context.js';
 import { checkTools, type Declarations, skipsPermissions } from './declarations.js';
 import { type Held, Kit } from './kit.js';
+import { routineTools } from './routine-tools.js';
 import { type Started, serviceTools, startService } from './service-tools.js';
 import { rememberTool, runScriptTool, viewTool } from './skill-tools.js';
 import { catalogOf, knowsSkill, tellSkill, textOf } from './wording.js';
@@ -63,6 +64,7 @@ export async function equip(step: Step, declarations: Declarations, occasion: Oc
   if (auto) kit.tools.push(viewTool(kit));
   if (kit.held.size > 0) kit.tools.push(rememberTool(kit));
   if (scripted.length > 0) kit.tools.push(runScriptTool(step, kit));
+  if (backend.takesTools) kit.tools.push(...(await routineTools(step, kit)));
   const services = [...kit.held.values()].filter((held): held is Started => 'pool' in held);
   kit.tools.push(...serviceTools(step, services, kit.tools));
   return kit;

@@ -1,0 +1,55 @@
+import * as z from 'zod';
+import { RayError } from '../../language/error.js';
+import { resetSkill } from '../../skills/manage.js';
+import { SkillDetail, SkillParams } from '../api/skills.js';
+import type { Daemon } from '../daemon.js';
+import { type App, ERRORS, json } from '../http/route.js';
+import { scheduleOf } from '../skills/schedule.js';
+import { startSkill } from '../skills/start.js';
+import { viewDetail } from '../skills/views.js';
+
+export function skillActionRoutes(app: App, daemon: Daemon): void {
+  const schedule = scheduleOf(daemon);
+  const { library } = schedule.host;
+  const request = { params: SkillParams };
+  const responses = { 200: json(SkillDetail, 'The skill'), ...ERRORS };
+  const actions: [verb: string, summary: string, act: (name: string) => unknown][] = [
+    ['enable', 'Turn a skill on, which lets a routine fire', (name: string): unknown => library.setEnabled(name, true)],
+    ['disable', 'Turn a skill off', (name: string): unknown => library.setEnabled(name, false)],
+    ['reset', 'Restore a starter skill', (name: string): unknown => resetSkill(library, name)],
+  ];
+
+  for (const [verb, summary, act] of actions) {
+    app.openapi({ method: 'post', path: `/skills/{name}/${verb}`, summary, request, responses }, async (c) => {
+      const { name } = c.req.valid('param');
+      act(name);
+      schedule.wake();
+      return c.json(await viewDetail(daemon, library.get(name)), 200);
+    });
+  }
+
+  app.openapi(
+    {
+      method: 'post',
+      path: '/skills/{name}/run',
+      summary: 'Run a skill now. A routine that stands down is a 409.',
+      request: { ...request, body: json(z.object({ input: z.string().optional() }), 'A routine takes no input') },
+      responses: { 201: json(z.object({ run_id: z.string() }), 'The run'), ...ERRORS },
+    },
+    async (c) => {
+      const { input = '' } = c.req.valid('json');
+      const skill = library.get(c.req.valid('param').name);
+      daemon.refuseIfDraining();
+      if (!skill.routine) {
+        if (skill.status !== 'ready')
+          throw new RayError('conflict', `${skill.name} is ${skill.status}. ${skill.reason}`);
+        return c.json({ run_id: await startSkill(daemon, { skill, input, labels: {} }) }, 201);
+      }
+      if (input)
+        throw new RayError('usage', `${skill.name} is a routine, and makes its own input. Leave the input out.`);
+      const outcome = await schedule.scheduler.firings.fire(skill, 'manual');
+      if ('reason' in outcome) throw new RayError('conflict', `${skill.name} stood down. ${outcome.reason}`);
+      return c.json({ run_id: outcome.runId }, 201);
+    },
+  );
+}

@@ -1,0 +1,126 @@
+import * as z from 'zod';
+import { RayError } from '../../language/error.js';
+import { sourcesFor } from '../../runner/skills.js';
+import { browseSkills } from '../../skills/catalog.js';
+import { type Installed as Arrived, importZip, installSkills } from '../../skills/install.js';
+import { exportSkill } from '../../skills/manage.js';
+import { addTap, listTaps, removeTap } from '../../skills/taps.js';
+import { Installed, Offers, SkillParams, Tap } from '../api/skills.js';
+import type { Daemon } from '../daemon.js';
+import { type App, ERRORS, json } from '../http/route.js';
+import { scheduleOf } from '../skills/schedule.js';
+import { viewSkill } from '../skills/views.js';
+
+const ZIP = { 'application/zip': { schema: { type: 'string', format: 'binary' } } } as const;
+
+export function skillSourceRoutes(app: App, daemon: Daemon): void {
+  const { library } = scheduleOf(daemon).host;
+  const settings = sourcesFor(daemon.config);
+  const view = (skills: Arrived[]): Installed[] =>
+    skills.map((skill) => ({ ...viewSkill(daemon, skill), code: skill.code }));
+  const installed = { 201: json(z.array(Installed), 'None of them is enabled'), ...ERRORS };
+
+  app.openapi(
+    {
+      method: 'get',
+      path: '/skills/{name}/export',
+      summary: 'Download a skill, without its .env',
+      request: { params: SkillParams },
+      responses: { 200: { description: 'A zip', content: ZIP }, ...ERRORS },
+    },
+    async (c) => {
+      const { fileName, bytes } = await exportSkill(library, c.req.valid('param').name);
+      const disposition = `attachment; filename*=UTF-8''${encodeURIComponent(fileName)}`;
+      return c.body(new Uint8Array(bytes), 200, {
+        'Content-Type': 'application/zip',
+        'Content-Disposition': disposition,
+      });
+    },
+  );
+
+  app.openapi(
+    {
+      method: 'post',
+      path: '/skills/import',
+      summary: 'Install the skills of a zip',
+      request: {
+        query: z.object({
+          file_name: z.string().default('skill.zip').describe('Names a skill that has no name of its own'),
+          force: z.enum(['true', 'false']).optional().describe('Whether it may replace a skill'),
+        }),
+        body: { content: ZIP, required: true },
+      },
+      responses: installed,
+    },
+    async (c) => {
+      const { file_name: fileName, force } = c.req.valid('query');
+      const bytes = new Uint8Array(await c.req.arrayBuffer());
+      return c.json(view(await importZip(library, { fileName, bytes }, { settings, force: force === 'true' })), 201);
+    },
+  );
+
+  app.openapi(
+    {
+      method: 'post',
+      path: '/skills/install',
+      summary: 'Install skills that are only text, from git or ClawHub',
+      request: { body: { ...json(z.object({ source: z.string() }), "An offer's source"), required: true } },
+      responses: installed,
+    },
+    async (c) => c.json(view(await installSkills(library, c.req.valid('json').source, { settings })), 201),
+  );
+
+  app.openapi(
+    { method: 'get', path: '/taps', summary: 'List the taps', responses: { 200: json(z.array(Tap), 'Sorted') } },
+    (c) =>
+      c.json(
+        listTaps(library).map(({ source }) => ({ source })),
+        200,
+      ),
+  );
+
+  app.openapi(
+    {
+      method: 'post',
+      path: '/taps',
+      summary: 'Remember a repository of skills',
+      request: { body: { ...json(Tap, 'The repository'), required: true } },
+      responses: { 201: json(Tap, 'The tap'), ...ERRORS },
+    },
+    (c) => c.json({ source: addTap(library, c.req.valid('json').source.trim(), settings).source }, 201),
+  );
+
+  app.openapi(
+    {
+      method: 'delete',
+      path: '/taps',
+      summary: 'Forget a tap',
+      request: { query: Tap },
+      responses: { 204: { description: 'Its skills stay installed' }, ...ERRORS },
+    },
+    (c) => {
+      removeTap(library, c.req.valid('query').source, settings);
+      return c.body(null, 204);
+    },
+  );
+
+  app.openapi(
+    {
+      method: 'get',
+      path: '/taps/skills',
+      summary: 'List what the taps offer',
+      request: { query: z.object({ source: z.string().optional().describe('Only this tap, or clawhub') }) },
+      responses: { 200: json(Offers, 'A tap that is down gives a warning'), ...ERRORS },
+    },
+    async (c) => {
+      const { source } = c.req.valid('query');
+      // Another site can cause a GET, and must not choose what git is pointed at.
+      const known = source === 'clawhub' || listTaps(library).some((tap) => tap.source === source);
+      if (source && !known) throw new RayError('not_found', `${source} is not a tap. Add it first.`);
+      const asked = source === 'clawhub' ? settings : { ...settings, clawHubUrl: '' };
+      const { skills, warnings } = await browseSkills(library, { settings: asked, source });
+      const names = new Set(library.list().map(({ name }) => name));
+      return c.json({ skills: skills.map((skill) => ({ ...skill, installed: names.has(skill.name) })), warnings }, 200);
+    },
+  );
+}

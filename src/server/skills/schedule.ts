@@ -1,0 +1,60 @@
+import { routinesFor } from '../../runner/routines.js';
+import { libraryFor } from '../../runner/skills.js';
+import type { RunFacts } from '../../skills/routines/budget.js';
+import type { RoutineHost, RunOrder } from '../../skills/routines/firing.js';
+import { Scheduler } from '../../skills/routines/scheduler.js';
+import { inheritedEnvironment } from '../../steps/environment.js';
+import type { Daemon } from '../daemon.js';
+import { startSkill } from './start.js';
+
+const schedules: WeakMap<Daemon, Schedule> = new WeakMap();
+
+/** The background job. */
+export function fireRoutines(daemon: Daemon): void {
+  const schedule = scheduleOf(daemon);
+  schedule.wake();
+  daemon.onShutdown(() => schedule.close());
+}
+
+/** The one that the job and the routes share. */
+export function scheduleOf(daemon: Daemon): Schedule {
+  const schedule = schedules.get(daemon) ?? new Schedule(daemon);
+  schedules.set(daemon, schedule);
+  return schedule;
+}
+
+/** Gives the scheduler the real clock, one timer, and the daemon's runs. */
+export class Schedule {
+  readonly host: RoutineHost;
+  readonly scheduler: Scheduler;
+  private timer?: NodeJS.Timeout;
+
+  constructor(daemon: Daemon) {
+    this.host = {
+      library: libraryFor(daemon.places, daemon.project, { warn: daemon.log }),
+      settings: routinesFor(daemon.config),
+      ...{ env: inheritedEnvironment(process.env), signal: daemon.draining, now: Date.now, log: daemon.log },
+      start: (order: RunOrder): Promise<string> => startSkill(daemon, order),
+      async look(runId: string): Promise<RunFacts | undefined> {
+        const run = daemon.runs.get(runId);
+        return run && { costUsd: run.costUsd, finished: run.status !== 'running' && run.status !== 'asking' };
+      },
+    };
+    this.scheduler = new Scheduler(this.host);
+    // The next tick would be too late to count a run that is deleted before it.
+    daemon.runs.onChange(({ after }) => after?.labels.routine && this.scheduler.firings.spentToday());
+  }
+
+  /** Call it after a change to a skill, so that a new cron line counts at once. */
+  wake(): void {
+    clearTimeout(this.timer);
+    if (this.host.signal.aborted) return;
+    const next = this.scheduler.wake();
+    this.timer = setTimeout(() => this.wake(), Math.max(1, next - Date.now()));
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.timer);
+    await this.scheduler.settled();
+  }
+}

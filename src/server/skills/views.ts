@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../../language/error.js';
+import { isoTime } from '../../runner/views/asks.js';
+import { codeIn, filesOf } from '../../skills/contents.js';
+import { fileOf, sourceOf } from '../../skills/edit.js';
+import { readState } from '../../skills/routines/state.js';
+import { nextFiring, routineProblems } from '../../skills/routines/timetable.js';
+import { knownExports, loadExports } from '../../skills/routines/tool.js';
+import type { ToolExports } from '../../skills/routines/tool-exports.js';
+import type { LibrarySkill, Routine } from '../../skills/skill.js';
+import type { RoutineStatus, Skill, SkillDetail, SkillFields } from '../api/skills.js';
+import type { Daemon } from '../daemon.js';
+import { scheduleOf } from './schedule.js';
+
+export function viewSkill(daemon: Daemon, skill: LibrarySkill): Skill {
+  const { name, label, description, version, kind, place, tags, dangerous, status, reason, enabled, routine } = skill;
+  const problems = routine ? [...routineProblems(routine, scheduleOf(daemon).host.settings)] : [];
+  const warnings = [...skill.warnings, ...problems.map((problem) => problem.join(' '))];
+  return {
+    ...{ name, label, description, version, kind, place, tags, dangerous, status, reason, enabled, warnings },
+    installed_from: skill.install?.source,
+    routine: routine && orWarn(warnings, () => viewRoutine(daemon, skill, routine)),
+  };
+}
+
+export async function viewDetail(daemon: Daemon, skill: LibrarySkill): Promise<SkillDetail> {
+  const view = viewSkill(daemon, skill);
+  const exports = await exportsOf(daemon, skill);
+  view.warnings.push(...(exports?.problems ?? []));
+  const text = orWarn(view.warnings, () => sourceOf(skill));
+  return {
+    ...view,
+    path: skill.file ?? skill.folder ?? '',
+    editable: text !== undefined && fileOf(skill) !== undefined,
+    starter: skill.place === 'user' && existsSync(join(scheduleOf(daemon).host.library.starters, skill.name)),
+    code: orWarn(view.warnings, () => codeIn(skill, filesOf(skill))) ?? [],
+    ...{ fields: fieldsOf(skill), body: skill.body, source: text?.source ?? '', revision: text?.revision ?? '' },
+    settings: exports?.configFields.map((field) => ({ ...field, value: written(skill, field.key) ?? '' })),
+  };
+}
+
+/** A tool is loaded only once its skill is enabled. Before that, a run by hand may have shown what it exports. */
+export async function exportsOf(daemon: Daemon, skill: LibrarySkill): Promise<ToolExports | undefined> {
+  if (!skill.routine?.tool) return undefined;
+  return skill.enabled ? loadExports(skill, scheduleOf(daemon).host) : knownExports(skill);
+}
+
+function viewRoutine(daemon: Daemon, skill: LibrarySkill, routine: Routine): RoutineStatus {
+  const { settings, now } = scheduleOf(daemon).host;
+  const state = readState(skill);
+  const { last, stoodDown } = state;
+  const next = skill.enabled && skill.status === 'ready' ? nextFiring(routine, state, now(), settings) : undefined;
+  return {
+    ...{ cooldown_seconds: routine.cooldownMs / 1000, cron: routine.cron, cron_only: routine.cronOnly },
+    ...{ window: routine.window, time_zone: settings.timeZone, has_tool: routine.tool !== undefined },
+    next_firing_at: next === undefined ? undefined : isoTime(next),
+    last_firing: last && {
+      at: isoTime(last.at),
+      trigger: last.trigger,
+      run_id: last.runId,
+      status: daemon.runs.get(last.runId)?.status,
+    },
+    stood_down: stoodDown && { at: isoTime(stoodDown.at), reason: stoodDown.reason },
+  };
+}
+
+/** As they are written, without defaults, so that a form does not save what the user never typed. */
+function fieldsOf(skill: LibrarySkill): SkillFields {
+  const texts = ['label', 'description', 'requiresKey', 'cooldown', 'cron', 'window', 'context'];
+  return {
+    ...Object.fromEntries(texts.map((key) => [key, written(skill, key)])),
+    version: written(skill, 'version') && skill.version,
+    ...{ tags: skill.tags, dangerous: skill.dangerous, cronOnly: skill.routine?.cronOnly },
+  };
+}
+
+function written({ frontmatter }: LibrarySkill, key: string): string | undefined {
+  const value = Object.hasOwn(frontmatter, key) ? frontmatter[key] : undefined;
+  return value === undefined || value === null ? undefined : [value].flat().join(', ').trim();
+}
+
+/** One skill's unreadable file must not take the listing with it. */
+function orWarn<T>(warnings: string[], read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    warnings.push(messageOf(error));
+    return undefined;
+  }
+}

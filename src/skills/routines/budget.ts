@@ -1,0 +1,60 @@
+// What the routines have spent today. It is kept apart from their runs, so that deleting one gives no money back.
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { readKept, writeKept } from './records.js';
+
+export interface RunFacts {
+  finished: boolean;
+  costUsd: number;
+}
+
+interface Book {
+  day: string;
+  spentUsd: number;
+  /** The runs that may spend more, and how much of each is counted already. */
+  open: { runId: string; costUsd: number }[];
+}
+
+const schema: z.ZodMiniType<Book> = z.object({
+  day: z.string(),
+  spentUsd: z.number(),
+  open: z.array(z.object({ runId: z.string(), costUsd: z.number() })),
+});
+
+export class DailyBudget {
+  private readonly file: string;
+  private readonly look: (runId: string) => Promise<RunFacts | undefined>;
+
+  constructor(data: string, look: (runId: string) => Promise<RunFacts | undefined>) {
+    this.file = join(data, 'routine-budget.json');
+    this.look = look;
+  }
+
+  add(runId: string, day: string): void {
+    const book = this.read(day);
+    writeKept(this.file, { ...book, open: [...book.open, { runId, costUsd: 0 }] });
+  }
+
+  /** Counts what the open runs have spent since the last call towards `day`, and returns that day's total. */
+  async spent(day: string): Promise<number> {
+    const runs = new Map<string, RunFacts | undefined>();
+    for (const { runId } of this.read(day).open) runs.set(runId, await this.look(runId));
+    const book = this.read(day);
+    const before = JSON.stringify(book);
+    book.open = book.open.filter((entry) => {
+      const run = runs.get(entry.runId);
+      if (!run) return !runs.has(entry.runId);
+      book.spentUsd += Math.max(0, run.costUsd - entry.costUsd);
+      entry.costUsd = Math.max(entry.costUsd, run.costUsd);
+      return !run.finished;
+    });
+    if (JSON.stringify(book) !== before) writeKept(this.file, book);
+    // Ten dimes must come to a dollar.
+    return Number(book.spentUsd.toFixed(6));
+  }
+
+  private read(day: string): Book {
+    const book = readKept(this.file, schema);
+    return book?.day === day ? book : { day, spentUsd: 0, open: book?.open ?? [] };
+  }
+}

@@ -1,0 +1,110 @@
+import { messageOf } from '../../language/error.js';
+import type { Library } from '../library.js';
+import type { LibrarySkill } from '../skill.js';
+import { statusChecker } from '../status.js';
+import { briefing } from './briefing.js';
+import { DailyBudget, type RunFacts } from './budget.js';
+import { factsAt, wallClock } from './facts.js';
+import { readState, type Trigger, updateState } from './state.js';
+import { callTool } from './tool.js';
+import type { ToolHost } from './tool-process.js';
+
+/** What routines need of the daemon. */
+export interface RoutineHost extends ToolHost {
+  library: Library;
+  /** Resolves with the run's id once it is recorded. */
+  start(order: RunOrder): Promise<string>;
+  /** Undefined for a run that is gone. */
+  look(runId: string): Promise<RunFacts | undefined>;
+}
+
+export interface RunOrder {
+  skill: LibrarySkill;
+  input: string;
+  labels: Record<string, string>;
+  /** What is left of the day's budget, if there is one. */
+  mostUsd?: number;
+}
+
+export type Outcome = { runId: string } | { reason: string };
+
+/** Turns a routine that is due into a run, or stands down. */
+export class Firings {
+  private readonly host: RoutineHost;
+  private readonly budget: DailyBudget;
+  /** The routines between their checks and the start of their run. */
+  private readonly starting: Set<string> = new Set();
+
+  constructor(host: RoutineHost) {
+    this.host = host;
+    this.budget = new DailyBudget(host.library.data, (runId) => host.look(runId));
+  }
+
+  async fire(skill: LibrarySkill, trigger: Trigger): Promise<Outcome> {
+    if (this.starting.has(skill.name)) return this.standDown(skill, trigger, 'Its last firing is still starting.');
+    this.starting.add(skill.name);
+    try {
+      const reason = await this.obstacle(skill, trigger);
+      return reason ? this.standDown(skill, trigger, reason) : await this.start(skill, trigger);
+    } catch (error) {
+      return this.standDown(skill, trigger, messageOf(error));
+    } finally {
+      this.starting.delete(skill.name);
+    }
+  }
+
+  /** Why the routine would stand down now, short of asking its tool. */
+  async obstacle(skill: LibrarySkill, trigger: Trigger): Promise<string | undefined> {
+    if (trigger !== 'manual' && skill.enabled !== true) return 'It is disabled.';
+    const { status, reason } = statusChecker(this.host.env)(skill);
+    if (status !== 'ready') return `It is ${status}. ${reason}`;
+    const runId = readState(skill).last?.runId;
+    if (runId && (await this.host.look(runId))?.finished === false) return `Its last run, ${runId}, has not ended.`;
+    const { dailyBudgetUsd } = this.host.settings;
+    if (dailyBudgetUsd === 0 || (await this.spentToday()) < dailyBudgetUsd) return undefined;
+    return `The day's budget of $${dailyBudgetUsd} is spent. It is daily_budget under [raymond.routines].`;
+  }
+
+  spentToday(): Promise<number> {
+    return this.budget.spent(this.today());
+  }
+
+  /** The tick meets the same obstacle again and again, and logs it once. */
+  standDown(skill: LibrarySkill, trigger: Trigger, reason: string): Outcome {
+    if (trigger !== 'tick' || readState(skill).stoodDown?.reason !== reason) {
+      this.host.log(`routine ${skill.name} stands down (${trigger}). ${reason}`);
+      updateState(skill, { stoodDown: { at: this.host.now(), reason } });
+    }
+    return { reason };
+  }
+
+  private async start(skill: LibrarySkill, trigger: Trigger): Promise<Outcome> {
+    const { host } = this;
+    const { settings } = host;
+    const at = host.now();
+    updateState(skill, { triedAt: at });
+    const log = (text: string): void => host.log(`routine ${skill.name}: ${text}`);
+    const fetched = skill.routine?.tool ? await callTool(skill, { ...host, log }) : undefined;
+    if (host.signal.aborted) return this.standDown(skill, trigger, 'The daemon was stopping.');
+    if (fetched?.missing && fetched.requiresData) {
+      fetched.keep();
+      return this.standDown(skill, trigger, fetched.missing);
+    }
+    const input = briefing(skill, trigger, factsAt(at, settings, skill.routine?.context), fetched);
+    const labels = { routine: skill.name, trigger, ...(trigger === 'tick' && { silent: 'allowed' }) };
+    const mostUsd = settings.dailyBudgetUsd ? settings.dailyBudgetUsd - (await this.spentToday()) : undefined;
+    // The user may have turned it off, or another routine spent the rest, while the tool ran.
+    const reason = await this.obstacle(host.library.get(skill.name), trigger);
+    if (reason) return this.standDown(skill, trigger, reason);
+    const runId = await host.start({ skill, input, labels, mostUsd });
+    updateState(skill, { last: { at, trigger, runId }, triedAt: undefined, stoodDown: undefined });
+    this.budget.add(runId, this.today());
+    fetched?.keep();
+    host.log(`routine ${skill.name} fired (${trigger}): ${runId}`);
+    return { runId };
+  }
+
+  private today(): string {
+    return wallClock(this.host.now(), this.host.settings.timeZone).day;
+  }
+}

@@ -1,0 +1,53 @@
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { hasCode } from '../../language/error.js';
+import type { LibrarySkill } from '../skill.js';
+import { readKept, writeKept } from './records.js';
+
+export type Trigger = 'tick' | 'cron' | 'manual';
+
+/** What the scheduler remembers of one routine. Times are milliseconds since 1970. */
+export interface RoutineState {
+  /** The line's times up to `through` are dealt with. */
+  cron?: { line: string; through: number };
+  last?: { at: number; trigger: Trigger; runId: string };
+  /** When a firing began that has led to no run. */
+  triedAt?: number;
+  /** Cleared by the next firing. */
+  stoodDown?: { at: number; reason: string };
+}
+
+type Keeper = Pick<LibrarySkill, 'dataDir'>;
+
+const FILE = 'routine.json';
+
+const schema: z.ZodMiniType<RoutineState> = z.object({
+  cron: z.optional(z.object({ line: z.string(), through: z.number() })),
+  last: z.optional(z.object({ at: z.number(), trigger: z.enum(['tick', 'cron', 'manual']), runId: z.string() })),
+  triedAt: z.optional(z.number()),
+  stoodDown: z.optional(z.object({ at: z.number(), reason: z.string() })),
+});
+
+export function readState({ dataDir }: Keeper): RoutineState {
+  return readKept(join(dataDir, FILE), schema) ?? {};
+}
+
+export function updateState(skill: Keeper, changes: RoutineState): void {
+  writeKept(join(skill.dataDir, FILE), { ...readState(skill), ...changes });
+}
+
+/** Daemons that share a library wake at the same moment. Only the first to claim that moment fires. */
+export function claim({ dataDir }: Keeper, moment: number): boolean {
+  const folder = join(dataDir, 'claims');
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  try {
+    writeFileSync(join(folder, String(moment)), '', { flag: 'wx' });
+  } catch (error) {
+    if (hasCode(error, 'EEXIST')) return false;
+    throw error;
+  }
+  const older = readdirSync(folder).filter((name) => Number(name) < moment);
+  for (const name of older) rmSync(join(folder, name), { force: true });
+  return true;
+}

@@ -32,7 +32,10 @@ export function setKey(header: string, key: string, value: HeaderValue): string 
   const old = isNode(pair.value) ? pair.value : undefined;
   const start = pair.key.range[0];
   const lineEnd = header.indexOf('\n', (old ?? pair.key).range[2] - 1);
-  const text = value === null ? commentsOf(old) : render(key, nodeFor(value, old));
+  const kept = (item: unknown): boolean =>
+    Array.isArray(value) && isScalar(item) && value.includes(item.value as string);
+  const dropped = isSeq(old) ? old.items.filter((item) => !kept(item)).filter(isNode) : [];
+  const text = dropped.map(commentsOf).join('') + (value === null ? commentsOf(old) : render(key, nodeFor(value, old)));
   return header.slice(0, start) + text + header.slice(lineEnd + 1);
 }
 
@@ -57,8 +60,8 @@ function render(key: string, node: Node): string {
   return new Document(map).toString(STYLE);
 }
 
+/** A comment outlives its value, on a line of its own. */
 function commentsOf(node: Node | undefined): string {
-  const own = [node?.commentBefore, node?.comment].flatMap((comment) => comment?.split('\n') ?? []);
-  const inner = isSeq(node) ? node.items.filter(isNode).map(commentsOf) : [];
-  return [...own.map((line) => `#${line}\n`), ...inner].join('');
+  const lines = [node?.commentBefore, node?.comment].flatMap((comment) => comment?.split('\n') ?? []);
+  return lines.map((line) => `#${line}\n`).join('');
 }

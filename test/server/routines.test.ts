@@ -1,0 +1,132 @@
+import { readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { SkillBox, serve, skillText } from '../skills/support.js';
+import { useAgentClis } from '../support/agent-clis.js';
+import { startDaemon } from '../support/daemon.js';
+import { inOrder, startModelServer } from '../support/model-server.js';
+
+const SKILLS = '.raymond/skills';
+
+test('a cron routine that the CLI enables fires in real time, and its ask reaches the inbox', async () => {
+  const box = new SkillBox({
+    '.raymond/config.toml': '[raymond.routines]\ntick = 1\ntime_zone = "Asia/Tokyo"\nfacts = { place = "Kyoto" }\n',
+    [`${SKILLS}/check/SKILL.md`]: skillText('cron: "* * * * * *"\ncronOnly: true\ncontext: place'),
+    [`${SKILLS}/check/tool.mjs`]: 'export default (ctx) => ({ zone: ctx.timeZone })',
+    [`${SKILLS}/check/1_ASK.mjs`]: 'console.log(`<ask next="2_END.mjs">${process.env.RAYMOND_INPUT}</ask>`)',
+    [`${SKILLS}/check/2_END.mjs`]: 'console.log("<result>done</result>")',
+  });
+  const daemon = await startDaemon(box);
+  await box.skill('enable', 'check');
+  await expect.poll(async () => (await daemon.get('/asks')).body).toHaveLength(1);
+  const [ask] = (await daemon.get('/asks')).body;
+  expect(JSON.parse(ask.prompt)).toEqual({
+    ...{ routine: 'check', trigger: 'cron', may_stay_silent: false },
+    ...{ context: { place: 'Kyoto' }, data: { zone: 'Asia/Tokyo' } },
+  });
+
+  await daemon.stop('SIGKILL');
+  const again = await startDaemon(box);
+  await expect.poll(() => again.process.stderr()).toContain(`Its last run, ${ask.run_id}, has not ended`);
+  expect((await again.post('/skills/check/disable')).body.routine.last_firing).toMatchObject({
+    run_id: ask.run_id,
+    status: 'asking',
+  });
+  await again.post(`/runs/${ask.run_id}/asks/${ask.ask_id}`, { response: 'yes' });
+  await again.until(ask.run_id, 'completed');
+  expect((await again.get('/runs')).body).toHaveLength(1);
+  await again.ask((await again.post('/skills/check/run')).body.run_id);
+  expect((await again.stop()).stderr).toContain('fired (manual)');
+});
+
+test('the starter reads a feed, asks before it publishes, and skips what it has seen', async () => {
+  const titles = ['First', 'Second'];
+  const feedUrl = await serve((_, response) => {
+    const items = titles.map((title) => `<item><title>${title}</title><guid>${title}</guid></item>`);
+    response.end(`<rss version="2.0"><channel><title>News</title>${items.join('')}</channel></rss>`);
+  });
+  const publish = {
+    tool: 'mcp__ray__skill_run_script',
+    input: { name: 'feed-digest', script: 'publish.mjs', args: ['# News', '- First'] },
+  };
+  const model = await startModelServer(
+    inOrder({ tool: 'mcp__ray__fetch_feed_digest', input: {} }, publish, 'Asked.', 'Done.'),
+  );
+  const box = new SkillBox();
+  useAgentClis(box, model);
+  const daemon = await startDaemon(box);
+  const run = () => daemon.post('/skills/feed-digest/run');
+  expect((await daemon.get('/skills/feed-digest')).body.routine).not.toHaveProperty('next_firing_at');
+  expect(await run()).toMatchObject({ status: 409, body: { error: expect.stringContaining('no feed address') } });
+  await daemon.send('PATCH', '/skills/feed-digest', { settings: { feedUrl, maxItems: '1' } });
+
+  const runId = (await run()).body.run_id;
+  const ask = await daemon.ask(runId);
+  expect(model.requests[0].prompt).toMatch(/Write a short digest[\s\S]*- date: [\s\S]*"title":"First"/);
+  expect(model.requests[0].prompt).not.toContain('Second');
+  expect(model.requests[1].toolResults.join()).toContain('Second');
+  expect([ask.prompt, box.exists('digests')]).toEqual([expect.stringContaining('# News'), false]);
+  await daemon.post(`/runs/${runId}/asks/${ask.ask_id}`, { response: 'approve' });
+  const { cost_usd } = await daemon.until(runId, 'completed');
+  expect(box.read(`digests/${runId}.md`)).toBe('# News\n- First\n');
+
+  await daemon.send('DELETE', `/runs/${runId}`);
+  expect(cost_usd).toBeGreaterThan(0);
+  expect((await daemon.get('/routines')).body.spent_today_usd).toBeCloseTo(cost_usd, 5);
+  expect((await run()).body.error).toContain('the feed has nothing new');
+  titles.unshift('Third');
+  await daemon.until((await run()).body.run_id, 'completed');
+  expect(model.last.prompt).toContain('"title":"Third"');
+  expect(readdirSync(box.path('digests'))).toHaveLength(1);
+});
+
+test('a playbook may stay silent on the tick, and runs by hand even when disabled', async () => {
+  const box = new SkillBox({
+    '.raymond/config.toml': `[raymond]\nbackend = { name = "command", options = { command = ["cat"] } }\n[raymond.routines]\ntick = 1\n`,
+    [`${SKILLS}/parrot/SKILL.md`]: skillText('cooldown: 1d', 'Squawk.'),
+  });
+  const daemon = await startDaemon(box);
+  await daemon.post('/skills/parrot/enable');
+  await expect.poll(async () => (await daemon.get('/runs')).body).toMatchObject([{ status: 'completed', result: '' }]);
+  const { routine } = (await daemon.get('/skills/parrot')).body;
+  expect(Date.parse(routine.next_firing_at) - Date.parse(routine.last_firing.at)).toBeGreaterThanOrEqual(86_400_000);
+  await daemon.post('/skills/parrot/disable');
+  const run = await daemon.until((await daemon.post('/skills/parrot/run')).body.run_id, 'completed');
+  expect(run).toMatchObject({ workflow_id: 'parrot', result: expect.stringMatching(/Squawk.[\s\S]*Facts about now/) });
+});
+
+test('a tool is not loaded by listing, showing, editing or rescanning, only by enabling', async () => {
+  const box = new SkillBox({
+    [`${SKILLS}/eager/SKILL.md`]: skillText('cronOnly: true'),
+    [`${SKILLS}/eager/tool.mjs`]: `(await import('node:fs')).writeFileSync('loaded', '');
+      export const configFields = { size: { label: 'Size', type: 'number', max: 3 } };`,
+  });
+  const daemon = await startDaemon(box);
+  await daemon.post('/skills/rescan');
+  expect((await daemon.get('/skills/eager')).body).toMatchObject({ code: ['tool.mjs'] });
+  expect((await daemon.send('PATCH', '/skills/eager', { settings: { size: 1 } })).status).toBe(400);
+  expect(box.exists(`${SKILLS}/eager/loaded`)).toBe(false);
+  expect((await daemon.post('/skills/eager/enable')).body.settings).toMatchObject([{ key: 'size', value: '' }]);
+  expect(box.exists(`${SKILLS}/eager/loaded`)).toBe(true);
+  expect((await daemon.send('PATCH', '/skills/eager', { settings: { size: 4 } })).body.fields).toEqual({
+    size: 'must be 3 or less.',
+  });
+});
+
+test('the routes are documented and guarded, and install no code', async () => {
+  const box = new SkillBox();
+  box.commit('team/skills', { 'risky/SKILL.md': skillText('description: R'), 'risky/tool.mjs': '' });
+  const daemon = await startDaemon(box, ['--token', 'a-long-enough-secret-token']);
+  expect((await daemon.get('/skills')).status).toBe(401);
+  daemon.headers.Authorization = 'Bearer a-long-enough-secret-token';
+  expect((await daemon.post('/skills/feed-digest/enable', {}, { Origin: 'http://elsewhere.invalid' })).status).toBe(
+    403,
+  );
+  expect(Object.keys((await daemon.get('/openapi.json')).body.paths)).toEqual(
+    expect.arrayContaining(['/skills', '/skills/{name}/run', '/skills/import', '/taps/skills', '/routines']),
+  );
+  expect((await daemon.post('/skills/install', { source: 'team/skills' })).body.error).toContain('can run code');
+  expect((await daemon.send('PATCH', '/skills/pandoc', { fields: { command: 'x' } })).status).toBe(400);
+  expect((await daemon.post('/skills/import', 'no zip', { 'Content-Type': 'application/zip' })).status).toBe(400);
+  expect((await daemon.get('/taps/skills?source=team/skills')).status).toBe(404);
+  expect((await daemon.get('/skills/risky')).status).toBe(404);
+});

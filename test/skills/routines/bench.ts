@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import type { RunFacts } from '../../../src/skills/routines/budget.js';
+import type { RoutineHost, RunOrder } from '../../../src/skills/routines/firing.js';
+import { Scheduler } from '../../../src/skills/routines/scheduler.js';
+import { defaultRoutineSettings, type RoutineSettings } from '../../../src/skills/routines/settings.js';
+import { repository } from '../../support/sandbox.js';
+import { SkillBox, skillText } from '../support.js';
+
+/** The real scheduler, library and tool process, with a clock that the test moves and runs that only get recorded. */
+export class Bench extends SkillBox {
+  readonly runs: (RunOrder & RunFacts & { at: string })[] = [];
+  readonly logs: string[] = [];
+  readonly host: RoutineHost;
+  scheduler: Scheduler;
+  now: number;
+  /** What each new run is like. */
+  next: RunFacts = { finished: true, costUsd: 0 };
+
+  constructor(now = '2027-01-04T12:00:00Z', settings: Partial<RoutineSettings> = {}) {
+    super();
+    this.now = Date.parse(now);
+    this.host = {
+      library: this.library(this.env),
+      settings: { ...defaultRoutineSettings(), timeZone: 'UTC', ...settings },
+      env: this.env,
+      signal: new AbortController().signal,
+      program: join(repository, 'dist', 'routine-tool.js'),
+      now: () => this.now,
+      log: (line) => this.logs.push(line),
+      start: async (order) => `run-${this.runs.push({ ...order, ...this.next, at: new Date(this.now).toISOString() })}`,
+      look: async (runId) => this.runs[Number(runId.slice(4)) - 1],
+    };
+    this.scheduler = new Scheduler(this.host);
+  }
+
+  /** Writes a routine, and enables it unless told otherwise. */
+  add(name: string, keys: string, { tool = '', enable = true } = {}) {
+    this.write({ [`.raymond/skills/${name}/SKILL.md`]: skillText(keys) });
+    if (tool) this.write({ [`.raymond/skills/${name}/tool.mjs`]: tool });
+    return enable ? this.host.library.setEnabled(name, true) : this.host.library.get(name);
+  }
+
+  /** Wakes the scheduler whenever it asks to be woken. */
+  async runUntil(time: string) {
+    const end = Date.parse(time);
+    for (;;) {
+      const next = this.scheduler.wake();
+      await this.scheduler.settled();
+      this.now = Math.min(next, end);
+      if (next > end) return;
+    }
+  }
+
+  restart(time?: string) {
+    if (time) this.now = Date.parse(time);
+    this.scheduler = new Scheduler(this.host);
+  }
+
+  runNow(name: string) {
+    return this.scheduler.firings.fire(this.host.library.get(name), 'manual');
+  }
+
+  /** As `01-04T12:00`, in UTC. */
+  times() {
+    return this.runs.map(({ at }) => at.slice(5, 16));
+  }
+}

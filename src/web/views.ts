@@ -2,6 +2,7 @@ import type { FunctionComponent } from 'preact';
 import { Inbox } from './inbox/inbox.js';
 import type { Route } from './route.js';
 import { Runs } from './runs/runs.js';
+import { Skills } from './skills/skills.js';
 import { Workflows } from './workflows/workflows.js';
 
 export interface View {
@@ -16,6 +17,7 @@ export const views: View[] = [
   { name: 'inbox', label: 'Inbox', component: Inbox },
   { name: 'workflows', label: 'Workflows', component: Workflows },
   { name: 'runs', label: 'Runs', component: Runs },
+  { name: 'skills', label: 'Skills', component: Skills },
 ];
 
 export function viewFor({ path: [name = 'inbox', , part] }: Route): View | undefined {

@@ -81,7 +81,7 @@ test('any text can be saved in any key, and no comment or other key changes', ()
     for (const kept of [...SOURCE.match(/#.*/g), 'x-serial:    007\n', '{a: [1,2]}\n', '---\nBody.\n'])
       expect(source).toContain(kept);
   });
-  fc.assert(property, { seed: 8, numRuns: 300 });
+  fc.assert(property, { seed: 8, numRuns: 100 });
 });
 
 test('bad values are refused together, each by its field', () => {

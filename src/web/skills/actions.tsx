@@ -1,0 +1,100 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { SkillDetail } from '../../server/api/skills.js';
+import { request, send } from '../data/http.js';
+import { TextField } from '../forms/fields.js';
+import { Form } from '../forms/form.js';
+import { Dialog } from '../parts/dialog.js';
+import { linkTo, pathTo } from '../route.js';
+
+export interface SkillProps {
+  skill: SkillDetail;
+  reload(): void;
+}
+
+export function Actions({ skill, reload }: SkillProps): VNode {
+  const { name, routine, kind, enabled } = skill;
+  const [input, setInput] = useState<string>();
+  // A playbook works until it is turned off. What acts by itself waits to be turned on.
+  const on = enabled ?? !(routine || kind === 'service');
+
+  async function act(verb: string | undefined = 'run'): Promise<void> {
+    const reply = await send<{ run_id?: string }>('POST', pathTo(['skills', name, verb]), { input }).finally(reload);
+    if (reply.run_id) location.hash = linkTo('runs', reply.run_id);
+  }
+
+  return (
+    <>
+      <Form onSubmit={act} buttonsOnly>
+        <div class="row end">
+          <button type="submit" value={on ? 'disable' : 'enable'}>
+            {on ? 'Disable' : 'Enable'}
+          </button>
+          {routine ? (
+            <button type="submit" value="run" class="primary">
+              Run now
+            </button>
+          ) : (
+            <button type="button" class="primary" onClick={(): void => setInput('')}>
+              Run now
+            </button>
+          )}
+        </div>
+      </Form>
+      {input !== undefined && (
+        <Dialog title={`Run ${name}`} confirm="Run" onConfirm={act} onClose={(): void => setInput(undefined)}>
+          <TextField label="Input" rows={3} value={input} onChange={setInput} />
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+export function Manage({ skill: { name, place, starter }, reload }: SkillProps): VNode {
+  const [asking, setAsking] = useState<'delete' | 'reset'>();
+  const close = (): void => setAsking(undefined);
+  const reset = (): Promise<void> => send('POST', pathTo(['skills', name, 'reset'])).then(reload);
+
+  async function remove(): Promise<void> {
+    await send('DELETE', pathTo(['skills', name]));
+    location.hash = linkTo('skills');
+  }
+
+  return (
+    <>
+      <Form onSubmit={(): Promise<void> => download(name)}>
+        <div class="row">
+          <button type="submit">Export</button>
+          {starter && (
+            <button type="button" onClick={(): void => setAsking('reset')}>
+              Reset
+            </button>
+          )}
+          {place === 'user' && (
+            <button type="button" onClick={(): void => setAsking('delete')}>
+              Delete
+            </button>
+          )}
+        </div>
+      </Form>
+      {asking === 'reset' && (
+        <Dialog title={`Reset ${name}?`} confirm="Reset" danger onConfirm={reset} onClose={close}>
+          <p>It goes back to how it ships. Your edits and its settings are lost.</p>
+        </Dialog>
+      )}
+      {asking === 'delete' && (
+        <Dialog title={`Delete ${name}?`} confirm="Delete" danger onConfirm={remove} onClose={close}>
+          <p>Its folder is removed from your library for good. Its runs and its memory stay.</p>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+/** Fetched first, since a plain link would save a refusal as if it were the zip. */
+async function download(name: string): Promise<void> {
+  const zip = await (await request(pathTo(['skills', name, 'export']))).blob();
+  const href = URL.createObjectURL(zip);
+  Object.assign(document.createElement('a'), { href, download: `${name}.zip` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

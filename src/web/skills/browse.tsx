@@ -1,0 +1,146 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Offer, Offers, Tap } from '../../server/api/skills.js';
+import { send } from '../data/http.js';
+import { useQuery } from '../data/query.js';
+import { SelectField, TextField } from '../forms/fields.js';
+import { Form } from '../forms/form.js';
+import { Badge, Card, Empty, Facts, Notice, Page } from '../parts/layout.js';
+import { Loaded } from '../parts/loaded.js';
+import { linkTo, pathTo } from '../route.js';
+
+const PAGE = 60;
+const never = (): boolean => false;
+
+export function Browse(): VNode {
+  const [source, setSource] = useState('');
+  const [search, setSearch] = useState('');
+  const taps = useQuery<Tap[]>('/taps', never);
+  const offers = useQuery<Offers>(pathTo(['taps', 'skills'], { source }), never);
+  const each = taps.data?.map(({ source: value }) => ({ value, label: value })) ?? [];
+  const choices = [{ value: '', label: 'All taps' }, ...each, { value: 'clawhub', label: 'ClawHub' }];
+
+  function changed(): void {
+    setSource('');
+    taps.reload();
+    offers.reload();
+  }
+
+  return (
+    <Page
+      title="Browse taps"
+      about="A tap is a git repository of skills"
+      back={{ href: linkTo('skills'), label: 'Skills' }}
+    >
+      <Card title="Your taps">
+        <Loaded query={taps}>{(data: Tap[]): VNode => <Taps taps={data} changed={changed} />}</Loaded>
+      </Card>
+      <div class="filters">
+        <SelectField label="Source" choices={choices} value={source} onChange={setSource} />
+        <TextField label="Search" attributes={{ type: 'search' }} value={search} onChange={setSearch} />
+      </div>
+      <Loaded query={offers}>
+        {(data: Offers): VNode => <Tiles {...data} wanted={search.trim().toLowerCase()} />}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Taps({ taps, changed }: { taps: Tap[]; changed(): void }): VNode {
+  const [source, setSource] = useState('');
+  const remove = (tap: string | undefined): Promise<void> =>
+    send('DELETE', pathTo(['taps'], { source: tap })).then(changed);
+
+  async function add(): Promise<void> {
+    await send('POST', '/taps', { source });
+    setSource('');
+    changed();
+  }
+
+  return (
+    <div class="columns">
+      <Form onSubmit={add}>
+        <TextField
+          label="Repository"
+          hint="owner/repo, or a git URL"
+          required
+          code
+          value={source}
+          onChange={setSource}
+        />
+        <div class="row">
+          <button type="submit">Add tap</button>
+        </div>
+      </Form>
+      <Form onSubmit={remove} buttonsOnly>
+        {taps.map(({ source: tap }) => (
+          <div key={tap} class="item">
+            <span class="mono">{tap}</span>
+            <button type="submit" class="quiet" value={tap} aria-label={`Remove ${tap}`}>
+              Remove
+            </button>
+          </div>
+        ))}
+      </Form>
+    </div>
+  );
+}
+
+function Tiles({ skills, warnings, wanted }: Offers & { wanted: string }): VNode {
+  const [limit, setLimit] = useState(PAGE);
+  const found = skills.filter(({ name, description, tags }) =>
+    [name, description, ...tags].join(' ').toLowerCase().includes(wanted),
+  );
+  return (
+    <>
+      {warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
+      {found.length === 0 && <Empty title="No skill is on offer">Add a tap, or choose another source.</Empty>}
+      <ul class="tiles">
+        {found.slice(0, limit).map((offer) => (
+          <Tile key={offer.source} offer={offer} />
+        ))}
+      </ul>
+      {found.length > limit && (
+        <button type="button" onClick={(): void => setLimit(limit + PAGE)}>
+          Show more ({found.length - limit})
+        </button>
+      )}
+    </>
+  );
+}
+
+function Tile({ offer }: { offer: Offer }): VNode {
+  const { name, source, hasCode, broken } = offer;
+  const [done, setDone] = useState(false);
+  const installed = done || offer.installed;
+  const install = (): Promise<void> => send('POST', '/skills/install', { source }).then(() => setDone(true));
+  const added = offer.dateAdded?.slice(0, 10);
+  return (
+    <li class="card">
+      <div class="card-head">
+        <h2>{installed ? <a href={linkTo('skills', name)}>{name}</a> : name}</h2>
+        {hasCode && <Badge tone="warn">contains code</Badge>}
+        {installed && <Badge tone="good">installed</Badge>}
+      </div>
+      <p class="muted">{offer.description}</p>
+      <Facts facts={{ 'Submitted by': offer.submittedBy, Added: added, Modified: offer.dateModified?.slice(0, 10) }} />
+      {broken && <small class="error">{broken}</small>}
+      {!installed && hasCode && (
+        <small>
+          Read <span class="mono">{source}</span> first, then install it with <code>ray skill install</code>.
+        </small>
+      )}
+      {!installed && !hasCode && !broken && (
+        <Form onSubmit={install}>
+          <button type="submit" aria-label={`Install ${name}`}>
+            Install
+          </button>
+        </Form>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,45 @@
+import type { VNode } from 'preact';
+import { TextField } from '../forms/fields.js';
+import { Form } from '../forms/form.js';
+import { Card, Page } from '../parts/layout.js';
+import { linkTo } from '../route.js';
+import { useDraft } from './draft.js';
+import { editOf, SkillFields } from './fields.js';
+
+export function NewSkillPage(): VNode {
+  const draft = useDraft({});
+
+  async function create(): Promise<void> {
+    const { name = '', ...values } = draft.changes;
+    await draft.save('POST', '/skills', { name: name.trim(), ...editOf(values) });
+    location.hash = linkTo('skills', name.trim());
+  }
+
+  return (
+    <Page
+      title="New skill"
+      about="Give it a schedule to make it a routine"
+      back={{ href: linkTo('skills'), label: 'Skills' }}
+    >
+      <div class="columns">
+        <Card title="A playbook in your library">
+          <Form onSubmit={create}>
+            <TextField
+              label="Name"
+              hint="Lower-case letters, digits and hyphens"
+              required
+              code
+              {...draft.bind('name')}
+            />
+            <SkillFields draft={draft} />
+            <div class="row">
+              <button type="submit" class="primary">
+                Create
+              </button>
+            </div>
+          </Form>
+        </Card>
+      </div>
+    </Page>
+  );
+}

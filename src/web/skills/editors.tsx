@@ -1,0 +1,79 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { SkillEdit } from '../../server/api/skills.js';
+import { TextField } from '../forms/fields.js';
+import { Form } from '../forms/form.js';
+import { pathTo } from '../route.js';
+import type { SkillProps } from './actions.js';
+import { type Draft, useDraft } from './draft.js';
+import { editOf, SkillFields, valuesOf } from './fields.js';
+
+export function FieldsEditor(props: SkillProps): VNode {
+  const draft = useDraft(valuesOf(props.skill));
+  return (
+    <Editor {...props} draft={draft} edit={editOf(draft.changes)} button="Save">
+      <SkillFields draft={draft} skill={props.skill} />
+    </Editor>
+  );
+}
+
+export function SettingsEditor(props: SkillProps): VNode {
+  const { settings = [] } = props.skill;
+  const draft = useDraft(Object.fromEntries(settings.map(({ key, value }) => [key, value])));
+  return (
+    <Editor {...props} draft={draft} edit={{ settings: draft.changes }} button="Save settings">
+      {settings.map(({ key, label, type, hint, min, max }) => {
+        const range = [min !== undefined && `At least ${min}`, max !== undefined && `At most ${max}`];
+        // A number field would send nothing for a typing mistake, and so remove the key.
+        const inputmode = type === 'number' ? 'decimal' : type;
+        const note = [hint, ...range].filter(Boolean).join(' · ') || undefined;
+        return <TextField key={key} label={label} hint={note} attributes={{ inputmode }} {...draft.bind(key)} />;
+      })}
+    </Editor>
+  );
+}
+
+export function SourceEditor(props: SkillProps): VNode {
+  const draft = useDraft({ source: props.skill.source });
+  return (
+    <details open={props.skill.status === 'broken'}>
+      <summary class="muted">The whole file</summary>
+      <Editor {...props} draft={draft} edit={draft.changes} button="Save the file">
+        <TextField label="SKILL.md" rows={12} code {...draft.bind('source')} />
+      </Editor>
+    </details>
+  );
+}
+
+interface EditorProps extends SkillProps {
+  draft: Draft;
+  edit: SkillEdit;
+  button: string;
+  children: ComponentChildren;
+}
+
+function Editor({ skill, reload, draft, edit, button, children }: EditorProps): VNode {
+  async function save(): Promise<void> {
+    if (draft.clashes)
+      throw new Error('What you edited has changed on disk. Copy your text, and discard your changes to see it.');
+    await draft.save('PATCH', pathTo(['skills', skill.name]), { ...edit, revision: skill.revision }).finally(reload);
+  }
+
+  return (
+    <Form onSubmit={save}>
+      {children}
+      <div class="row">
+        <button type="submit" class="primary">
+          {button}
+        </button>
+        {Object.keys(draft.changes).length > 0 && (
+          <button type="button" onClick={draft.discard}>
+            Discard changes
+          </button>
+        )}
+        <span role="status" class="muted">
+          {draft.saved && 'Saved'}
+        </span>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,87 @@
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import type { SkillDetail } from '../../server/api/skills.js';
+import { anyRun, useQuery } from '../data/query.js';
+import { Card, Facts, Notice, Page } from '../parts/layout.js';
+import { Loaded } from '../parts/loaded.js';
+import { Markdown } from '../parts/markdown.js';
+import { linkTo, pathTo } from '../route.js';
+import { Actions, Manage, type SkillProps } from './actions.js';
+import { Badges } from './badges.js';
+import { FieldsEditor, SettingsEditor, SourceEditor } from './editors.js';
+import { FiringsCard } from './firings.js';
+
+/** Longer than a tool may take. */
+const FIRING_MS = 10_000;
+
+export function SkillPage({ name }: { name: string }): VNode {
+  const query = useQuery<SkillDetail>(pathTo(['skills', name]), anyRun);
+  const { data, reload } = query;
+  // A firing that stands down makes no run, and so no event.
+  useEffect(() => {
+    const wait = Math.max(0, Date.parse(data?.routine?.next_firing_at ?? '') - Date.now()) + FIRING_MS;
+    const timer = wait < 2 ** 31 ? setTimeout(reload, wait) : undefined;
+    return (): void => clearTimeout(timer);
+  }, [data]);
+  return (
+    <Page
+      title={data?.label ?? name}
+      about={data?.description}
+      back={{ href: linkTo('skills'), label: 'Skills' }}
+      actions={data && <Actions skill={data} reload={reload} />}
+    >
+      <Loaded query={query}>{(skill: SkillDetail): VNode => <Details skill={skill} reload={reload} />}</Loaded>
+    </Page>
+  );
+}
+
+function Details(props: SkillProps): VNode {
+  const { skill } = props;
+  const { routine, status, settings, editable } = skill;
+  return (
+    <>
+      {status !== 'disabled' && skill.reason && (
+        <Notice tone={status === 'broken' ? 'bad' : 'warn'} title={`It is ${status}`}>
+          {skill.reason}
+        </Notice>
+      )}
+      {skill.warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
+      <div class="columns">
+        <div class="stack">
+          {routine && <FiringsCard routine={routine} />}
+          {routine?.has_tool && settings?.length !== 0 && (
+            <Card title="Settings">
+              {settings ? (
+                <SettingsEditor {...props} />
+              ) : (
+                <p class="muted">They come from its tool.mjs, which is not loaded until you enable or run it.</p>
+              )}
+            </Card>
+          )}
+          <Card title="About" actions={<Badges skill={skill} />}>
+            <Facts
+              facts={{
+                Name: skill.name,
+                Version: skill.version,
+                Library: skill.place,
+                Source: skill.installed_from,
+                'Can run': skill.code.slice(0, 20).join(', ') + (skill.code.length > 20 ? ', …' : ''),
+                File: <span class="mono">{skill.path}</span>,
+              }}
+            />
+            <Manage {...props} />
+          </Card>
+        </div>
+        <Card title={editable ? 'Edit' : 'Text'}>
+          {!editable && <Markdown text={skill.body} />}
+          {editable && status !== 'broken' && <FieldsEditor {...props} />}
+          {editable && <SourceEditor {...props} />}
+        </Card>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,94 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Routines, Skill } from '../../server/api/skills.js';
+import { send } from '../data/http.js';
+import { anyRun, useQuery } from '../data/query.js';
+import { dollars } from '../format.js';
+import { TextField } from '../forms/fields.js';
+import { Form } from '../forms/form.js';
+import { Empty, Page } from '../parts/layout.js';
+import { Loaded } from '../parts/loaded.js';
+import { linkTo, type Route } from '../route.js';
+import { Badges } from './badges.js';
+import { Browse } from './browse.js';
+import { NewSkillPage } from './create.js';
+import { FiringTimes } from './firings.js';
+import { Import } from './import.js';
+import { SkillPage } from './skill.js';
+
+const PAGE = 60;
+
+/** The other views are told apart by the query, since a skill may be called `new`. */
+export function Skills({ path: [, name], query }: Route): VNode {
+  if (name) return <SkillPage key={name} name={name} />;
+  if (query.has('new')) return <NewSkillPage />;
+  if (query.has('import')) return <Import />;
+  return query.has('browse') ? <Browse /> : <SkillList />;
+}
+
+function SkillList(): VNode {
+  const query = useQuery<Skill[]>('/skills', anyRun);
+  const { data: shared } = useQuery<Routines>('/routines', anyRun);
+  const limit = shared?.daily_budget_usd ? ` of ${dollars(shared.daily_budget_usd)}` : '';
+  return (
+    <Page
+      title="Skills"
+      about={shared && `Routines have spent ${dollars(shared.spent_today_usd)}${limit} today`}
+      actions={
+        <>
+          <Form onSubmit={(): Promise<void> => send('POST', '/skills/rescan').then(query.reload)}>
+            <button type="submit">Rescan</button>
+          </Form>
+          <a class="button" href="#/skills?browse">
+            Browse taps
+          </a>
+          <a class="button" href="#/skills?import">
+            Import
+          </a>
+          <a class="button primary" href="#/skills?new">
+            New skill
+          </a>
+        </>
+      }
+    >
+      <Loaded query={query}>{(skills: Skill[]): VNode => <Tiles skills={skills} />}</Loaded>
+    </Page>
+  );
+}
+
+function Tiles({ skills }: { skills: Skill[] }): VNode {
+  const [search, setSearch] = useState('');
+  const [limit, setLimit] = useState(PAGE);
+  const wanted = search.trim().toLowerCase();
+  const found = skills
+    .filter(({ name, label, description, tags }) =>
+      [name, label, description, ...tags].join(' ').toLowerCase().includes(wanted),
+    )
+    .sort((a, b) => Number(!a.routine) - Number(!b.routine));
+  return (
+    <>
+      <div class="filters">
+        <TextField label="Search" attributes={{ type: 'search' }} value={search} onChange={setSearch} />
+      </div>
+      {found.length === 0 && <Empty title="No skill matches">Create one, import one, or try fewer letters.</Empty>}
+      <ul class="tiles">
+        {found.slice(0, limit).map((skill) => (
+          <li key={`${skill.name} ${skill.place} ${skill.reason}`} class="card tile">
+            <h2>
+              <a href={linkTo('skills', skill.name)}>{skill.label}</a>
+            </h2>
+            <p class="excerpt">{skill.description}</p>
+            {skill.status !== 'disabled' && skill.reason && <small>{skill.reason}</small>}
+            {skill.routine && <FiringTimes routine={skill.routine} />}
+            <Badges skill={skill} />
+          </li>
+        ))}
+      </ul>
+      {found.length > limit && (
+        <button type="button" onClick={(): void => setLimit(limit + PAGE)}>
+          Show more ({found.length - limit})
+        </button>
+      )}
+    </>
+  );
+}

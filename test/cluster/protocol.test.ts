@@ -1,6 +1,6 @@
 import { appendFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { historyToJSON } from '@temporalio/common/lib/proto-utils.js';
+import proto from '@temporalio/proto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { protocolSuite } from '../e2e/protocol-suite.js';
 import { startDaemon } from '../support/daemon.js';
@@ -29,10 +29,11 @@ describe.skipIf(!temporal)('on Temporal', () => {
 
   protocolSuite(async (files) => cluster.sandbox(files));
 
-  // With RECORD_HISTORY=NAME this also writes histories/NAME.jsonl, for replay.test.ts.
+  // With RECORD_HISTORY=NAME this also writes histories/NAME.base64, one execution a line, for replay.test.ts.
   test('an open ask, its deadline and a running step all cross a continue-as-new', async () => {
     const box = cluster.sandbox({
-      'w/START.sh': 'echo \'<fork>SLOW</fork><fork input="0">LOOP</fork><ask next="JOIN" timeout="9h">Go?</ask>\'',
+      'w/START.sh': 'echo \'<fork>SLOW</fork><fork input="0">LOOP</fork><goto>ASK</goto>\'',
+      'w/ASK.sh': 'echo \'<ask next="JOIN" timeout="9h">Go?</ask>\'',
       'w/SLOW.sh': `echo slow >> ran.log; echo '<print>waiting</print>'\n${waitFor('looped')}echo '<result>s</result>'`,
       'w/LOOP.sh': `sleep 0.2; [ $RAYMOND_INPUT = 11 ] && touch looped && echo '<result>l</result>' ||
         echo "<goto input=\\"$((RAYMOND_INPUT + 1))\\">LOOP</goto>"`,
@@ -47,8 +48,11 @@ describe.skipIf(!temporal)('on Temporal', () => {
     const histories = await cluster.histories(asked.json.run_id);
     expect(histories.length).toBeGreaterThan(2);
     for (const history of process.env.RECORD_HISTORY ? histories : []) {
-      const file = join(import.meta.dirname, 'histories', `${process.env.RECORD_HISTORY}.jsonl`);
-      appendFileSync(file, `${JSON.stringify(JSON.parse(historyToJSON(history)))}\n`);
+      const file = join(import.meta.dirname, 'histories', `${process.env.RECORD_HISTORY}.base64`);
+      appendFileSync(
+        file,
+        `${Buffer.from(proto.temporal.api.history.v1.History.encode(history).finish()).toString('base64')}\n`,
+      );
     }
   });
 

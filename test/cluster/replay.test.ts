@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import proto from '@temporalio/proto';
 import { bundleWorkflowCode, DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
 import { repository } from '../support/sandbox.js';
@@ -21,8 +22,12 @@ test('recorded histories replay, and one that this code would not have made does
     }),
   });
   const lines = readdirSync(folder).flatMap((file) => readFileSync(join(folder, file), 'utf8').trim().split('\n'));
-  const altered = lines[0].replace('"name":"startStep"', '"name":"somethingElse"');
-  const histories = [...lines, altered].map((line, n) => ({ workflowId: `history-${n}`, history: JSON.parse(line) }));
+  const histories = [...lines, lines[0]].map((line, n) => ({
+    workflowId: `history-${n}`,
+    history: proto.temporal.api.history.v1.History.decode(Buffer.from(line, 'base64')),
+  }));
+  const scheduled = histories.at(-1).history.events.findLast((event) => event.activityTaskScheduledEventAttributes);
+  scheduled.activityTaskScheduledEventAttributes.activityType.name = 'somethingElse';
   const errors = [];
   for await (const { error } of Worker.runReplayHistories({ workflowBundle }, histories)) errors.push(error?.name);
   expect(errors).toEqual([...lines.map(() => undefined), 'DeterminismViolationError']);

@@ -17,7 +17,8 @@ export function decideResume(run: Run, resume: Resume, now: number): { events: E
   const work = verdict.kind === 'none' && resume.retry && hasWorkToRelease(run);
   const events: EventBody[] = work ? reopenExpired(run, now) : [];
   const settings = changesTo(run.settings, resume.settings);
-  const { pace = run.pace } = resume;
+  // An answer that the daemon turns away must not set held agents going.
+  const pace = verdict.kind === 'refused' && resume.pace === 'eager' ? run.pace : (resume.pace ?? run.pace);
   if (work || pace !== run.pace || Object.keys(settings).length > 0) {
     events.push({ type: 'run_resumed', settings, pace, work });
   }

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { PACK_FILE } from '../workflow/specifier.js';
 import { basename, join } from 'node:path';
 import { messageOf } from '../language/error.js';
 import { isStateFile } from '../language/state-names.js';
@@ -77,7 +78,7 @@ export function isWorkflow(folder: string, entries: string[]): boolean {
   const hasEntry = (files: string[]): boolean =>
     files.some((file) => /^(\d+_|START\.)/.test(file) && isStateFile(file));
   const states = (): string => join(folder, 'states');
-  return hasEntry(entries) || (entries.includes('states') && isDirectory(states()) && hasEntry(readdirSync(states())));
+  return entries.includes(PACK_FILE) || hasEntry(entries) || (entries.includes('states') && isDirectory(states()) && hasEntry(readdirSync(states())));
 }
 
 function nameOf({ fields, warnings, errors }: SkillText, origin: Origin, label: () => string): string {

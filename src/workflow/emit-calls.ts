@@ -42,7 +42,9 @@ function toTag([name, ...rest]: string[]): Tag | undefined {
     else if (option) attributes[option[1]?.replaceAll('-', '_') ?? ''] = option[2] ?? rest[++index] ?? '';
     else body ??= word;
   }
-  return { name: name as TagName, attributes, body: body?.trim() ?? '' };
+  const { body_file: bodyFile, input_file: inputFile, ...named } = attributes;
+  if (inputFile !== undefined) named.input = COMPUTED;
+  return { name: name as TagName, attributes: named, body: bodyFile === undefined ? (body?.trim() ?? '') : COMPUTED };
 }
 
 /** The words up to the end of a shell command, without their quotes. */

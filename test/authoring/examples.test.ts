@@ -16,7 +16,7 @@ test.each(workflows)('%s passes lint, and its cases take every transition', asyn
   const [lint, tested] = await Promise.all(
     ['lint', 'test'].map((verb) => box.ray([verb, join(folder, name), '--json'])),
   );
-  expect(lint.code, lint.stdout).toBe(0);
+  expect([lint.code, lint.json]).toEqual([0, []]);
   expect(tested.code, tested.stdout + tested.stderr).toBe(0);
   expect(tested.json.transitions.untaken).toEqual([]);
 });

@@ -64,6 +64,13 @@ describe('pace', () => {
     expect(simulation.running()).toEqual(['main']);
   });
 
+  test("a refused answer does not bring the daemon's pace with it", () => {
+    const { simulation, first } = twoAsks({ options: ['yes'] });
+    const answer = { text: 'no', askId: first, files: [], sentAt: 0, by: 'tester', via: 'http' };
+    expect(simulation.send({ type: 'resume', answer, settings: {}, retry: false, pace: 'eager' }).kind).toBe('refused');
+    expect(simulation.run.pace).toBe('pause');
+  });
+
   test('others go on for the grace, and no longer', () => {
     const simulation = begin();
     simulation.finish('main', moved(GOTO, [fork('W.md')]));

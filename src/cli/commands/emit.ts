@@ -42,7 +42,7 @@ async function emit(given: string, words: string[]): Promise<void> {
     }
     if (flag === '--body-file') body = await readTextFile(value);
     else if (flag === '--input-file') attributes.set('input', await readTextFile(value));
-    else attributes.set(flag.slice(2), value);
+    else attributes.set(flag.slice(2).replaceAll('-', '_'), value);
   }
   const tag: Tag = { name, attributes: Object.fromEntries(attributes), body: name === 'result' ? body : body.trim() };
   appendFileSync(file, `${JSON.stringify(tag)}\n`);

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { SkillBox, serve, skillText } from '../skills/support.js';
 import { useAgentClis } from '../support/agent-clis.js';
 import { startDaemon } from '../support/daemon.js';
-import { inOrder, startModelServer } from '../support/model-server.js';
+import { COST_PER_CALL, inOrder, startModelServer } from '../support/model-server.js';
 
 const SKILLS = '.raymond/skills';
 
@@ -129,4 +129,39 @@ test('the routes are documented and guarded, and install no code', async () => {
   expect((await daemon.post('/skills/import', 'no zip', { 'Content-Type': 'application/zip' })).status).toBe(400);
   expect((await daemon.get('/taps/skills?source=team/skills')).status).toBe(404);
   expect((await daemon.get('/skills/risky')).status).toBe(404);
+});
+
+test('a tool is offered to a run of its own skill, with its inputs, and not to a workflow that only names it', async () => {
+  const call = { tool: 'mcp__ray__fetch_weather', input: { city: 'Oslo' } };
+  const model = await startModelServer(inOrder(call, 'Done.'));
+  const box = new SkillBox({
+    [`${SKILLS}/weather/SKILL.md`]: skillText('toolDescription: Looks out of the window'),
+    [`${SKILLS}/weather/tool.mjs`]: `export const inputs = { city: 'Where', day: 'When' };
+      export default (ctx, state, services, config, input) => input;`,
+    'flow/1_START.md': '---\nskills: [weather]\n---\nGo.',
+  });
+  useAgentClis(box, model);
+  expect((await box.skill('run', 'weather')).code).toBe(0);
+  expect(model.requests[0].raw).toContain('Looks out of the window');
+  expect(model.last.toolResults.join()).toMatch(/Oslo.*day.*null/);
+  expect((await box.ray(['flow'])).code).toBe(0);
+  expect(model.last.tools).not.toContain(call.tool);
+});
+
+test("a firing that the day's budget cuts short counts again when it is retried", async () => {
+  const model = await startModelServer(() => 'Fine.');
+  const box = new SkillBox({
+    '.raymond/config.toml': '[raymond]\nmodel = "sonnet"\n[raymond.routines]\ndaily_budget = 0.001\n',
+    [`${SKILLS}/dear/SKILL.md`]: skillText('cronOnly: true'),
+    [`${SKILLS}/dear/1_ONE.md`]: 'One.',
+    [`${SKILLS}/dear/2_TWO.md`]: 'Two.',
+  });
+  useAgentClis(box, model);
+  const daemon = await startDaemon(box);
+  const runId = (await daemon.post('/skills/dear/run')).body.run_id;
+  await daemon.until(runId, 'failed');
+  expect((await daemon.post('/skills/dear/run')).body.error).toContain('budget of $0.001 is spent');
+  await daemon.post(`/runs/${runId}/retry`, { budget: 1 });
+  await daemon.until(runId, 'completed');
+  await expect.poll(async () => (await daemon.get('/routines')).body.spent_today_usd).toBe(2 * COST_PER_CALL);
 });

@@ -23,7 +23,7 @@ export function skillActionRoutes(app: App, daemon: Daemon): void {
     app.openapi({ method: 'post', path: `/skills/{name}/${verb}`, summary, request, responses }, async (c) => {
       const { name } = c.req.valid('param');
       act(name);
-      schedule.wake();
+      schedule.reconsider(library.get(name));
       return c.json(await viewDetail(daemon, library.get(name)), 200);
     });
   }

@@ -73,7 +73,7 @@ export function skillRoutes(app: App, daemon: Daemon): void {
       const form = edit.settings && (await exportsOf(daemon, skill))?.configFields;
       const refusal = refusalOf(() => editSkill(skill, edit, settings, form));
       if (refusal) return c.json(refusal, 400);
-      schedule.wake();
+      schedule.reconsider(skill);
       return c.json(await viewDetail(daemon, library.get(skill.name)), 200);
     },
   );

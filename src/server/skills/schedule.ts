@@ -3,8 +3,11 @@ import { libraryFor } from '../../runner/skills.js';
 import type { RunFacts } from '../../skills/routines/budget.js';
 import type { RoutineHost, RunOrder } from '../../skills/routines/firing.js';
 import { Scheduler } from '../../skills/routines/scheduler.js';
+import { readState, updateState } from '../../skills/routines/state.js';
+import type { LibrarySkill } from '../../skills/skill.js';
 import { inheritedEnvironment } from '../../steps/environment.js';
 import type { Daemon } from '../daemon.js';
+import type { RunChange, RunSummary } from '../run-index.js';
 import { startSkill } from './start.js';
 
 const schedules: WeakMap<Daemon, Schedule> = new WeakMap();
@@ -37,15 +40,23 @@ export class Schedule {
       start: (order: RunOrder): Promise<string> => startSkill(daemon, order),
       async look(runId: string): Promise<RunFacts | undefined> {
         const run = daemon.runs.get(runId);
-        return run && { costUsd: run.costUsd, finished: run.status !== 'running' && run.status !== 'asking' };
+        return run && { costUsd: run.costUsd, finished: hasEnded(run) };
       },
     };
     this.scheduler = new Scheduler(this.host);
-    // The next tick would be too late to count a run that is deleted before it.
-    daemon.runs.onChange(({ after }) => after?.labels.routine && this.scheduler.firings.spentToday());
+    daemon.runs.onChange((change) => this.charge(change));
   }
 
-  /** Call it after a change to a skill, so that a new cron line counts at once. */
+  /** After the user has mended or enabled a routine, why it last stood down no longer holds it back. */
+  reconsider(skill: LibrarySkill): void {
+    try {
+      if (readState(skill).stoodDown) updateState(skill, { stoodDown: undefined, triedAt: undefined });
+    } catch {
+      // The scheduler and the listing both report a record that cannot be read.
+    }
+    this.wake();
+  }
+
   wake(): void {
     clearTimeout(this.timer);
     if (this.host.signal.aborted) return;
@@ -57,4 +68,17 @@ export class Schedule {
     clearTimeout(this.timer);
     await this.scheduler.settled();
   }
+
+  /** The next tick would be too late for a run that is deleted before it. */
+  private async charge({ before, after }: RunChange): Promise<void> {
+    if (!after?.labels.routine) return;
+    const { firings } = this.scheduler;
+    // A failed run that is tried again spends again.
+    if (before && hasEnded(before)) firings.count(after.id, before.costUsd);
+    await firings.spentToday();
+  }
+}
+
+function hasEnded({ status }: RunSummary): boolean {
+  return status !== 'running' && status !== 'asking';
 }

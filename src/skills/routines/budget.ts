@@ -30,9 +30,11 @@ export class DailyBudget {
     this.look = look;
   }
 
-  add(runId: string, day: string): void {
+  /** Counts what a run spends beyond `costUsd`, until it ends. */
+  add(runId: string, day: string, costUsd: number): void {
     const book = this.read(day);
-    writeKept(this.file, { ...book, open: [...book.open, { runId, costUsd: 0 }] });
+    if (book.open.some((entry) => entry.runId === runId)) return;
+    writeKept(this.file, { ...book, open: [...book.open, { runId, costUsd }] });
   }
 
   /** Counts what the open runs have spent since the last call towards `day`, and returns that day's total. */

@@ -65,6 +65,11 @@ export class Firings {
     return `The day's budget of $${dailyBudgetUsd} is spent. It is daily_budget under [raymond.routines].`;
   }
 
+  /** Charges the day's budget with what a run spends beyond `costUsd`. */
+  count(runId: string, costUsd: number): void {
+    this.budget.add(runId, this.today(), costUsd);
+  }
+
   spentToday(): Promise<number> {
     return this.budget.spent(this.today());
   }
@@ -98,7 +103,7 @@ export class Firings {
     if (reason) return this.standDown(skill, trigger, reason);
     const runId = await host.start({ skill, input, labels, mostUsd });
     updateState(skill, { last: { at, trigger, runId }, triedAt: undefined, stoodDown: undefined });
-    this.budget.add(runId, this.today());
+    this.count(runId, 0);
     fetched?.keep();
     host.log(`routine ${skill.name} fired (${trigger}): ${runId}`);
     return { runId };

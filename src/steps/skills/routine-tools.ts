@@ -5,22 +5,20 @@ import type { Step } from '../context.js';
 import type { Kit } from './kit.js';
 import type { AgentTool } from './tool.js';
 
-/** The `tool.mjs` of the routine that fired this run, and of each enabled one that the step has. */
+/** The `tool.mjs` of the routine that this run is, and of each enabled one that the step has. */
 export async function routineTools(step: Step, kit: Kit): Promise<AgentTool[]> {
-  const { library } = await step.context.skills();
-  const { routine } = step.request.setup.labels;
-  const fired = routine ? library.find(routine) : undefined;
-  const held = [...kit.held.values()]
-    .map(({ skill }) => skill)
-    .filter(({ enabled, name }) => enabled && name !== routine);
-  const skills = [...(fired ? [fired] : []), ...held].filter((skill) => skill.routine?.tool);
-  return (await Promise.all(skills.map((skill) => toolOf(step, skill)))).flat();
+  const { labels, scope } = step.request.setup;
+  const fired = labels.routine ? (await step.context.skills()).library.find(labels.routine) : undefined;
+  const held = [...kit.held.values()].map(({ skill }) => skill).filter(({ name }) => name !== fired?.name);
+  const skills = [fired, ...held.filter(({ enabled, name }) => enabled || scope === `skill:${name}`)];
+  const tools = skills.map((skill) => (skill?.routine?.tool ? toolOf(step, skill, skill === fired) : []));
+  return (await Promise.all(tools)).flat();
 }
 
-async function toolOf({ context }: Step, skill: LibrarySkill): Promise<AgentTool[]> {
+async function toolOf({ context }: Step, skill: LibrarySkill, fired: boolean): Promise<AgentTool[]> {
   const { callTool, knownExports, loadExports } = await import('../../skills/routines/tool.js');
   // A copy that replaced the one that fired has been neither enabled nor run by hand.
-  if (!skill.enabled && !knownExports(skill)) return [];
+  if (fired && !skill.enabled && !knownExports(skill)) return [];
   const log = (text: string): void => context.onNote({ kind: 'notice', text: `${skill.name}: ${text}` });
   const settings = await (await context.skills()).routines();
   const host: ToolHost = { settings, env: context.env, signal: context.signal, now: Date.now, log };

@@ -51,7 +51,10 @@ export function FiringsCard({ routine }: { routine: RoutineStatus }): VNode {
 function Next({ routine: { next_firing_at: at, time_zone: timeZone } }: { routine: RoutineStatus }): VNode {
   if (!at) return <span>not scheduled</span>;
   const shape = { weekday: 'short', day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' } as const;
-  return <Time at={at}>{new Date(at).toLocaleString(undefined, { ...shape, timeZone, timeZoneName: 'short' })}</Time>;
+  const year = new Date(at).getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
+  return (
+    <Time at={at}>{new Date(at).toLocaleString(undefined, { ...shape, year, timeZone, timeZoneName: 'short' })}</Time>
+  );
 }
 
 function Last({ last }: { last: NonNullable<RoutineStatus['last_firing']> }): VNode {

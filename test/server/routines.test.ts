@@ -133,7 +133,9 @@ test('the routes are documented and guarded, and install no code', async () => {
 
 test('a tool is offered to a run of its own skill, with its inputs, and not to a workflow that only names it', async () => {
   const call = { tool: 'mcp__ray__fetch_weather', input: { city: 'Oslo' } };
-  const model = await startModelServer(inOrder(call, 'Done.'));
+  // Claude Code sends an MCP tool's description only once the model has asked for it.
+  const load = { tool: 'ToolSearch', input: { query: `select:${call.tool}` } };
+  const model = await startModelServer(inOrder(load, call, 'Done.'));
   const box = new SkillBox({
     [`${SKILLS}/weather/SKILL.md`]: skillText('toolDescription: Looks out of the window'),
     [`${SKILLS}/weather/tool.mjs`]: `export const inputs = { city: 'Where', day: 'When' };
@@ -142,10 +144,10 @@ test('a tool is offered to a run of its own skill, with its inputs, and not to a
   });
   useAgentClis(box, model);
   expect((await box.skill('run', 'weather')).code).toBe(0);
-  expect(model.requests[0].raw).toContain('Looks out of the window');
+  expect(model.last.raw.includes('Looks out of the window')).toBe(true);
   expect(model.last.toolResults.join()).toMatch(/Oslo.*day.*null/);
   expect((await box.ray(['flow'])).code).toBe(0);
-  expect(model.last.tools).not.toContain(call.tool);
+  expect(['skill_remember', call.tool].map((name) => model.last.raw.includes(name))).toEqual([true, false]);
 });
 
 test("a firing that the day's budget cuts short counts again when it is retried", async () => {

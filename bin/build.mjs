@@ -77,8 +77,7 @@ async function toCommonJs(module) {
     banner: module.includes('import.meta.url')
       ? '"use strict";const __fileUrl=require("node:url").pathToFileURL(__filename).href;'
       : '',
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
   });
   return code;
 }

@@ -18,12 +18,13 @@ const GIVE_UP_MS: number = 10_000;
 /** Asks, then forces, until none is left. Returns how many processes there were. */
 export async function endTree(tree: Tree): Promise<number> {
   if (process.platform === 'win32') return (await Promise.all(tree.leaders.map(taskkill))).filter(Boolean).length;
-  const began = performance.now();
+  // Not performance.now(), whose first use takes 2 ms.
+  const began = process.uptime();
   const seen = new Set<string>();
   const forbidden = new Set<string>();
   for (let pause = 5; ; pause = Math.min(pause * 2, 100)) {
     const members = findMembers(tree, seen).filter((entry) => !forbidden.has(key(entry)));
-    const elapsed = performance.now() - began;
+    const elapsed = (process.uptime() - began) * 1000;
     if (members.length === 0 || elapsed > GIVE_UP_MS) return seen.size - forbidden.size;
     const force = elapsed > GRACE_MS;
     for (const entry of members) {

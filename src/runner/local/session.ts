@@ -1,10 +1,9 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Run } from '../../machine/run.js';
 import { liveness, ownIdentity } from '../../process/identity.js';
 import { createSupervisor, endLineage } from '../../process/lineage.js';
 import type { Supervisor } from '../../process/supervisor.js';
-import { makeFolder } from '../../store/files.js';
+import { emptyFolder, makeFolder } from '../../store/files.js';
 import { JournalWriter } from '../../store/journal-writer.js';
 import { JOURNAL, loadRun, saveSnapshot } from '../../store/load.js';
 import { discardRequests } from '../../store/mailbox.js';
@@ -40,7 +39,6 @@ export async function claimRun(folder: string): Promise<Claim | undefined> {
 export function openSession(store: Store, runId: string, { ownership, token }: Claim): Session {
   const folder = store.folderOf(runId);
   const scratch = join(folder, 'scratch');
-  const clearScratch = (): void => rmSync(scratch, { recursive: true, force: true });
   let scratchMade = false;
   try {
     const { run, cursor } = loadRun(folder);
@@ -53,9 +51,9 @@ export function openSession(store: Store, runId: string, { ownership, token }: C
       supervisor: createSupervisor({ token, onSpawn: ownership.recordChild }),
       scratch(): string {
         if (scratchMade) return scratch;
-        // A step that ran before a crash may have left what it emitted.
-        clearScratch();
         makeFolder(scratch);
+        // A step that ran before a crash may have left what it emitted.
+        emptyFolder(scratch);
         scratchMade = true;
         return scratch;
       },
@@ -63,7 +61,7 @@ export function openSession(store: Store, runId: string, { ownership, token }: C
         try {
           journal.close();
           if (sound && run.seq > loadedSeq) saveSnapshot(folder, run);
-          if (scratchMade) clearScratch();
+          if (scratchMade) emptyFolder(scratch);
           store.markIdle(runId);
         } finally {
           ownership.release();

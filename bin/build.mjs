@@ -5,6 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
 import { oneCoreChunk, separateZodMini } from './chunks.mjs';
+import { collectLicences } from './licences.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const draft = join(root, `dist.${process.pid}`);
@@ -14,7 +15,8 @@ const sources = readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf
 
 try {
   mkdirSync(draft);
-  await Promise.all([bundleNode(), bundleWeb(), bundleTemporalWorkflow()]);
+  const [node, web] = await Promise.all([bundleNode(), bundleWeb(), bundleTemporalWorkflow()]);
+  writeFileSync(join(draft, 'LICENSES.txt'), collectLicences(root, [...node, ...web]));
   copyAssets();
   writeSchemas();
   if (process.argv.includes('--types')) writeTypes();
@@ -24,11 +26,11 @@ try {
   rmSync(draft, { recursive: true, force: true });
 }
 
-/** Each `NAME.entry.ts` becomes `dist/NAME.js`. @returns {Promise<void>} */
+/** Each `NAME.entry.ts` becomes `dist/NAME.js`. @returns {Promise<string[]>} the files bundled */
 async function bundleNode() {
   const entries = sources.filter((file) => file.endsWith('.entry.ts'));
   // esbuild splits only ES modules, and Node starts CommonJS faster, so the chunks are converted afterwards.
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     entryPoints: [
       { in: join(root, 'src/index.ts'), out: 'index' },
       ...entries.map((file) => ({ in: file, out: basename(file, '.entry.ts') })),
@@ -46,10 +48,12 @@ async function bundleNode() {
     plugins: [oneCoreChunk(join(root, 'src'), join(root, 'src/cli/run/command.ts')), separateZodMini(root)],
     external: ['@temporalio/*'],
     write: false,
+    metafile: true,
     logLevel: 'warning',
   });
   await Promise.all(outputFiles.map(async ({ path, text }) => writeFileSync(path, await toCommonJs(text))));
   writeFileSync(join(draft, 'package.json'), '{ "type": "commonjs" }\n');
+  return Object.keys(metafile.inputs);
 }
 
 /** It runs in Temporal's sandbox, so it shares no chunk, and a Node built-in is an error. @returns {Promise<void>} */
@@ -82,9 +86,9 @@ async function toCommonJs(module) {
   return code;
 }
 
-/** The page becomes `dist/web/`: `index.html`, `app.js` and `app.css`. @returns {Promise<void>} */
+/** The page becomes `dist/web/`: `index.html`, `app.js` and `app.css`. @returns {Promise<string[]>} the files bundled */
 async function bundleWeb() {
-  await build({
+  const { metafile } = await build({
     entryPoints: [
       { in: 'src/web/index.html', out: 'index' },
       { in: 'src/web/main.tsx', out: 'app' },
@@ -97,8 +101,10 @@ async function bundleWeb() {
     minify: true,
     format: 'esm',
     target: ['chrome115', 'firefox121', 'safari16.4'],
+    metafile: true,
     logLevel: 'warning',
   });
+  return Object.keys(metafile.inputs);
 }
 
 /** Whatever is in a folder named `assets` goes to `dist/assets/`. @returns {void} */

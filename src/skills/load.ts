@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
-import { PACK_FILE } from '../workflow/specifier.js';
 import { basename, join } from 'node:path';
 import { messageOf } from '../language/error.js';
 import { isStateFile } from '../language/state-names.js';
 import { isMapping } from '../language/yaml.js';
 import { isDirectory, readSource, shortPath } from '../workflow/files.js';
+import { PACK_FILE } from '../workflow/specifier.js';
 import { type Fields, readSkillText, type SkillText } from './header.js';
 import { titleCase, toSkillName } from './names.js';
 import { type Routine, type Service, SKILL_FILE, type Skill, TOOL_FILE } from './skill.js';
@@ -78,7 +78,11 @@ export function isWorkflow(folder: string, entries: string[]): boolean {
   const hasEntry = (files: string[]): boolean =>
     files.some((file) => /^(\d+_|START\.)/.test(file) && isStateFile(file));
   const states = (): string => join(folder, 'states');
-  return entries.includes(PACK_FILE) || hasEntry(entries) || (entries.includes('states') && isDirectory(states()) && hasEntry(readdirSync(states())));
+  return (
+    entries.includes(PACK_FILE) ||
+    hasEntry(entries) ||
+    (entries.includes('states') && isDirectory(states()) && hasEntry(readdirSync(states())))
+  );
 }
 
 function nameOf({ fields, warnings, errors }: SkillText, origin: Origin, label: () => string): string {

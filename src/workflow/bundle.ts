@@ -5,7 +5,7 @@ import { FileCollector } from './collect-files.js';
 import { draftOf, isDirectory, isFile, isInside, shortPath, statOf } from './files.js';
 import { follow, type Reference, referencesOf, type Unresolved, unresolved } from './references.js';
 import type { Entry, Resolver, Scope } from './scope.js';
-import { isSkill, isUrl, zipSplits } from './specifier.js';
+import { isSkill, isUrl, parseUrl, stemOfLocation, unescapeUrl, zipSplits } from './specifier.js';
 import { isDynamic, readState, type StateReading } from './state-reading.js';
 
 /** A workflow and the local workflows it can enter, laid out so that their specifiers work from any folder. */
@@ -66,17 +66,14 @@ export function copyBundle(bundle: Pick<Bundle, 'files' | 'location'>, destinati
   return resolve(destination, bundle.location);
 }
 
-/** Only the unpacked files of a download are kept, in a folder that does not bear its name. */
-function bundleDownload({ name, path }: Scope, collector: FileCollector): Bundle {
-  collector.add(path);
-  if (isFile(path))
-    return {
-      files: nameFiles(collector, dirname(path), ''),
-      location: nameIn(dirname(path), path),
-      root: dirname(path),
-      unresolved: [],
-    };
-  return { files: nameFiles(collector, path, `${name}/`), location: name, root: path, unresolved: [] };
+/** A download travels whole, like a local zip. Only its unpacked files are kept, in a folder without its name. */
+function bundleDownload({ location, path }: Scope, collector: FileCollector): Bundle {
+  const { zip = '', inner = '' } = zipSplits(parseUrl(location).pathname).at(-1) ?? {};
+  const down = unescapeUrl(inner).split('/').filter(Boolean);
+  const root = resolve(path, ...down.map(() => '..'));
+  const name = stemOfLocation(unescapeUrl(zip));
+  collector.add(root);
+  return { files: nameFiles(collector, root, `${name}/`), location: posix.join(name, ...down), root, unresolved: [] };
 }
 
 /** The folder or file to copy. A zip travels whole, with whatever is inside it. */

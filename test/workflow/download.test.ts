@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { bundleWorkflow } from '../../src/workflow/bundle.js';
+import { bundleWorkflow, copyBundle } from '../../src/workflow/bundle.js';
 import { download } from '../../src/workflow/download.js';
 import { createResolver } from '../../src/workflow/resolver.js';
 import { DONE, project, sha256 } from './support.js';
@@ -71,4 +71,17 @@ test('an address without a hash is not fetched', async () => {
 test('a body that gives no length is cut off at the limit', async () => {
   const { origin } = await serve((_, response) => response.write('x'.repeat(2000)));
   await expect(download(origin, project().box.path('x'), 1000)).rejects.toThrow('limit of 1000 bytes');
+});
+
+test('the copy of a downloaded pack keeps its siblings', async () => {
+  const { box, resolve, resolver, zip } = project();
+  const bytes = await zip('x.zip', {
+    'ray-pack.json': '{"version": 1, "workflow": "workflows/my flöw"}',
+    'workflows/my flöw/START.md': '<reset-workflow>../gate</reset-workflow>',
+    'workflows/gate/START.md': DONE,
+  });
+  const { origin } = await serve((_, response) => response.end(bytes));
+  const bundle = await bundleWorkflow(await resolve(`${origin}/flow-${sha256(bytes)}.zip`), resolver);
+  const { scope } = await resolve(copyBundle(bundle, box.path('copy')));
+  expect([scope.name, (await resolve('../gate', scope.base)).scope.read('START.md')]).toEqual(['my flöw', DONE]);
 });

@@ -8,6 +8,7 @@ import type { Places } from '../store/places.js';
 import { expandEnvironment } from '../workflow/environment.js';
 import type { Manifest } from '../workflow/manifest.js';
 import type { Entry, Resolver } from '../workflow/scope.js';
+import { workingDirectoryOf } from '../workflow/working-directory.js';
 import { checkSize } from './answer.js';
 import { checkSkills } from './check-skills.js';
 import { findProject, loadConfig } from './config.js';
@@ -124,8 +125,8 @@ async function refuseIfItAsks(entry: Entry, resolver: Resolver): Promise<void> {
 }
 
 function workingDirectory(options: StartOptions, cwd: string, { scope }: Entry, manifest: Manifest): string {
-  const home = scope.kind === 'directory' ? scope.location : isAbsolute(scope.location) ? dirname(scope.location) : cwd;
-  const fromManifest = manifest.workingDirectory === undefined ? cwd : resolve(home, manifest.workingDirectory);
+  const written = manifest.workingDirectory;
+  const fromManifest = written === undefined ? cwd : workingDirectoryOf(scope, written, cwd);
   const directory = options.workingDirectory === undefined ? fromManifest : resolve(cwd, options.workingDirectory);
   if (statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return directory;
   throw new RayError(

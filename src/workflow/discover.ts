@@ -8,7 +8,7 @@ import { isDirectory, isFile, readSource } from './files.js';
 import { MANIFEST_FILE } from './manifest.js';
 import type { ScanOptions } from './scan.js';
 import type { Entry, Resolver } from './scope.js';
-import { isYamlName } from './specifier.js';
+import { isYamlName, PACK_FILE } from './specifier.js';
 
 export interface Discovery {
   /** Sorted by id. */
@@ -57,9 +57,12 @@ function childrenOf(root: string, problems: Discovery['problems']): string[] {
 }
 
 async function isWorkflow(path: string, resolver: Resolver): Promise<boolean> {
+  if (isDirectory(path) ? isFile(join(path, PACK_FILE)) : /\.zip$/i.test(path) && isFile(path)) {
+    const scope = await resolver.open(path);
+    return scope.kind === 'yaml' || isFile(join(scope.path, MANIFEST_FILE));
+  }
   if (isDirectory(path)) return isFile(join(path, MANIFEST_FILE));
   if (!isFile(path)) return false;
-  if (/\.zip$/i.test(path)) return isFile(join((await resolver.open(path)).path, MANIFEST_FILE));
   // By its text, so that a workflow that does not parse is reported and other YAML is left alone.
   return isYamlName(path) && /^["']?states["']?\s*:|"states"\s*:/m.test(readSource(path, path, MAX_ZIP_BYTES));
 }

@@ -121,3 +121,31 @@ test.each(['its own run.sh', 'no run.sh'])('a standalone zip with %s needs no ra
   expect(await succeed(bash(box, ['else where/run.sh', 'resume'], answering(paused, 'approve')))).toBe('ADDED');
   expect(box.read('CHANGELOG.md')).toBe('- A "new" entry\n');
 });
+
+test('a pack with siblings installs as one workflow, with or without a SKILL.md', async () => {
+  const box = new Sandbox({ ...FAMILY, 'one.yaml': 'states: {START: {sh: echo "<result>alone</result>"}}' });
+  expect((await box.ray(['skill', 'install', 'src/team/main'])).stderr).toContain('did not come with it, in START.sh');
+  for (const workflow of ['src/team/main', 'one.yaml']) {
+    const zip = await succeed(box.ray(['pack', workflow]));
+    const { json, stderr } = await box.ray(['skill', 'install', zip, '--json', '--force']);
+    expect([json, stderr]).toMatchObject([[{ kind: 'workflow' }], '']);
+  }
+  rmSync(box.path('src'), { recursive: true });
+  expect((await box.ray(['skill:main', '--on-ask=pause'])).json.asking.prompt).toBe('Well?');
+  expect(await succeed(box.ray(['skill:one']))).toBe('alone');
+});
+
+test('a working_directory leads to the same place with and without siblings', async () => {
+  const box = new Sandbox({
+    'plain/1_A.sh': 'pwd',
+    'plain/workflow.yaml': 'working_directory: ../work',
+    'wrapped/START.sh': "echo '<reset-workflow>../plain</reset-workflow>'",
+    'wrapped/workflow.yaml': 'working_directory: ../work',
+    'work/.keep': '',
+  });
+  for (const name of ['plain', 'wrapped']) {
+    const zip = await succeed(box.ray(['pack', name, '--output', 'dist']));
+    await unzip(box, zip, `${name}-unzipped`);
+    for (const workflow of [zip, `${name}-unzipped`]) expect(await succeed(box.ray([workflow]))).toBe(box.path('work'));
+  }
+});

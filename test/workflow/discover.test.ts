@@ -12,6 +12,8 @@ test('packages, zips and YAML workflows are found, and the broken ones are liste
     'r/compose.yaml': 'services: [',
     'r/broken.yaml': 'states: [',
     'r/empty/workflow.yaml': '',
+    'r/unzipped/ray-pack.json': '{"version": 1, "workflow": "workflows/wrapped.yaml"}',
+    'r/unzipped/workflows/wrapped.yaml': 'states: {START: {sh: ls}}',
     'r/torn.zip': 'PK',
     's/twin/workflow.yaml': 'id: z',
     's/twin/START.md': DONE,
@@ -25,6 +27,7 @@ test('packages, zips and YAML workflows are found, and the broken ones are liste
   expect(workflows.map(({ description }) => [description.id, description.requires_human_input])).toEqual([
     ['packed', false],
     ['single', true],
+    ['wrapped', false],
     ['z', true],
   ]);
   expect(Object.fromEntries(problems.map(({ path, error }) => [basename(path), error]))).toEqual({

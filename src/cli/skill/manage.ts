@@ -3,7 +3,9 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { RayError } from '../../language/error.js';
 import type { LibrarySkill } from '../../skills/skill.js';
+import { findPlaces } from '../../store/places.js';
 import { shortPath } from '../../workflow/files.js';
+import { createResolver } from '../../workflow/resolver.js';
 import { inert, print, say } from '../output.js';
 import { addVerb, type Flags, loadSources, openLibrary, report, warn } from './verb.js';
 import { viewOf } from './view.js';
@@ -44,12 +46,25 @@ async function install(source: string, flags: ChangeFlags): Promise<void> {
   });
   for (const skill of skills) {
     for (const warning of skill.warnings) warn(warning);
+    if (skill.kind === 'workflow' && skill.folder) await warnOfMissingChildren(skill.name, skill.folder);
     const winner = library.get(skill.name);
     if (winner.place === 'project')
       warn(`in this project, ${shortPath(winner.folder ?? winner.file ?? '')} is used instead.`);
     if (skill.reason) warn(`${skill.name} is ${skill.status}. ${skill.reason}`);
     else if (skill.routine) say(`${skill.name} is a routine. It fires only after: ray skill enable ${skill.name}`);
   }
+}
+
+/** A workflow that is copied out of its place loses the siblings that it calls. */
+async function warnOfMissingChildren(name: string, folder: string): Promise<void> {
+  const { lintSpecifier } = await import('../../workflow/lint/lint.js');
+  const resolver = createResolver({ cacheDir: findPlaces().cache, offline: true });
+  // The install is done, whatever is wrong with the workflow.
+  const findings = await lintSpecifier(folder, folder, resolver).catch(() => []);
+  const files = new Set(findings.filter(({ check }) => check === 'missing-workflow').map(({ file }) => file));
+  const wayOut = 'Install the zip that "ray pack" makes of it, which holds what it calls.';
+  if (files.size > 0)
+    warn(`${name} calls a workflow that did not come with it, in ${[...files].join(', ')}. ${wayOut}`);
 }
 
 async function uninstall(name: string, flags: Flags): Promise<void> {

@@ -2,6 +2,8 @@ import { readdirSync, realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { messageOf } from '../../language/error.js';
 import { isFile, isInside, statOf } from '../../workflow/files.js';
+import { MANIFEST_FILE } from '../../workflow/manifest.js';
+import { PACK_FILE } from '../../workflow/specifier.js';
 import { filesOf, type SkillFile } from '../contents.js';
 import { isWorkflow, loadSkill, parseSkill, skillFileIn } from '../load.js';
 import { compareVersions } from '../names.js';
@@ -36,7 +38,8 @@ export function discover(root: string, inner: string, rootName: string): Found[]
 function skillFolders(folder: string, depth: number): string[] {
   const entries = readdirSync(folder, { withFileTypes: true });
   const names = entries.map(({ name }) => name);
-  if (skillFileIn(names) || (names.includes('workflow.yaml') && isWorkflow(folder, names))) return [folder];
+  const isPackage = names.includes(PACK_FILE) || (names.includes(MANIFEST_FILE) && isWorkflow(folder, names));
+  if (skillFileIn(names) || isPackage) return [folder];
   const children = entries.filter((entry) => entry.isDirectory() && !SKIPPED.has(entry.name) && depth < MAX_DEPTH);
   const sorted = children.map(({ name }) => name).sort();
   const hiddenLast = sorted.sort((a, b) => Number(a.startsWith('.')) - Number(b.startsWith('.')));

@@ -40,7 +40,9 @@ export function exportSkill(
     const skill = library.get(name);
     const isSection = !skill.folder && skill.place === 'repository' && basename(skill.file ?? '') === 'AGENTS.md';
     const files = isSection ? [] : filesOf(skill);
-    const sources: ZipSource[] = isSection ? [sectionFile(skill)] : files.filter((file) => !isSecret(file));
+    const sources: ZipSource[] = isSection
+      ? [{ name: SKILL_FILE, content: skillFileOf(skill) }]
+      : files.filter((file) => !isSecret(file));
     const zip = join(scratch, 'export.zip');
     await writeZip(
       sources.map((source) => ({ ...source, name: `${skill.name}/${source.name}` })),
@@ -51,8 +53,9 @@ export function exportSkill(
   });
 }
 
-function sectionFile({ name, description, frontmatter, body }: LibrarySkill): ZipSource {
+/** The text of a `SKILL.md` for a skill that has no folder. */
+export function skillFileOf({ name, description, frontmatter, body }: LibrarySkill): string {
   const keys = Object.entries({ name, description, ...frontmatter });
   const header = keys.map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`).join('');
-  return { name: SKILL_FILE, content: `---\n${header}---\n\n${body}\n` };
+  return `---\n${header}---\n\n${body}\n`;
 }

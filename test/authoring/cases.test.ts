@@ -248,3 +248,17 @@ describe('--from-run', () => {
     expect(box.read('w/tests/failed.yaml')).toContain('fail: the script exited with code 3.');
   });
 });
+
+test("a case reaches the project's and the repository's skills", async () => {
+  const files = {
+    '.raymond/skills/near/1_A.sh': 'echo near',
+    '.claude/skills/group/far/1_A.sh': 'echo "$RAYMOND_INPUT far"',
+    'AGENTS.md': '## Skill: told\nBe brief.',
+    'w/1_A.sh': `echo '<function-workflow return="2_B">skill:near</function-workflow>'`,
+    'w/2_B.sh': '"$RAYMOND_BIN" emit function-workflow skill:far --return 3_C --input "$RAYMOND_INPUT"',
+    'w/3_C.md': '<reset-workflow>skill:told</reset-workflow>',
+  };
+  const replies = '{3_C: <reset-workflow>skill:told</reset-workflow>, "skill:told/1_PROMPT": ok}';
+  const path = '[1_A, near/1_A, 2_B, far/1_A, {state: 3_C, input: near far}, "skill:told/1_PROMPT"]';
+  await check(files, { all: [`replies: ${replies}\nexpect: {path: ${path}, result: ok}`] });
+});

@@ -1,4 +1,6 @@
 import { RayError } from '../../language/error.js';
+import { libraryFor } from '../../runner/skills.js';
+import type { LibrarySkill } from '../../skills/skill.js';
 import type { Places } from '../../store/places.js';
 import { shortPath } from '../../workflow/files.js';
 import type { Entry } from '../../workflow/scope.js';
@@ -38,9 +40,10 @@ export async function runCases(entry: Entry, files: string[], options: TestOptio
   const coverage = new Coverage(entry.scope);
   // A broken manifest is the workflow's fault, and must not pass for the failure that a case expects.
   entry.scope.manifest();
+  const skills = libraryFor(options.places, options.project).list();
   const cases: CaseResult[] = [];
   for (const file of files) {
-    const { failures, path } = await runCase(entry, file, coverage, options);
+    const { failures, path } = await runCase(entry, file, coverage, { ...options, skills });
     if (options.signal?.aborted) throw new RayError('unavailable', 'interrupted.');
     const result = { name: caseName(file), file: shortPath(file), passed: failures.length === 0, failures, path };
     options.onCase?.(result);
@@ -55,9 +58,9 @@ async function runCase(
   entry: Entry,
   file: string,
   coverage: Coverage,
-  { places, project, signal }: TestOptions,
+  { places, skills, signal }: TestOptions & { skills: LibrarySkill[] },
 ): Promise<Pick<CaseResult, 'failures' | 'path'>> {
-  const scratch = makeScratch(places, project);
+  const scratch = makeScratch(places, skills);
   try {
     const test = readCase(file);
     const play = new Play(test, scratch, signal);

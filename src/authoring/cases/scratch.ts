@@ -3,8 +3,10 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { TESTED_VERSIONS } from '../../agents/versions.js';
 import { PROJECT_FOLDER } from '../../runner/config.js';
+import { skillFileOf } from '../../skills/manage.js';
+import { type LibrarySkill, SKILL_FILE } from '../../skills/skill.js';
 import type { Places } from '../../store/places.js';
-import { isDirectory, writeWhole } from '../../workflow/files.js';
+import { writeWhole } from '../../workflow/files.js';
 import type { Files } from './case-schema.js';
 
 /** Where one case runs, apart from the user's runs, config and project. */
@@ -15,12 +17,11 @@ export interface Scratch {
   bin: string;
 }
 
-export function makeScratch(places: Places, userProject: string): Scratch {
+export function makeScratch(places: Places, skills: LibrarySkill[]): Scratch {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'ray-test-')));
   const [project, state, bin] = [join(root, 'project'), join(root, 'state'), join(root, 'bin')];
-  mkdirSync(join(project, PROJECT_FOLDER), { recursive: true });
-  const skills = join(userProject, PROJECT_FOLDER, 'skills');
-  if (isDirectory(skills)) symlinkSync(skills, join(project, PROJECT_FOLDER, 'skills'), 'junction');
+  mkdirSync(join(project, PROJECT_FOLDER, 'skills'), { recursive: true });
+  lendSkills(skills, join(project, PROJECT_FOLDER, 'skills'));
   writeRefusals(bin);
   return { root, project, bin, places: { ...places, state, config: root } };
 }
@@ -42,6 +43,16 @@ export function writeFiles(folder: string, files: Files = {}): string[] {
     writeWhole(path, content);
     return path;
   });
+}
+
+/** The scratch project is outside the user's, and would otherwise see only the user's library. */
+function lendSkills(skills: LibrarySkill[], to: string): void {
+  // A broken skill is listed after the one that its name stands for.
+  for (const skill of new Map(skills.toReversed().map((each) => [each.name, each])).values()) {
+    if (skill.place === 'user') continue;
+    if (skill.folder) symlinkSync(skill.folder, join(to, skill.name), 'junction');
+    else writeWhole(join(to, skill.name, SKILL_FILE), skillFileOf(skill));
+  }
 }
 
 function writeRefusals(bin: string): void {

@@ -35,6 +35,8 @@ export interface Turn {
   skipPermissions: boolean;
   /** Folders outside `cwd` that the agent may use, such as its task folder. */
   folders: string[];
+  /** Folders that it may only read, such as a skill's. */
+  readOnlyFolders?: string[];
   toolServers: ToolServer[];
   /** The manifest's `backend.options`. */
   options: Record<string, unknown>;

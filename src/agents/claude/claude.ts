@@ -1,5 +1,5 @@
-import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readdir, realpath } from 'node:fs/promises';
+import { join, sep } from 'node:path';
 import type { Environment } from '../../process/supervisor.js';
 import type { Backend, Fault, Turn } from '../backend.js';
 import type { CliTurn, Invocation } from '../cli/agent-cli.js';
@@ -47,7 +47,8 @@ export const claude: Backend = backendOf<ClaudeEvent>({
 
 async function invoke(turn: CliTurn): Promise<Invocation> {
   const { from, launchers } = turn;
-  const allowed = [...turn.allowedTools, ...launchers.map(({ name }) => `mcp__${name}`)];
+  const readable = await Promise.all((turn.readOnlyFolders ?? []).map(readRules));
+  const allowed = [...turn.allowedTools, ...readable.flat(), ...launchers.map(({ name }) => `mcp__${name}`)];
   const mcpServers = Object.fromEntries(launchers.map(({ name, ...server }) => [name, server]));
   const args = [
     '--print',
@@ -72,6 +73,15 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
     env: environment(turn),
     stdin: `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`,
   };
+}
+
+/** `--add-dir` would allow edits too. A file behind a link is readable only if both of its paths are. */
+async function readRules(folder: string): Promise<string[]> {
+  return [...new Set([folder, await realpath(folder).catch(() => folder)])].map((path) => {
+    const posix = path.replaceAll(sep, '/').replace(/^([a-z]):/i, (_, drive: string) => `/${drive.toLowerCase()}`);
+    // These would end the rule or widen its pattern, and `?` stands for any one character.
+    return `Read(/${posix.replace(/[()[\]*\\]/g, '?')}/**)`;
+  });
 }
 
 function environment({ env, effort }: CliTurn): Environment {

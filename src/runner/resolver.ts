@@ -1,7 +1,7 @@
 import type { Library } from '../skills/library.js';
 import type { Places } from '../store/places.js';
 import { createResolver } from '../workflow/resolver.js';
-import type { Entry, Resolver, Scope } from '../workflow/scope.js';
+import type { Entry, Resolver, Scope, SkillProblem } from '../workflow/scope.js';
 
 /** The resolver that every front end uses, so that a specifier means the same in each. */
 export function resolverFor(
@@ -26,6 +26,10 @@ export function resolverFor(
     async canRunSkillScript(scope: Scope, declared: string[] | 'auto', agent?: string): Promise<boolean> {
       const { canRunScript } = await import('../skills/playbooks/declared.js');
       return canRunScript(await open(), scope, declared, agent);
+    },
+    async skillProblems(scope: Scope, declared?: string[] | 'auto', agent?: string): Promise<SkillProblem[]> {
+      const { problemsOf } = await import('../skills/playbooks/problems.js');
+      return problemsOf(await open(), scope, declared, agent);
     },
   };
 }

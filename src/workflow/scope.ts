@@ -37,6 +37,14 @@ export interface Entry {
   state: string;
 }
 
+export interface SkillProblem {
+  /** The setting that leads to it. */
+  key: 'skills' | 'agent';
+  severity: 'error' | 'warning';
+  check: string;
+  message: string;
+}
+
 /** Turns specifiers into scopes. It is passed in, so that `skill:NAME` needs no import of the skill library. */
 export interface Resolver {
   /** `base` is the calling scope's, or the working directory. Throws a RayError. */
@@ -47,6 +55,8 @@ export interface Resolver {
   open(location: string): Promise<Scope>;
   /** Whether a prompt with these skills, or this agent spec, can run a skill's script, which needs approval. */
   canRunSkillScript?(scope: Scope, skills: string[] | 'auto', agent?: string): boolean | Promise<boolean>;
+  /** What is wrong with these skills, or with this agent spec and its skills. */
+  skillProblems?(scope: Scope, skills?: string[] | 'auto', agent?: string): Promise<SkillProblem[]>;
 }
 
 /** How a message begins: `2_REVIEW.md:4`. */

@@ -9,7 +9,7 @@ import { walkChildren } from './children.js';
 import { type Finding, fromMessages, inState, type Note, SEVERITIES, withoutPlace } from './finding.js';
 import { checkFlow } from './flow.js';
 import { checkPackage } from './package.js';
-import { checkSettings } from './settings.js';
+import { checkSettings, checkSkills } from './settings.js';
 import { checkTransitions } from './transitions.js';
 
 export type { Finding };
@@ -59,17 +59,22 @@ async function lintScope(
     const path = shortPath(scope.location);
     findings.push([{ severity, file: '', path, message: withoutPlace(message, path), check }]);
   }
-  findings.push(await checkStates(graph, graph.nodes.values(), options));
+  findings.push(await checkStates(graph, graph.nodes.values(), resolver, options));
   findings.push(await checkPackage({ scope, state: entry ?? '' }, resolver, options));
   for (const [child, nodes] of children.reached) {
-    const errors = (await checkStates(child, nodes, options)).filter(({ severity }) => severity === 'error');
+    const errors = (await checkStates(child, nodes, resolver, options)).filter(({ severity }) => severity === 'error');
     findings.push(errors.map((finding) => ({ ...finding, file: `${child.scope.name}/${finding.file}` })));
   }
   const distinct = new Map(findings.flat().map((finding) => [JSON.stringify(finding), finding]));
   return [...distinct.values()].sort(byImportance);
 }
 
-async function checkStates({ scope }: Graph, nodes: Iterable<StateNode>, options: LintOptions): Promise<Finding[]> {
+async function checkStates(
+  { scope }: Graph,
+  nodes: Iterable<StateNode>,
+  resolver: Resolver,
+  options: LintOptions,
+): Promise<Finding[]> {
   const backend = backendOf(scope) ?? options.backend ?? 'claude';
   const schemas = new Map<string, string | undefined>();
   const findings: Finding[] = [];
@@ -77,6 +82,7 @@ async function checkStates({ scope }: Graph, nodes: Iterable<StateNode>, options
     const notes: Note[] = [
       ...node.problems,
       ...checkSettings(scope, node, backend),
+      ...(await checkSkills(scope, node, resolver)),
       ...checkTransitions(node),
       ...(await checkAsks(scope, node, schemas)),
     ];

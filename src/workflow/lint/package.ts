@@ -47,6 +47,9 @@ async function checkManifest(entry: Entry, resolver: Resolver, options: ScanOpti
 
   const fault = manifest.backend && backendFault(manifest.backend.name);
   if (fault) findings.push({ ...note('error', 'invalid-backend', fault, lineOf('backend')), ...place });
+  const problems = manifest.skills && (await resolver.skillProblems?.(scope, manifest.skills));
+  for (const { severity, check, message } of problems ?? [])
+    findings.push({ ...note(severity, check, message, lineOf('skills')), ...place });
   const scan = manifest.requiresHumanInput === false ? await scanForAsks(entry, resolver, options) : undefined;
   if (scan?.requiresHumanInput) {
     const message = `requires_human_input is false, but the workflow can ask: ${scan.reason.join(' -> ')}. Set it to auto.`;

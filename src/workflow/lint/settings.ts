@@ -1,7 +1,7 @@
 import { splitFrontmatter } from '../../language/frontmatter.js';
 import { didYouMean } from '../../language/suggest.js';
 import type { StateNode } from '../graph.js';
-import type { Scope } from '../scope.js';
+import type { Resolver, Scope } from '../scope.js';
 import { type Note, note } from './finding.js';
 
 const BACKENDS: string[] = ['claude', 'claude-code', 'codex', 'pi', 'command'];
@@ -23,8 +23,15 @@ export function checkSettings(scope: Scope, { state, settings }: StateNode, defa
       faults.push(['effort', `Claude has no effort named ${effort}. Use one of ${CLAUDE_EFFORTS.join(', ')}.`]);
     }
   }
-  const lineOf = (key: string): number | undefined => splitFrontmatter(scope.read(state)).lineOf([key]);
-  return faults.flatMap(([key, message]) => (message ? note('error', `invalid-${key}`, message, lineOf(key)) : []));
+  return faults.flatMap(([key, message]) =>
+    message ? note('error', `invalid-${key}`, message, lineOf(scope, state, key)) : [],
+  );
+}
+
+export async function checkSkills(scope: Scope, { state, settings }: StateNode, resolver: Resolver): Promise<Note[]> {
+  if (!settings?.skills && !settings?.agent) return [];
+  const problems = (await resolver.skillProblems?.(scope, settings.skills, settings.agent)) ?? [];
+  return problems.map(({ key, severity, check, message }) => note(severity, check, message, lineOf(scope, state, key)));
 }
 
 export function backendFault(name: string): string | undefined {
@@ -35,4 +42,8 @@ export function backendFault(name: string): string | undefined {
 /** `[1m]` asks for the long context. Cloud providers put a prefix before the id. */
 function isClaudeModel(model: string): boolean {
   return CLAUDE_ALIASES.includes(model.toLowerCase().replace(/\[1m\]$/, '')) || /(?:^|[./])claude-./.test(model);
+}
+
+function lineOf(scope: Scope, state: string, key: string): number | undefined {
+  return splitFrontmatter(scope.read(state)).lineOf([key]);
 }

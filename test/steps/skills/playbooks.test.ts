@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Sandbox } from '../../support/sandbox.js';
 import { call, count, ECHO, rig, skill, state } from './rig.js';
@@ -57,6 +58,30 @@ describe('with Claude Code', () => {
     await sandbox.ray(['w']);
     await sandbox.ray(['skill:notes', '--backend', 'pi']);
     expect(count(model.last.prompt, '- Prefers metric units.')).toBe(1);
+  });
+
+  test.each(['plain', 'linked'])('the agent reads a %s skill at an odd path, and cannot change it', async (kind) => {
+    const { sandbox, model } = await rig({ 'w/1_A.md': state('skills: [notes]') });
+    const home = '../hôme (2), [a] {b} *';
+    const real = kind === 'plain' ? `${home}/data/skills/notes` : '../elsewhere/notes';
+    const folder = sandbox.path(`${home}/data/skills/notes`);
+    sandbox.write({
+      [`${real}/SKILL.md`]: 'Notes.',
+      [`${real}/a.md`]: 'THE-REFERENCE',
+      [`${home}/data/skills/.keep`]: '',
+    });
+    if (kind === 'linked') symlinkSync(sandbox.path(real), folder);
+    const file_path = `${folder}/a.md`;
+    model.script = ({ toolResults }) =>
+      [
+        { tool: 'Read', input: { file_path } },
+        { tool: 'Write', input: { file_path, content: 'CHANGED' } },
+        'done',
+      ][toolResults.length];
+    const { stderr } = await sandbox.ray(['w'], { env: { RAYMOND_HOME: sandbox.path(home) } });
+    expect(model.last.toolResults[0]).toContain('THE-REFERENCE');
+    expect(stderr).toContain('denied Write');
+    expect(sandbox.read(file_path)).toBe('THE-REFERENCE');
   });
 
   test('under auto a body comes only by skill_view, and only once', async () => {
@@ -152,4 +177,22 @@ test.each([
   });
   expect(await sandbox.ray(['w'])).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
   expect((await sandbox.ray(['--list'])).stdout).toBe('');
+});
+
+test('lint finds a misspelt skill and a missing agent spec, and passes those that are there', async () => {
+  const sandbox = new Sandbox({
+    ...LIBRARY,
+    'w/workflow.yaml': 'name: W\nskills: [beta, gone]',
+    'w/1_A.md': state('model: opus\nskills: [alpha, alhpa]'),
+    'w/2_B.md': state('agent: nowhere.yaml'),
+    'w/3_C.md': state('agent: spec.yaml\nskills: auto'),
+    'w/spec.yaml': 'skills: [other, missing]',
+  });
+  const { code, json } = await sandbox.ray(['lint', 'w', '--json']);
+  expect([code, ...json.map(({ file, line, check }) => `${file}:${line} ${check}`)]).toEqual([
+    1,
+    ...['2_B.md:2 invalid-agent-spec', '1_A.md:3 unusable-skill', '3_C.md:2 unusable-skill'],
+    'workflow.yaml:2 unusable-skill',
+  ]);
+  expect(json[1].message).toContain('Did you mean alpha?');
 });

@@ -7,7 +7,7 @@ import { COST_PER_CALL, inOrder, startModelServer } from '../support/model-serve
 import { program } from '../support/programs.js';
 import { type Exit, rayBin, repository, Sandbox } from '../support/sandbox.js';
 
-const EXAMPLES = ['parallel-review', 'release-approval', 'vendor-approval'];
+const EXAMPLES = ['parallel-review', 'release-approval', 'triage', 'vendor-approval'];
 const example = (name: string) => join(repository, 'examples', name);
 
 function call(box: Sandbox, folder: string, verb: string, env = {}, cwd = '.') {

@@ -1,0 +1,3 @@
+input: " "
+expect:
+  error: The input has no items

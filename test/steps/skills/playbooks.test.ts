@@ -73,11 +73,9 @@ describe('with Claude Code', () => {
     if (kind === 'linked') symlinkSync(sandbox.path(real), folder);
     const file_path = `${folder}/a.md`;
     model.script = ({ toolResults }) =>
-      [
-        { tool: 'Read', input: { file_path } },
-        { tool: 'Write', input: { file_path, content: 'CHANGED' } },
-        'done',
-      ][toolResults.length];
+      [{ tool: 'Read', input: { file_path } }, { tool: 'Write', input: { file_path, content: 'CHANGED' } }, 'done'][
+        toolResults.length
+      ];
     const { stderr } = await sandbox.ray(['w'], { env: { RAYMOND_HOME: sandbox.path(home) } });
     expect(model.last.toolResults[0]).toContain('THE-REFERENCE');
     expect(stderr).toContain('denied Write');

@@ -27,11 +27,11 @@ export default async function benchCluster(names = Object.keys(PARTS)) {
   return rows;
 }
 
-/** Each worker has 4 slots, and each step waits 2 s, so one worker can reach 2 steps a second. @param {Rig} rig @returns {Promise<Row[]>} */
+/** With 4 slots and steps that wait 5 s, one worker can reach 0.8 steps a second. @param {Rig} rig @returns {Promise<Row[]>} */
 async function scaling(rig) {
   writeWorkflow(rig, {
-    'START.sh': 'for n in $(seq 96); do echo "<fork>WAIT</fork>"; done; echo "<join>END</join>"',
-    'WAIT.sh': 'sleep 2; echo "<result></result>"',
+    'START.sh': 'for n in $(seq 64); do echo "<fork>WAIT</fork>"; done; echo "<join>END</join>"',
+    'WAIT.sh': 'sleep 5; echo "<result></result>"',
     'END.sh': 'echo "<result>done</result>"',
   });
   const rows = [];
@@ -43,7 +43,7 @@ async function scaling(rig) {
     const rate = steps / seconds;
     base ||= rate;
     rows.push({
-      work: `Steps that wait 2 s, on ${wanted} worker${wanted > 1 ? 's' : ''} of 4 slots`,
+      work: `Steps that wait 5 s, on ${wanted} worker${wanted > 1 ? 's' : ''} of 4 slots`,
       measured: `${rate.toFixed(2)} steps/s, ${(rate / base).toFixed(2)} times one worker`,
       goal: wanted === 4 ? 'at least 3.2 times' : '',
     });

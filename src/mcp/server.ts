@@ -14,7 +14,7 @@ import { VERSION } from '../runner/version.js';
 import { type Call, type Outcome, resultOf } from './call.js';
 import { continueAfterForm } from './conduct.js';
 import type { Host } from './host.js';
-import { listTools } from './tools.js';
+import { findTool, listTools } from './tools.js';
 
 /** Room for the largest answer, with the escapes that JSON usually adds. */
 export const MAX_MESSAGE_BYTES: number = 2 * MAX_TEXT_BYTES;
@@ -49,7 +49,7 @@ async function callTool(call: Call, name: string, args: unknown): Promise<Outcom
   // A filled form comes back as the same call again, which must not start a second run.
   const state = call.request.requestState();
   if (state !== undefined) return continueAfterForm(call, String(state));
-  const tool = (await listTools(call.host)).find((tool) => tool.name === name);
+  const tool = await findTool(call.host, name);
   if (tool) return tool.run(call, args ?? {});
   throw new ProtocolError(ProtocolErrorCode.InvalidParams, `no tool named ${name}. List the tools again.`);
 }

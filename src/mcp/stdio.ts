@@ -35,6 +35,7 @@ export async function serveOnStdio(ray: Ray, options: StdioOptions): Promise<voi
   await new Promise((leave) => {
     process.stdin.once('end', leave).once('close', leave);
     options.signal.addEventListener('abort', leave);
+    if (options.signal.aborted) leave(undefined);
   });
   leaving.abort();
   await server.close();
@@ -49,11 +50,13 @@ function hostFor(
 ): Host {
   const { engine, places } = ray;
   const drive = { pace: 'pause', signal } as const;
+  // It remembers what it has parsed for as long as the files stay as they are.
+  const resolver = resolverFor(places, findProject(process.cwd()), { offline: true });
   const warned = new Set<string>();
   return {
     ...{ engine, config, stateDir: places.state },
     async workflows(): Promise<Workflow[]> {
-      const { workflows, problems } = await discoverWorkflows(roots, resolverFor(places, findProject(process.cwd())));
+      const { workflows, problems } = await discoverWorkflows(roots, resolver);
       for (const { error } of problems) {
         if (!warned.has(error)) warn(error);
         warned.add(error);

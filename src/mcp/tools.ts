@@ -9,8 +9,18 @@ import { defineTool, type Tool } from './tool.js';
 const PLAIN_NAME: RegExp = /^(?!ray_)[\w-]{1,48}$/;
 
 export async function listTools(host: Host): Promise<Tool[]> {
-  const workflows = (await host.workflows()).map(workflowTool);
-  return [...workflows, statusTool, ...(modelMayAnswer(host) ? [answerTool] : []), resumeTool, cancelTool];
+  return [...(await host.workflows()).map(workflowTool), ...runTools(host)];
+}
+
+/** Only a workflow's tool needs a look at the disk. */
+export async function findTool(host: Host, name: string): Promise<Tool | undefined> {
+  if (name.startsWith('ray_')) return runTools(host).find((tool) => tool.name === name);
+  const workflow = (await host.workflows()).find(({ description }) => toolName(description.id) === name);
+  return workflow && workflowTool(workflow);
+}
+
+function runTools(host: Host): Tool[] {
+  return [statusTool, ...(modelMayAnswer(host) ? [answerTool] : []), resumeTool, cancelTool];
 }
 
 /** It takes no budget: what a run may spend is not the calling model's to decide. */

@@ -1,7 +1,7 @@
 import { OpenAPIHono } from '@hono/zod-openapi';
 import type { Daemon } from './daemon.js';
 import { guardAccess } from './http/access.js';
-import { limitBody, treatAsJson } from './http/body.js';
+import { limitBody, requireUtf8, treatAsJson } from './http/body.js';
 import { refuseInvalid, replyToError } from './http/errors.js';
 import type { App } from './http/route.js';
 import { answerRoutes } from './routes/answer.js';
@@ -41,7 +41,7 @@ const ROUTE_GROUPS: ((app: App, daemon: Daemon) => void)[] = [
 
 export function createApp(daemon: Daemon): App {
   const app: App = new OpenAPIHono({ defaultHook: refuseInvalid });
-  app.use(guardAccess(daemon.options), treatAsJson, limitBody);
+  app.use(guardAccess(daemon.options), treatAsJson, limitBody, requireUtf8);
   for (const group of ROUTE_GROUPS) group(app, daemon);
   app.notFound((c) => c.json({ error: `no route for ${c.req.method} ${c.req.path}. See /openapi.json.` }, 404));
   app.onError((error, c) => replyToError(error, c, daemon.log));

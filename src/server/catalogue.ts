@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 import { messageOf, RayError } from '../language/error.js';
 import { didYouMean } from '../language/suggest.js';
 import { resolverFor } from '../runner/resolver.js';
@@ -71,6 +71,8 @@ export class Catalogue {
     if (!this.byId.has(id)) await this.rescan();
     const listed = this.byId.get(id);
     if (listed) return listed;
+    const broken = this.problems.find(({ path }) => [parse(path).base, parse(path).name].includes(id));
+    if (broken) throw new RayError('not_found', `the workflow ${id} is left out: ${broken.error}`);
     const hint =
       didYouMean(id, [...this.byId.keys()]) || ' GET /workflows lists them, and GET /problems the broken ones.';
     throw new RayError('not_found', `no workflow has the id ${JSON.stringify(id)}.${hint}`);

@@ -41,9 +41,8 @@ class Waker {
   consider(run: RunSummary): void {
     const at = this.dueAt(run);
     if (at === undefined || at >= this.timerAt || this.daemon.draining.aborted) return;
-    clearTimeout(this.timer);
     this.timerAt = at;
-    this.timer = setTimeout(() => void this.round(), Math.max(0, Math.min(at - Date.now(), LONGEST_SLEEP_MS)));
+    this.sleep();
   }
 
   stop(): void {
@@ -60,6 +59,13 @@ class Waker {
     for (const run of due) this.waking.add(run.id);
     for (const run of runs) this.consider(run);
     for (const run of due) if (!this.daemon.draining.aborted) await this.wake(run.id);
+  }
+
+  /** Waking early costs one look at the clock, however many runs wait. */
+  private sleep(): void {
+    clearTimeout(this.timer);
+    const ms = Math.max(0, Math.min(this.timerAt - Date.now(), LONGEST_SLEEP_MS));
+    this.timer = setTimeout(() => (Date.now() < this.timerAt ? this.sleep() : void this.round()), ms);
   }
 
   private dueAt(run: RunSummary): number | undefined {

@@ -34,7 +34,7 @@ test('guards every route but /healthz with the token, which a browser trades for
 
   const { status, headers } = await daemon.get('/?token=secret');
   const cookie = headers.get('Set-Cookie') ?? '';
-  expect([status, headers.get('Location')]).toEqual([303, '/']);
+  expect([status, headers.get('Location')]).toEqual([303, './']);
   expect(cookie).toMatch(/HttpOnly; SameSite=Strict/);
   expect(cookie).not.toContain('secret');
   daemon.headers.Cookie = cookie.split(';')[0] ?? '';

@@ -68,6 +68,7 @@ test("reports a real agent's words, cost and conversation, and goes on past a sp
 
 test('ends the stream of a failed or cancelled run with a terminal event', async () => {
   const { daemon } = await serving({ ...asking('ask'), ...flow('fail', { '1_END.sh': 'exit 3' }) });
+  expect((await daemon.get('/events?types=workflow_faild')).status).toBe(400);
   const failed = await listen(daemon, `/runs/${await daemon.start('fail')}/output`);
   expect((await failed.ended).slice(-2)).toMatchObject([
     { type: 'error_occurred', CurrentState: '1_END.sh', IsRetryable: false },

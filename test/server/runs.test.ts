@@ -69,11 +69,15 @@ test('refuses a bad start, and creates nothing', async () => {
   const { daemon } = await serving({
     ...flow('needs', end, 'input: {mode: required}'),
     ...flow('none', end, 'input: {mode: none}'),
+    ...flow('broken', end, 'input: 3'),
   });
   const refusals: [unknown, number, string][] = [
     [undefined, 400, 'workflow_id'],
     ['{"workflow_id":', 400, 'JSON'],
-    [{ workflow_id: 'needs' }, 400, 'requires an input'],
+    [{ workflow_id: 'needs' }, 400, 'requires an input. Start it with an "input"'],
+    [{ workflow_id: 'none', buget: 1 }, 400, 'Did you mean budget?'],
+    [{ workflow_id: 'none', Budget: 1 }, 400, 'Did you mean budget?'],
+    [{ workflow_id: 'broken' }, 404, 'workflow.yaml:1: input must be a mapping'],
     [{ workflow_id: 'none', input: 'x' }, 400, 'takes no input'],
     [{ workflow_id: 'none', budget: -1 }, 400, 'budget'],
     [{ workflow_id: 'none', budget: 'lots' }, 400, 'budget'],
@@ -85,8 +89,19 @@ test('refuses a bad start, and creates nothing', async () => {
   for (const [body, status, cause] of refusals) {
     expect(await daemon.post('/runs', body)).toMatchObject({ status, body: { error: expect.stringContaining(cause) } });
   }
+  expect(await daemon.post('/runs', '<run/>', { 'Content-Type': 'application/xml' })).toMatchObject({
+    status: 415,
+    body: { error: expect.stringContaining('application/xml') },
+  });
   expect((await daemon.get('/runs')).body).toEqual([]);
-  const zeroes = { workflow_id: 'none', input: '', budget: 0, model: '', environment: { WORD: '$& word' } };
+  const zeroes = {
+    workflow_id: 'none',
+    trace: 'unknown',
+    input: '',
+    budget: 0,
+    model: '',
+    environment: { WORD: '$& word' },
+  };
   const { body } = await daemon.post('/runs', JSON.stringify(zeroes));
   expect((await daemon.until(body.run_id, 'completed')).result).toBe('$& word');
 });
@@ -135,8 +150,12 @@ test('retries a failed run, and rewinds a completed one', async () => {
   );
   const runId = await daemon.start('ask');
   const { ask_id } = await daemon.ask(runId);
+  const latin1 = { method: 'POST', body: Buffer.from('{"response": "café"}', 'latin1') };
+  const refusal = await fetch(daemon.url + (await askPath(daemon, runId)), latin1);
+  expect([refusal.status, await refusal.text()]).toEqual([400, expect.stringContaining('not UTF-8')]);
   await daemon.post(await askPath(daemon, runId), { response: 'first' });
   await daemon.until(runId, 'failed');
+  expect((await daemon.post(`/runs/${runId}/cancel`)).status).toBe(409);
   sandbox.write({ mended: '' });
   expect((await daemon.post(`/runs/${runId}/retry`, { budget: 9 })).status).toBe(200);
   expect(await daemon.until(runId, 'completed')).toMatchObject({ result: 'first', budget_usd: 9 });

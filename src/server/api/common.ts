@@ -24,6 +24,14 @@ export const PageQuery = z.object({
 });
 export type PageQuery = z.infer<typeof PageQuery>;
 
+/** A query parameter such as `a,b`. */
+export function commaList<Item extends string>(item: z.ZodType<Item, string>): z.ZodType<Item[], string> {
+  return z
+    .string()
+    .transform((text) => text.split(',').filter(Boolean))
+    .pipe(z.array(item));
+}
+
 export const By = z.string().max(200).nullish().describe('Who acts, for the history. Or the X-Ray-By header.');
 
 export const Usd = z

@@ -1,6 +1,6 @@
 // Server-sent events have no `event:` line, so each one reaches `onmessage`. The field names are Raymond's.
 import * as z from 'zod';
-import { Time } from './common.js';
+import { commaList, Time } from './common.js';
 import { RunStatus } from './runs.js';
 
 const text = z.string();
@@ -52,7 +52,11 @@ export type ChangeEvent = z.infer<typeof ChangeEvent>;
 export const DaemonEvent = z.union([...RunEvent.options, ...ChangeEvent.options]).meta({ id: 'Event' });
 export type DaemonEvent = z.infer<typeof DaemonEvent>;
 
+const EventType = z.enum(DaemonEvent.options.map(({ shape }) => shape.type.value));
+
 export const EventsQuery = z.object({
-  types: text.optional().describe('Only these types, with commas between. `stream_reset` always comes.'),
+  types: commaList(EventType)
+    .optional()
+    .describe('Only these types, with commas between. `stream_reset` always comes.'),
 });
-export type EventsQuery = z.infer<typeof EventsQuery>;
+export type EventsQuery = z.input<typeof EventsQuery>;

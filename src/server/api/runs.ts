@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { By, Failure, PageQuery, Time, Usd } from './common.js';
+import { By, commaList, Failure, PageQuery, Time, Usd } from './common.js';
 
 export const RunStatus = z.enum(['running', 'asking', 'completed', 'failed', 'cancelled']);
 export type RunStatus = z.infer<typeof RunStatus>;
@@ -42,12 +42,7 @@ export const Run = z
 export type Run = z.infer<typeof Run>;
 
 export const RunsQuery = PageQuery.extend({
-  status: z
-    .string()
-    .transform((text) => text.split(',').filter(Boolean))
-    .pipe(z.array(RunStatus))
-    .optional()
-    .describe('One status, or several with commas between'),
+  status: commaList(RunStatus).optional().describe('One status, or several with commas between'),
   workflow_id: z.string().optional(),
 });
 export type RunsQuery = z.input<typeof RunsQuery>;

@@ -71,7 +71,8 @@ function checkToken(c: Call, token: string): Response | undefined {
   const known = same(bearer, token) || same(getCookie(c, name), pass);
   if (given !== undefined && (known || same(given, token))) {
     setCookie(c, name, pass, { httpOnly: true, sameSite: 'Strict', path: '/', maxAge: COOKIE_SECONDS });
-    return c.redirect('/', 303);
+    // Relative, as a proxy may serve the page under a prefix.
+    return c.redirect('./', 303);
   }
   if (known) return undefined;
   c.header('WWW-Authenticate', 'Bearer');

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { Next } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { RayError } from '../../language/error.js';
@@ -28,6 +29,14 @@ export async function limitBody(c: Call, next: Next): Promise<void> {
     throw new RayError('limit', `the request is past the limit of ${mib} MiB. Put the bulk in a file.`);
   };
   await bodyLimit({ maxSize: mib * MIB, onError })(c, next);
+}
+
+/** A lenient decoder would put U+FFFD into an answer, and an answer cannot be taken back. */
+export async function requireUtf8(c: Call, next: Next): Promise<void> {
+  if (mediaTypeOf(c).endsWith('json') && !isUtf8(await c.req.arrayBuffer())) {
+    throw new RayError('usage', 'the body is not UTF-8. Convert it, or write its letters as \\u escapes.');
+  }
+  await next();
 }
 
 export function isMultipart(c: Call): boolean {

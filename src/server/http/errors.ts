@@ -2,6 +2,7 @@ import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type * as z from 'zod';
 import { type ErrorCode, messageOf, RayError } from '../../language/error.js';
+import { didYouMean } from '../../language/suggest.js';
 import type { Call } from './route.js';
 
 const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
@@ -25,7 +26,10 @@ export class Refused extends RayError {
 }
 
 export function replyToError(error: Error, c: Call, log: (message: string) => void): Response {
-  if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
+  if (error instanceof HTTPException) {
+    const wrongType = `this route does not take ${c.req.header('Content-Type')}. /openapi.json says what it takes.`;
+    return c.json({ error: error.status === 415 ? wrongType : error.message }, error.status);
+  }
   if (error instanceof RayError) {
     const constraint = error instanceof Refused ? error.constraint : undefined;
     return c.json({ error: error.message, constraint }, STATUS[error.code]);
@@ -43,6 +47,16 @@ export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   throw invalid(result.error);
+}
+
+/** Unknown fields are ignored, as other clients expect. But a run must not lose its budget to a slip of the finger. */
+export function refuseMisspelt(schema: z.ZodObject, body: object): void {
+  const known = Object.keys(schema.shape);
+  const missing = known.filter((key) => !Object.hasOwn(body, key));
+  for (const key of Object.keys(body)) {
+    const hint = known.includes(key) ? '' : didYouMean(key, missing);
+    if (hint) throw new RayError('usage', `${key}: no such field.${hint}`);
+  }
 }
 
 function invalid({ issues }: z.ZodError): RayError {

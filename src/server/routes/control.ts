@@ -22,6 +22,10 @@ export function controlRoutes(app: App, daemon: Daemon): void {
     },
     async (c) => {
       const { id } = c.req.valid('param');
+      // The runner would cancel it, and a cancel that only just lost a race would then hide the failure.
+      if ((await status(id)) === 'failed') {
+        throw new RayError('conflict', `run ${id} has failed, so there is nothing to cancel. Retry it or delete it.`);
+      }
       await daemon.cancel(id, actorOf(c, c.req.valid('json').by));
       return c.json({ run_id: id, status: 'cancelled' as const }, 200);
     },

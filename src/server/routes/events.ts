@@ -26,11 +26,11 @@ export function eventRoutes(app: App, daemon: Daemon): void {
       path: '/events',
       summary: 'Follow every run, from now on',
       request: { query: EventsQuery, headers: Headers },
-      responses: { 200: STREAM },
+      responses: { 200: STREAM, ...ERRORS },
     },
     (c) => {
       const from = c.req.valid('header')['last-event-id'] || daemon.events.lastId;
-      const types = c.req.valid('query').types?.split(',');
+      const { types = [] } = c.req.valid('query');
       return streamEvents(c, daemon.closing, (signal) => daemonFrames(daemon, from, types, signal));
     },
   );
@@ -57,13 +57,14 @@ export function eventRoutes(app: App, daemon: Daemon): void {
 async function* daemonFrames(
   daemon: Daemon,
   from: string,
-  types: string[] | undefined,
+  types: string[],
   signal: AbortSignal,
 ): AsyncGenerator<Frame> {
   // A reader that is cut off before its first event can still pick up.
   if (from === daemon.events.lastId) yield { id: from };
   for await (const { id, event } of daemon.events.after(from, signal)) {
-    if (!types || event.type === 'stream_reset' || types.includes(event.type)) yield { id, data: whole(daemon, event) };
+    if (types.length === 0 || event.type === 'stream_reset' || types.includes(event.type))
+      yield { id, data: whole(daemon, event) };
   }
 }
 

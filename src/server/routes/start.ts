@@ -6,6 +6,7 @@ import { isoTime } from '../../runner/views/asks.js';
 import { hashOf } from '../../steps/paths.js';
 import { Started, StartRun } from '../api/runs.js';
 import type { Daemon } from '../daemon.js';
+import { refuseMisspelt } from '../http/errors.js';
 import { type App, ERRORS, json } from '../http/route.js';
 
 const SUFFIX_LENGTH = 6;
@@ -25,6 +26,7 @@ export function startRoutes(app: App, daemon: Daemon): void {
     },
     async (c) => {
       const { workflow_id: id, input, budget, model, working_directory: directory, environment } = c.req.valid('json');
+      refuseMisspelt(StartRun, await c.req.json());
       const key = c.req.valid('header')['idempotency-key'];
       // Raymond's clients send 0 and "" for what they leave out.
       const options: Options = {

@@ -8,6 +8,12 @@ const GREET = {
 };
 const BROKEN = { 'flows/broken/workflow.yaml': 'id: [', 'flows/broken/1_START.sh': '' };
 
+/** The texts of the links and captions that reach past their box. */
+const CUT_OFF = `[...document.querySelectorAll('.bar nav a, .node > text')].filter((each) => {
+  const box = each.closest('nav') ?? each.parentNode.querySelector('rect');
+  return each.getBoundingClientRect().right > box.getBoundingClientRect().right + 1;
+}).map((each) => each.textContent)`;
+
 describe.skipIf(!chromiumPath)('workflows and runs', () => {
   const open = useBrowser();
 
@@ -141,6 +147,7 @@ describe.skipIf(!chromiumPath)('workflows and runs', () => {
       expect(await page.evaluate('document.documentElement.scrollWidth'), address).toBeLessThanOrEqual(
         page.viewportSize().width,
       );
+      expect(await page.evaluate(CUT_OFF), address).toEqual([]);
     }
     await press(page, 'Cancel run');
     await page.getByRole('dialog').waitFor();

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { Graph, GraphNode } from '../../server/api/graph.js';
+import type { Graph } from '../../server/api/graph.js';
 import { count } from '../format.js';
 import { Notice } from '../parts/layout.js';
 import { Output } from '../parts/output.js';
@@ -17,7 +17,7 @@ type Agents = Graph['agents'];
 export function GraphView({ graph, visited }: { graph: Graph; visited?: Set<string> }): VNode {
   const { nodes, edges } = graph;
   const fits = nodes.length > 0 && nodes.length + edges.length <= MAX_DRAWN;
-  const drawing = useMemo(() => (fits ? draw(graph) : undefined), [JSON.stringify([nodes, edges])]);
+  const drawing = useMemo(() => (fits ? draw(graph) : undefined), [JSON.stringify([nodes, edges, graph.entry])]);
   const agents = graph.agents.filter(({ status }) => status !== 'ended');
   const problems = new Set(edges.flatMap(({ from, problem }) => (problem ? [`${from}: ${problem}`] : [])));
   return (
@@ -50,7 +50,6 @@ export function GraphView({ graph, visited }: { graph: Graph; visited?: Set<stri
               <Box
                 key={box.node.id}
                 box={box}
-                entry={box.node.id === graph.entry}
                 visited={visited?.has(box.node.id)}
                 agents={agents.filter(({ node }) => node === box.node.id)}
               />
@@ -71,12 +70,11 @@ export function GraphView({ graph, visited }: { graph: Graph; visited?: Set<stri
 
 interface BoxProps {
   box: Drawing['nodes'][number];
-  entry: boolean;
   visited?: boolean;
   agents: Agents;
 }
 
-function Box({ box: { node, label, x, y, width, height }, entry, visited, agents }: BoxProps): VNode {
+function Box({ box: { node, label, caption, x, y, width, height }, visited, agents }: BoxProps): VNode {
   const status = ['failed', 'asking', 'running'].find((each) => agents.some((agent) => agent.status === each));
   const place = agents.length > 0 ? `here ${status ?? 'waiting'}` : visited ? 'visited' : '';
   const who = agents.length === 1 ? shorten(agents[0]?.id ?? '') : count(agents.length, 'agent');
@@ -86,9 +84,9 @@ function Box({ box: { node, label, x, y, width, height }, entry, visited, agents
       <title>{[node.label, ...agents.map(({ id, status }) => `${id}: ${status}`)].join('\n')}</title>
       <rect x={-width / 2} y={-height / 2} width={width} height={height} rx={node.kind === 'end' ? 14 : 8} />
       <text y={node.kind === 'end' ? 0 : -7}>{label}</text>
-      {node.kind !== 'end' && (
+      {caption && (
         <text class="kind" y={10}>
-          {captionOf(node, entry)}
+          {caption}
         </text>
       )}
       {agents.length > 0 && (
@@ -99,10 +97,6 @@ function Box({ box: { node, label, x, y, width, height }, entry, visited, agents
       )}
     </g>
   );
-}
-
-function captionOf({ kind, asks }: GraphNode, entry: boolean): string {
-  return [entry && 'start', kind, asks && 'asks'].filter(Boolean).join(' · ');
 }
 
 /** For screen readers, and for a graph too large to draw. */

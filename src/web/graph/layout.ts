@@ -3,17 +3,19 @@ import type { Graph, GraphEdge, GraphNode } from '../../server/api/graph.js';
 
 /** Of the monospaced labels, at their size in the style sheet. */
 const CHARACTER_WIDTH = 7.3;
+/** A caption's letters are smaller than a label's by this much. */
+const CAPTION_SCALE = 10 / 12;
 const MAX_LABEL = 28;
 const LOOP = 26;
 
 export interface Drawing {
   width: number;
   height: number;
-  nodes: (Point & { node: GraphNode; label: string; width: number; height: number })[];
+  nodes: (Point & { node: GraphNode; label: string; caption: string; width: number; height: number })[];
   edges: (Point & { edge: GraphEdge; label: string; path: string })[];
 }
 
-export function draw({ nodes, edges }: Pick<Graph, 'nodes' | 'edges'>): Drawing {
+export function draw({ nodes, edges, entry }: Pick<Graph, 'nodes' | 'edges' | 'entry'>): Drawing {
   const graph = new Dagre({ multigraph: true });
   graph.setGraph({ ranksep: 40, nodesep: 28, edgesep: 16, marginx: 14, marginy: 16 });
   // Dagre keeps ids as the keys of plain objects, where a state's name could be `__proto__`.
@@ -21,7 +23,9 @@ export function draw({ nodes, edges }: Pick<Graph, 'nodes' | 'edges'>): Drawing 
   for (const [index, node] of nodes.entries()) {
     const label = shorten(node.label);
     const [least, height] = node.kind === 'end' ? [0, 28] : [112, 46];
-    graph.setNode(`n${index}`, { node, label, width: Math.max(least, widthOf(label) + 28), height });
+    const caption = node.kind === 'end' ? '' : captionOf(node, node.id === entry);
+    const width = Math.max(least, widthOf(label) + 28, widthOf(caption) * CAPTION_SCALE + 16);
+    graph.setNode(`n${index}`, { node, label, caption, width, height });
   }
   for (const edge of edges) {
     const [from, to, label] = [ids.get(edge.from), ids.get(edge.to), labelOf(edge)];
@@ -63,6 +67,10 @@ export function shorten(label: string): string {
 
 export function widthOf(label: string): number {
   return Math.ceil(label.length * CHARACTER_WIDTH);
+}
+
+function captionOf({ kind, asks }: GraphNode, entry: boolean): string {
+  return [entry && 'start', kind, asks && 'asks'].filter(Boolean).join(' · ');
 }
 
 function curveThrough(points: Point[]): string {

@@ -3,17 +3,19 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { crc32 } from 'node:zlib';
 
-/** @typedef {{ work: string, measured: string, goal: string }} Row */
+/** @typedef {{ work: string, measured: string, goal: string, met: boolean }} Row */
 
 const RAY = fileURLToPath(new URL('../bin/ray.cjs', import.meta.url));
 const PACKAGES = 1000;
 const RUNS = 10_000;
 const IDLE_S = 5;
+/** What the request that reads the CPU time may cost. */
+const IDLE_SLACK_MS = 25;
 
 /** @returns {Promise<Row[]>} */
 export default async function benchDaemon() {
@@ -35,8 +37,8 @@ async function discovery(folder) {
     await expectCount(`${url}/workflows`, PACKAGES);
     const rescan = await timed(() => expectCount(`${url}/workflows/rescan`, PACKAGES, 'POST'));
     rows.push(
-      { work: 'Start the daemon and discover 1,000 packages', measured: start, goal: 'under 1 s' },
-      { work: 'Scan 1,000 packages again', measured: ms(rescan), goal: 'under 1 s' },
+      { work: 'Start the daemon and discover 1,000 packages', measured: start, goal: 'under 1 s', met: startMs < 1000 },
+      { work: 'Scan 1,000 packages again', measured: ms(rescan), goal: 'under 1 s', met: rescan < 1000 },
     );
   });
   return rows;
@@ -67,17 +69,24 @@ async function pausedRuns(folder) {
     await sleep(IDLE_S * 1000);
     const idle = (await metric(url, 'ray_cpu_seconds')) - before;
     rows.push(
-      { work: 'Start the daemon with 10,000 paused runs', measured: start, goal: 'under 3 s' },
-      { work: 'Its memory, paging through them all', measured: `${Math.round(memory / 1e6)} MB`, goal: 'under 250 MB' },
+      { work: 'Start the daemon with 10,000 paused runs', measured: start, goal: 'under 3 s', met: startMs < 3000 },
+      {
+        work: 'Its memory, paging through them all',
+        measured: `${Math.round(memory / 1e6)} MB`,
+        goal: 'under 250 MB',
+        met: memory < 250e6,
+      },
       {
         work: 'A page of 50 asks: median, 95th percentile',
         measured: `${ms(median)}, ${ms(slow)}`,
         goal: 'under 50 ms',
+        met: slow < 50,
       },
       {
         work: `CPU in ${IDLE_S} idle seconds, with the request that reads it`,
         measured: ms(idle * 1000),
-        goal: 'none',
+        goal: `none: under ${IDLE_SLACK_MS} ms for the request`,
+        met: idle * 1000 < IDLE_SLACK_MS,
       },
     );
   });
@@ -88,7 +97,8 @@ async function pausedRuns(folder) {
 function writePackage(folder) {
   const prose = 'Look into {{input}}, and write down what you find.\n'.repeat(10);
   writeFiles(folder, {
-    'workflow.yaml': 'name: Review\ndescription: Asks for approval.\ninput:\n  mode: optional\ndefault_budget: 5.0\n',
+    // No two are the same, so that no cache by content can help.
+    'workflow.yaml': `name: ${basename(folder)}\ndescription: Asks for approval.\ninput:\n  mode: optional\ndefault_budget: 5.0\n`,
     '1_START.md': `---\nallowed_transitions:\n  - { tag: goto, target: 2_REVIEW.md }\n---\n${prose}`,
     '2_REVIEW.md': `---\nallowed_transitions:\n  - { tag: ask, next: 3_REPORT.md }\n---\n${prose}${folder}\n`,
     '3_REPORT.md': `---\nallowed_transitions:\n  - { tag: result }\n---\n${prose}`,

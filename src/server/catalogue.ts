@@ -105,7 +105,7 @@ export class Catalogue {
     this.watch.cover([...this.roots, ...this.skillFolders]);
     const { workflows, problems } = await discoverWorkflows(this.roots, this.resolver);
     const found = new Map<string, Listed>();
-    for (const each of workflows) found.set(each.description.id, { ...each, specifier: each.entry.scope.location });
+    for (const each of workflows) found.set(each.description.id, { specifier: each.entry.scope.location, ...each });
     await this.addSkills(found, problems);
 
     const known = new Set(this.problems.map(({ error }) => error));

@@ -20,6 +20,9 @@ import { isUrl, lastPartOf, locationOf, stemOfLocation } from './specifier.js';
 
 export const STATES_FOLDER = 'states';
 
+/** Bundled, each import copies the module's exports again. */
+let parser: typeof import('./parse-manifest.js') | undefined;
+
 /** A folder or a file, by the name that users know it under and by where it is. The two differ inside a zip. */
 export interface Place {
   location: string;
@@ -36,7 +39,7 @@ export function directoryOpener(place: Place, cacheDir: string): () => Promise<S
     const hasManifest = isFile(manifestFile);
     if (known?.nested !== nested || known.hasManifest !== hasManifest) {
       const manifest = hasManifest ? await manifestReader(place) : (): Manifest => defaultManifest(nameOf(place));
-      known = { nested, hasManifest, scope: { ...directoryScope(place, nested, cacheDir), manifest } };
+      known = { nested, hasManifest, scope: { manifest, ...directoryScope(place, nested, cacheDir) } };
     }
     return known.scope;
   };
@@ -84,7 +87,8 @@ function directoryScope(place: Place, nested: boolean, cacheDir: string): Omit<S
 }
 
 async function manifestReader(place: Place): Promise<() => Manifest> {
-  const { parseManifest } = await import('./parse-manifest.js');
+  parser ??= await import('./parse-manifest.js');
+  const { parseManifest } = parser;
   const file = join(place.disk, MANIFEST_FILE);
   const label = labelOf(place.location, MANIFEST_FILE);
   const id = nameOf(place);

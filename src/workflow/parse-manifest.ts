@@ -27,7 +27,7 @@ export function parseDocument(text: string, label: string): Document {
   }
   const data = yaml.data ?? {};
   if (!isMapping(data)) throw new RayError('invalid', `${label}:1: expected keys and values, such as "name: Review".`);
-  return { ...yaml, data, label };
+  return { label, ...yaml, data };
 }
 
 /** `fields` are the document's keys that belong to the manifest. */

@@ -52,9 +52,11 @@ export async function requiresHumanInput(entry: Entry, resolver: Resolver, optio
 /** Looks for an ask in every state of this workflow and of those it can enter. Its own manifest's answer is ignored. */
 export async function scanForAsks(entry: Entry, resolver: Resolver, options: ScanOptions = {}): Promise<Scan> {
   const scan: Scan = { requiresHumanInput: false, reason: [], unresolved: [] };
-  // A map is walked in order of insertion, also while it grows: breadth first, and each scope once.
-  const visits = new Map<string, Visit>([[identityOf(entry.scope), { scope: entry.scope }]]);
-  for (const [identity, visit] of visits) {
+  // An array is walked also while it grows: breadth first, and each scope once.
+  const visits: Visit[] = [{ scope: entry.scope }];
+  // Made on first need, since most workflows enter no other.
+  let seen: Set<string> | undefined;
+  for (const visit of visits) {
     const { scope } = visit;
     const findings = options.memo?.get(scope.location) ?? (await examine(scope, resolver, options));
     options.memo?.set(scope.location, findings);
@@ -63,8 +65,11 @@ export async function scanForAsks(entry: Entry, resolver: Resolver, options: Sca
       Object.assign(scan, { requiresHumanInput: true, reason: chainTo(visit, file) });
     for (const each of findings.unresolved) scan.unresolved.push(each);
     for (const child of findings.children) {
-      const key = child.scope === scope ? identity : identityOf(child.scope);
-      if (!visits.has(key)) visits.set(key, { scope: child.scope, from: { visit, state: child.state } });
+      if (child.scope === scope) continue;
+      seen ??= new Set([identityOf(entry.scope)]);
+      const identity = identityOf(child.scope);
+      if (!seen.has(identity)) visits.push({ scope: child.scope, from: { visit, state: child.state } });
+      seen.add(identity);
     }
   }
   return scan;

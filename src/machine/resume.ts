@@ -22,6 +22,7 @@ export function decideResume(run: Run, resume: Resume, now: number): { events: E
   if (work || pace !== run.pace || Object.keys(settings).length > 0) {
     events.push({ type: 'run_resumed', settings, pace, work });
   }
+  if ((verdict.kind === 'none' && resume.retry) || settings.wait === false) events.push(...endWaits(run));
   const ask = verdict.kind === 'applied' ? run.asks.get(verdict.askId) : undefined;
   if (ask && answer) {
     const { files, by, via } = answer;
@@ -117,6 +118,12 @@ function reopenExpired(run: Run, now: number): EventBody[] {
     if (failure?.code !== 'ask_expired' || closed?.how !== 'expired' || !closed.ask) return [];
     return [{ type: 'ask_reopened', askId: newAskId(run, agentId, now), agentId, expiredId, question: closed.ask }];
   });
+}
+
+/** The cause of a wait may be gone, as with another account or model. If not, the step waits again or fails. */
+function endWaits(run: Run): EventBody[] {
+  const waiting = [...run.timers.keys()].filter((agentId) => agentOf(run, agentId).status === 'waiting');
+  return waiting.map((agentId) => ({ type: 'wait_ended', agentId }));
 }
 
 function changesTo(current: Settings, given: Partial<Settings>): Partial<Settings> {

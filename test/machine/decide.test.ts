@@ -108,6 +108,19 @@ describe('failure', () => {
     expect(fails.run.ending.status).toBe('failed');
   });
 
+  test('a resume does not sit out an earlier usage limit, and with waiting off it fails at the next', () => {
+    const simulation = begin();
+    simulation.finish('main', fault('usage-limit', 60_000));
+    simulation.send({ type: 'resume', settings: {}, retry: false });
+    expect(simulation.running()).toEqual([]);
+    simulation.resume({ model: 'other' });
+    expect(simulation.running()).toEqual(['main']);
+    simulation.finish('main', fault('usage-limit', 60_000));
+    simulation.resume({ wait: false });
+    simulation.finish('main', fault('usage-limit', 60_000));
+    expect(simulation.run.ending).toMatchObject({ status: 'failed' });
+  });
+
   test('an ask that expires with nowhere to go fails, and a retry asks again under a new id', () => {
     const simulation = begin();
     simulation.finish('main', asked({ timeout: { text: '1s', ms: 1000 } }));

@@ -1,4 +1,4 @@
-import { messageOf, RayError } from '../language/error.js';
+import { hasCode, messageOf, RayError } from '../language/error.js';
 import { mentionsTag } from '../language/parse-tags.js';
 import { writeReminder } from '../language/reminder.js';
 import { numberOf } from '../language/state-names.js';
@@ -8,10 +8,11 @@ import { type Choice, chooseFromTags, chooseTransition, type Policy } from '../l
 import type { Checkpoint } from '../machine/agent.js';
 import type { Fork, Move } from '../machine/move.js';
 import type { StepOutcome, StepRecord } from '../machine/step.js';
+import type { Text } from '../machine/text.js';
 import { findNextNumbered } from '../workflow/targets.js';
 import { type Step, WINDOWS } from './context.js';
 import { failed } from './failure.js';
-import { resolveTransition } from './resolve.js';
+import { checkForkCount, resolveTransition } from './resolve.js';
 import { variablesOf } from './variables.js';
 
 export interface Output {
@@ -26,16 +27,19 @@ export interface Output {
 export async function conclude(step: Step, output: Output, policy: Policy): Promise<StepOutcome> {
   const { request, context, scope, hash } = step;
   const { text, emitted, conversation } = output;
-  const record = { ...output.record, hash, output: context.blobs.putText(text) };
+  const record = { ...output.record, hash, output: keepOutput(step, text) };
   const file = scope.describe(request.state);
-  const choice = emitted === undefined ? chooseTransition(text, policy) : chooseFromTags(readEmitted(emitted), policy);
+  let choice: Choice;
   try {
+    choice = choose(output, policy);
     const next = await follow(step, choice, output, policy);
     if (next) return { type: 'finished', ...next, conversation, record };
   } catch (error) {
-    const cause = messageOf(error);
+    const full = hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG');
+    const cause = messageOf(error) + (full ? '. Free some space, then resume.' : '');
     const fault = { code: error instanceof RayError ? error.code : 'step_failed', message: `${file}: ${cause}` };
-    const saved = emitted === undefined ? undefined : context.blobs.putText(emitted);
+    const saved = emitted === undefined ? undefined : keepOutput(step, emitted);
+    if (record.output === undefined || (emitted !== undefined && saved === undefined)) return failed(fault, record);
     return {
       ...failed(fault, record),
       kept: { type: 'kept', output: record.output, emitted: saved, hash, conversation },
@@ -63,6 +67,28 @@ export async function retryKept(step: Step, policy: Policy): Promise<StepOutcome
     policy,
   );
   return outcome.type === 'finished' ? outcome : undefined;
+}
+
+/** The history's copy of an output. A disk too full for it must not undo a step that has had its effect and its cost. */
+export function keepOutput({ context }: Step, text: string): Text | undefined {
+  try {
+    return context.blobs.putText(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function choose({ text, emitted }: Output, policy: Policy): Choice {
+  if (emitted !== undefined) return chooseFromTags(readEmitted(emitted), policy);
+  // Parsed, 16 MiB of forks take half a gigabyte. Inside a result or an ask they would be mere text.
+  if (!policy.forceImplicit && !/<\/(result|ask)>/.test(text)) checkForkCount(countForks(text));
+  return chooseTransition(text, policy);
+}
+
+function countForks(text: string): number {
+  let count = 0;
+  for (const _ of text.matchAll(/<\/fork(-workflow)?>/g)) count += 1;
+  return count;
 }
 
 function readEmitted(lines: string): Tag[] {

@@ -4,7 +4,7 @@ import { messageOf, RayError } from '../language/error.js';
 import { MAX_TEXT_BYTES } from '../language/limits.js';
 import type { StepOutcome, StepRequest } from '../machine/step.js';
 import type { Blobs } from '../machine/text.js';
-import { askFolder, stageFiles } from './ask-files.js';
+import { askFolder, restoreChanged, stageFiles } from './ask-files.js';
 import type { Step, StepContext } from './context.js';
 import { failed } from './failure.js';
 import { hashOf, locate, makeTaskFolder, taskFolderOf } from './paths.js';
@@ -37,18 +37,38 @@ async function prepare(request: StepRequest, context: StepContext): Promise<Step
   }
   const taskFolder = taskFolderOf(request.runId, request, request.task);
   makeTaskFolder(taskFolder, request.roots.project);
-  if (request.ask) stageFiles(askFolder(taskFolder, request.ask.id), request.ask.files, context.blobs);
+  await stageAnswerFiles(request, context, taskFolder);
   // A playbook's prompt is not its author's, so an unset {{input}} must not show in it.
   const input = inputOf(request, context.blobs) ?? (scope.kind === 'skill' ? '' : undefined);
   return { request, context, scope, source, hash: hashOf(source), cwd, taskFolder, input };
 }
 
+/** A state starts on the files that were reviewed and attached, whatever was put in their place since. */
+async function stageAnswerFiles({ ask, sequel }: StepRequest, context: StepContext, taskFolder: string): Promise<void> {
+  if (!ask) return;
+  const folder = askFolder(taskFolder, ask.id);
+  // After the first turn, a change is the state's own work.
+  for (const path of sequel ? [] : await restoreChanged(folder, ask.files, context.blobs)) {
+    const text = `${path} was not the file that the answer came with. That one is back, with the other beside it as .changed.`;
+    context.onNote({ kind: 'notice', text });
+  }
+  stageFiles(folder, ask.files, context.blobs);
+}
+
 function inputOf({ state, input, joined }: StepRequest, blobs: Blobs): string | undefined {
   if (!joined) return input === undefined ? undefined : blobs.getText(input);
-  const bytes = joined.reduce((sum, { result }) => sum + (typeof result === 'string' ? result.length : result.size), 0);
-  if (bytes > MAX_TEXT_BYTES) {
-    const wayOut = 'Have the workers write to their task folders and return the paths.';
-    throw new RayError('limit', `${state}: the joined results pass the limit of 16 MiB for an input. ${wayOut}`);
+  const items: string[] = [];
+  // Counted as JSON, which may take six bytes for one: the brackets, the commas and each item.
+  let bytes = 1;
+  for (const { agentId, result } of joined) {
+    const item = JSON.stringify({ agent_id: agentId, result: blobs.getText(result) });
+    bytes += Buffer.byteLength(item) + 1;
+    if (bytes > MAX_TEXT_BYTES) {
+      const wayOut =
+        'Have the workers write to their task folders and return the paths, then "ray rewind" to the fork.';
+      throw new RayError('limit', `${state}: the joined results pass the limit of 16 MiB for an input. ${wayOut}`);
+    }
+    items.push(item);
   }
-  return JSON.stringify(joined.map(({ agentId, result }) => ({ agent_id: agentId, result: blobs.getText(result) })));
+  return `[${items.join(',')}]`;
 }

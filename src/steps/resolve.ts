@@ -14,15 +14,16 @@ import { prepareQuestion } from './question.js';
 
 /** Finds the states, scopes and directories that a transition names. Throws if one is missing. */
 export async function resolveTransition(step: Step, transition: Transition): Promise<{ move: Move; forks: Fork[] }> {
-  if (transition.forks.length >= MAX_AGENTS) {
-    throw new RayError(
-      'limit',
-      `its ${transition.forks.length} forks pass the limit of ${MAX_AGENTS} agents in a run.`,
-    );
-  }
+  checkForkCount(transition.forks.length);
   const forks: Fork[] = [];
   for (const tag of transition.forks) forks.push(await resolveFork(step, tag));
   return { move: await resolveMove(step, transition.move), forks };
+}
+
+export function checkForkCount(count: number): void {
+  if (count < MAX_AGENTS) return;
+  const wayOut = 'Give each worker more of the work.';
+  throw new RayError('limit', `its ${count} forks pass the limit of ${MAX_AGENTS} agents in a run. ${wayOut}`);
 }
 
 async function resolveMove(step: Step, tag: Tag): Promise<Move> {

@@ -12,6 +12,7 @@ const MAX_VARIABLE_BYTES: number = WINDOWS ? 32_000 : 128 * 1024 - 'RAYMOND_INPU
 export interface ScriptFiles {
   input: string;
   emit: string;
+  output: string;
 }
 
 export function scriptLaunch(step: Step, files: ScriptFiles): Pick<Launch, 'command' | 'args' | 'cwd' | 'env'> {
@@ -54,7 +55,7 @@ function interpreterFor(file: string): Pick<Launch, 'command' | 'args'> {
   }
 }
 
-function passInput({ request, source, input }: Step, file: string): Environment {
+function passInput({ request, context, source, input }: Step, file: string): Environment {
   if (input === undefined) return {};
   writeFileSync(file, input);
   const bytes = Buffer.byteLength(input);
@@ -64,7 +65,12 @@ function passInput({ request, source, input }: Step, file: string): Environment 
       : input.includes('\0') && 'holds a NUL byte, which is not allowed';
   if (!obstacle) return { RAYMOND_INPUT: input, RAYMOND_INPUT_FILE: file };
   const code = source.split('\n').filter((line) => !/^\s*(#|\/\/|::|rem\s)/i.test(line));
-  if (!code.some((line) => /\bRAYMOND_INPUT\b/.test(line))) return { RAYMOND_INPUT_FILE: file };
+  if (!code.some((line) => /\bRAYMOND_INPUT\b/.test(line))) {
+    // A program that the script starts may look for it there.
+    const text = `${request.state}: RAYMOND_INPUT is not set, since the input ${obstacle} for the environment. It is in the file named by RAYMOND_INPUT_FILE.`;
+    if (!source.includes('RAYMOND_INPUT_FILE')) context.onNote({ kind: 'notice', text });
+    return { RAYMOND_INPUT_FILE: file };
+  }
   const wayOut = 'Read the file named by RAYMOND_INPUT_FILE instead, then resume.';
   throw new RayError(
     'limit',

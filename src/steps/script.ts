@@ -4,12 +4,15 @@ import { MAX_TEXT_BYTES } from '../language/limits.js';
 import { createPrintReader } from '../language/prints.js';
 import type { StepFault, StepOutcome } from '../machine/step.js';
 import type { Ending } from '../process/supervisor.js';
-import { conclude, type Output, retryKept } from './conclude.js';
-import { DEFAULT_TIMEOUT_S, type Step } from './context.js';
+import { conclude, keepOutput, type Output, retryKept } from './conclude.js';
+import { DEFAULT_TIMEOUT_S, type Step, type StepContext } from './context.js';
 import { failed } from './failure.js';
 import { type ScriptFiles, scriptLaunch } from './script-launch.js';
+import { Spool } from './spool.js';
 
 const NO_POLICY = { forceImplicit: false } as const;
+/** More prints than this in one chunk are a flood, and a write for each would hold up the whole run. */
+const MAX_SEPARATE_PRINTS = 100;
 const TOO_LARGE: string =
   'its output passed the limit of 16 MiB. Write the bulk to a file in the task folder, and pass on its path.';
 
@@ -20,22 +23,22 @@ export async function runScript(step: Step): Promise<StepOutcome> {
   if (text !== undefined) return conclude(step, { text }, NO_POLICY);
 
   const stem = join(step.context.scratch(), step.request.stepId);
-  const files: ScriptFiles = { input: `${stem}.input`, emit: `${stem}.emit` };
+  const files: ScriptFiles = { input: `${stem}.input`, emit: `${stem}.emit`, output: `${stem}.output` };
   try {
     const result = await launch(step, files);
     return 'type' in result ? result : await conclude(step, result, NO_POLICY);
   } finally {
-    for (const file of [files.input, files.emit]) if (existsSync(file)) unlinkSync(file);
+    for (const file of Object.values(files)) if (existsSync(file)) unlinkSync(file);
   }
 }
 
 async function launch(step: Step, files: ScriptFiles): Promise<Output | StepOutcome> {
   const { request, context, scope, hash } = step;
   const timeoutS = scope.scriptTimeout(request.state) ?? request.settings.timeoutS ?? DEFAULT_TIMEOUT_S;
-  const readPrints = createPrintReader((text) => context.onNote({ kind: 'print', text }));
+  const showPrints = printsTo(context);
   const stop = new AbortController();
   const abort = (): void => stop.abort();
-  let text = '';
+  const output = new Spool(files.output);
   let bytes = 0;
   if (context.signal.aborted) abort();
   context.signal.addEventListener('abort', abort);
@@ -47,8 +50,8 @@ async function launch(step: Step, files: ScriptFiles): Promise<Output | StepOutc
       bytes += Buffer.byteLength(chunk);
       if (bytes > MAX_TEXT_BYTES) abort();
       else {
-        text += chunk;
-        readPrints(chunk);
+        output.add(chunk);
+        showPrints(chunk);
       }
     },
     onStderr: context.transcribe,
@@ -62,13 +65,21 @@ async function launch(step: Step, files: ScriptFiles): Promise<Output | StepOutc
     return failed({ code: 'limit', message: `${file}: ${TOO_LARGE}` }, { hash });
   }
   if (ending.how === 'aborted') return { type: 'interrupted', record: {} };
+  const text = output.read();
   const fault = faultOf(ending, timeoutS);
   if (!fault) return { text, emitted: emitted && readFileSync(files.emit, 'utf8') };
   const tail = ending.stderrTail.trim() && `\nThe end of its stderr:\n${ending.stderrTail.trimEnd()}`;
-  return failed(
-    { ...fault, message: `${file}: ${fault.message}${tail}` },
-    { hash, output: context.blobs.putText(text) },
-  );
+  return failed({ ...fault, message: `${file}: ${fault.message}${tail}` }, { hash, output: keepOutput(step, text) });
+}
+
+function printsTo({ onNote }: StepContext): (chunk: string) => void {
+  const prints: string[] = [];
+  const read = createPrintReader((text) => prints.push(text));
+  return (chunk: string): void => {
+    read(chunk);
+    const texts = prints.splice(0);
+    for (const text of texts.length > MAX_SEPARATE_PRINTS ? [texts.join('\n')] : texts) onNote({ kind: 'print', text });
+  };
 }
 
 function faultOf(ending: Exclude<Ending, { how: 'aborted' }>, timeoutS: number): StepFault | undefined {

@@ -45,6 +45,13 @@ test.each([
   [{ 'w/START.sh': 'echo \'<fork next="START" PATH="x">START</fork>\'' }, /START\.sh: .*PATH/],
   [{ 'w/START.sh': 'echo \'<call-workflow return="START">.</call-workflow>\'' }, 'at most 4 deep'],
   [{ 'w/START.sh': 'yes \'<fork next="START">START</fork>\' | head -n 10000' }, '10000 agents'],
+  [
+    {
+      'w/START.sh': 'echo "<fork>W</fork><join>W</join>"',
+      'w/W.sh': 'printf "<result>"; head -c 3000000 /dev/zero; printf "</result>"',
+    },
+    /W\.sh: the joined results pass the limit of 16 MiB/,
+  ],
 ])('a step that fails says why, and the run is kept (%#)', async (files, message) => {
   const box = new Sandbox(files);
   // Whatever agent CLI the machine has is out of reach.

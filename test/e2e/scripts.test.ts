@@ -132,6 +132,8 @@ describe('what a script gets', () => {
       await box.ray([...args, 'r'], { stdin: 'x'.repeat(300_000) }),
       /1_A\.sh.*too large.*RAYMOND_INPUT_FILE/,
     );
+    box.write({ 'w/1_A.sh': '# not $RAYMOND_INPUT\nbash helper', helper: 'exit 1' });
+    expectError(await box.ray(['--resume', 'r']), /RAYMOND_INPUT is not set.*too large/);
     box.write({ 'w/1_A.sh': '# not $RAYMOND_INPUT\nwc -c < "$RAYMOND_INPUT_FILE"' });
     expectResult(await box.ray(['--resume', 'r']), '300000');
   });
@@ -144,6 +146,14 @@ describe('what a script gets', () => {
     await expect.poll(running.stderr).toContain('so \ufffd[2Jfar');
     box.write({ go: '' });
     expectResult(await running.exit, '');
+  });
+
+  test('a flood of prints is shown whole, without an event for each', async () => {
+    const box = new Sandbox({ 'w/1_A.sh': 'yes "<print>é</print>" | head -n 30000 > flood; cat flood; echo done' });
+    const exit = await box.ray(['w', '--events', 'events']);
+    expectResult(exit, 'done');
+    expect(exit.stderr.split('é').length - 1).toBe(30_000);
+    expect(box.read('events').split('\n').length).toBeLessThan(1000);
   });
 
   test("emit carries someone else's text, and stdout is then not searched", async () => {
@@ -256,6 +266,19 @@ describe('asks', () => {
     expect((await answer(box, shown, 'yes')).json.error).toContain('changed after the question was asked');
     expect(box.read(`${path}.changed`)).toBe('pay 99');
     expectResult(await answer(box, shown, 'yes'), 'pay 10');
+  });
+
+  test('the next state gets the file that was attached, not one that lay in its place', async () => {
+    const box = new Sandbox({
+      ...oneAsk('upload_slots="order"'),
+      'w/END.sh': say('<result>$(cat "$RAYMOND_TASK_FOLDER/asks/$RAYMOND_ASK_ID/order")</result>'),
+      order: 'pay 10',
+    });
+    const shown = await pause(box);
+    const path = `.raymond/tasks/${shown.run_id}/main/asks/${shown.asking.ask_id}/order`;
+    box.write({ [path]: 'pay 99' });
+    expectResult(await answer(box, shown, 'yes', ['--attach', 'order']), 'pay 10');
+    expect(box.read(`${path}.changed`)).toBe('pay 99');
   });
 
   test.each([

@@ -49,6 +49,8 @@ export interface DriveOptions {
   drain?: AbortSignal;
   /** Whether the caller will now put the oldest open ask to someone who may answer without its id. */
   shows?(run: Run, verdict: Verdict): boolean;
+  /** Called when another process has the run, so that this call will wait and record nothing meanwhile. */
+  onHandOver?(): void;
   /** Called for each entry that this call records, once it is recorded. `run` may be a few entries ahead. */
   onEvent?(entry: JournalEntry, run: Run): void;
 }

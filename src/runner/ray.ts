@@ -28,7 +28,7 @@ export interface RayOptions {
 }
 
 /** How to watch and stop one call. */
-export type CallOptions = Pick<DriveOptions, 'signal' | 'onEvent' | 'shows'>;
+export type CallOptions = Pick<DriveOptions, 'signal' | 'onEvent' | 'onHandOver' | 'shows'>;
 
 export type AnswerOptions = Omit<AnswerInput, keyof Actor> & Partial<Actor> & { settings?: Partial<Settings> };
 

@@ -120,6 +120,15 @@ describe('the disk', () => {
     expectResult(await answer(box, shown, 'yes'), '[yes]');
   });
 
+  test('a finished step stands though its output cannot be kept, and gc needs no free space', async () => {
+    const box = new Sandbox({ 'w/START.sh': 'head -c 600000 /dev/zero; echo "<result>paid</result>"' });
+    const within = (kib: number, ...args: string[]) =>
+      box.start('bash', ['-c', `trap '' XFSZ; ulimit -f ${kib}; exec "$@"`, '-', process.execPath, rayBin, ...args])
+        .exit;
+    expectResult(await within(100, 'w', '--workflow-id', 'r'), 'paid');
+    expect((await within(0, 'gc')).stdout).toBe('r\n');
+  });
+
   test('a torn line is dropped; damage is reported, left alone, and hides no other run', async () => {
     const box = new Sandbox(oneAsk());
     const [torn, damaged] = [await pause(box), await pause(box)];

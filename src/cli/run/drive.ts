@@ -26,6 +26,7 @@ export async function drive(ray: Ray, workflow: string | undefined, flags: RunFl
       record?.(entry, run);
       progress.show(entry, run);
     },
+    onHandOver: (): void => say('ray: another process has the run. Waiting for it.'),
     shows(run: Run, verdict: Verdict): boolean {
       mode = modeFor(run, verdict);
       return mode === 'pause';

@@ -2,6 +2,7 @@ import { RayError } from '../../language/error.js';
 import type { Verdict } from '../../machine/ask.js';
 import type { Request } from '../../machine/decide.js';
 import { type Letter, post } from '../../store/mailbox.js';
+import type { DriveOptions } from '../engine.js';
 import { type Claim, claimRun } from './session.js';
 
 const POLL_MS = 30;
@@ -10,13 +11,16 @@ const POLL_MS = 30;
 export async function claimOrHandOver(
   folder: string,
   request: Request,
-  signal?: AbortSignal,
+  { signal, onHandOver }: Pick<DriveOptions, 'signal' | 'onHandOver'>,
 ): Promise<Claim | Verdict> {
   let letter: Letter | undefined;
   try {
     while (!signal?.aborted) {
       const claim = await claimRun(folder);
-      if (!claim) letter ??= post(folder, request);
+      if (!claim && !letter) {
+        letter = post(folder, request);
+        onHandOver?.();
+      }
       // The owner may have replied just before it let go.
       const verdict = letter?.collect();
       if (verdict) claim?.ownership.release();

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { RayError } from '../../language/error.js';
+import { hasCode, RayError } from '../../language/error.js';
 import type { Actor, Verdict } from '../../machine/ask.js';
 import type { Request, Resume } from '../../machine/decide.js';
 import { JOURNAL_FORMAT, type JournalEntry } from '../../machine/events.js';
@@ -99,12 +99,17 @@ export class LocalEngine implements Engine {
   }
 
   async remove(runId: string): Promise<void> {
-    const claim = await claimRun(this.store.folderOf(runId));
+    const folder = this.store.folderOf(runId);
+    const claim = await claimRun(folder).catch((error): 'unowned' | undefined => {
+      // Removing runs is how a full disk is freed, and while it is full no other process can take the run either.
+      if (!hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG')) throw error;
+      return isOwned(folder, liveness) ? undefined : 'unowned';
+    });
     if (!claim) throw new RayError('conflict', `run ${runId} is active. Cancel it first.`);
     try {
       this.store.remove(runId);
     } finally {
-      claim.ownership.release();
+      if (claim !== 'unowned') claim.ownership.release();
     }
   }
 
@@ -125,7 +130,7 @@ export class LocalEngine implements Engine {
         own.stopped.then((stop) => ({ ...stop, verdict })),
       );
     }
-    const result = await claimOrHandOver(this.store.folderOf(runId), request, options.signal);
+    const result = await claimOrHandOver(this.store.folderOf(runId), request, options);
     if ('ownership' in result) return this.drive(runId, result, request, options);
     return handleOf(runId, result, this.succeed(runId, accepted(result), options));
   }
@@ -195,7 +200,7 @@ export class LocalEngine implements Engine {
 
   private async show(runId: string, askId: string, options: DriveOptions): Promise<void> {
     const request: Request = { type: 'show', askId };
-    const result = await claimOrHandOver(this.store.folderOf(runId), request, options.signal);
+    const result = await claimOrHandOver(this.store.folderOf(runId), request, { signal: options.signal });
     if ('ownership' in result) await (await this.drive(runId, result, request, options)).stopped;
   }
 }

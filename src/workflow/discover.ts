@@ -57,11 +57,12 @@ function childrenOf(root: string, problems: Discovery['problems']): string[] {
 }
 
 async function isWorkflow(path: string, resolver: Resolver): Promise<boolean> {
-  if (isDirectory(path) ? isFile(join(path, PACK_FILE)) : /\.zip$/i.test(path) && isFile(path)) {
+  const folder = isDirectory(path);
+  if (folder ? isFile(join(path, PACK_FILE)) : /\.zip$/i.test(path) && isFile(path)) {
     const scope = await resolver.open(path);
     return scope.kind === 'yaml' || isFile(join(scope.path, MANIFEST_FILE));
   }
-  if (isDirectory(path)) return isFile(join(path, MANIFEST_FILE));
+  if (folder) return isFile(join(path, MANIFEST_FILE));
   if (!isFile(path)) return false;
   // By its text, so that a workflow that does not parse is reported and other YAML is left alone.
   return isYamlName(path) && /^["']?states["']?\s*:|"states"\s*:/m.test(readSource(path, path, MAX_ZIP_BYTES));

@@ -91,7 +91,10 @@ async function examine(scope: Scope, resolver: Resolver, options: ScanOptions): 
   for (const state of scope.states().filter((each) => runsOn(each, windows))) {
     if (everyPromptAsks && state.endsWith('.md')) findings.ask ??= state;
     const text = textOf(scope, state);
-    if (text !== undefined && !MAY_LEAVE.test(text) && (findings.ask || !MAY_ASK.test(text))) continue;
+    if (text !== undefined && !MAY_LEAVE.test(text)) {
+      if (state.endsWith('.md') && declaresAsk(text)) findings.ask ??= state;
+      if (findings.ask || !MAY_ASK.test(text)) continue;
+    }
     const reading = readingOf(scope, state, text);
     if (!findings.ask && (await asks(scope, reading, { canRunSkillScript }))) findings.ask ??= state;
     if (reading.opaque) findings.unresolved.push(opaqueState(scope, reading));
@@ -119,6 +122,16 @@ function textOf(scope: Scope, state: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Knows only the usual way to write it, which saves most of a discovery's parsing. The parser finds the others. */
+function declaresAsk(prompt: string): boolean {
+  const frontmatter = prompt.startsWith('---\n') ? prompt.slice(0, prompt.indexOf('\n---') + 1) : '';
+  const list = frontmatter.split(/\n(?=[^\s#-])/).find((field) => field.startsWith('allowed_transitions:\n')) ?? '';
+  // Only the list's own items count, as a line that is indented further may be part of a text.
+  const dash = /^ *- /m.exec(list)?.[0];
+  const items = dash ? list.split('\n').filter((line) => line.startsWith(dash)) : [];
+  return items.some((item) => /^ *- +(?:\{ *tag: +ask *[,}]|tag: +ask *$)/.test(item));
 }
 
 function readingOf(scope: Scope, state: string, text: string | undefined): StateReading {

@@ -42,6 +42,18 @@ test('an ask that is only spoken of, or not allowed, does not count', async () =
   expect((await scan({ ...files, 'a/README.md': ASK })).requiresHumanInput).toBe(false);
 });
 
+test.each([
+  [true, 'allowed_transitions:\n  - { tag: ask, next: START }'],
+  [true, 'model: opus\nallowed_transitions:\n# why\n- tag: result\n- tag: ask\n  next: START'],
+  [true, 'allowed_transitions: [{ next: START, tag: "ask" }]'],
+  [false, 'allowed_transitions:\n  - tag: result\n  # - tag: ask'],
+  [false, 'allowed_transitions:\n  - tag: result\n    payload: |\n      - tag: ask'],
+  [false, 'allowed_transitions:\n  - tag: result\nunused:\n  - tag: ask'],
+  [false, 'model: opus\n---\nallowed_transitions:\n  - tag: ask'],
+])('a prompt asks (%s) with the frontmatter %j', async (asks, frontmatter) => {
+  expect((await scan({ 'a/START.md': `---\n${frontmatter}\n---\nGo.` })).requiresHumanInput).toBe(asks);
+});
+
 test('cycles end, also through links', async () => {
   const { box, resolve, resolver } = project({
     'a/START.md': calling('../b'),

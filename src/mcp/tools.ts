@@ -28,7 +28,9 @@ function workflowTool(workflow: Workflow): Tool {
   const { id, name, description, input, requires_human_input: asks } = workflow.description;
   const text = z.string().describe([input.label, input.description].filter(Boolean).join(': ') || 'The input.');
   const shape: { input?: z.ZodType<string | undefined> } =
-    input.mode === 'none' ? {} : { input: input.mode === 'required' ? text : text.optional() };
+    input.mode === 'none'
+      ? {}
+      : { input: input.mode === 'required' ? text.min(1, 'must not be empty') : text.optional() };
   const sentences = [description || `Runs the workflow ${name}.`, ...(asks ? ['It may stop to ask a person.'] : [])];
   return defineTool(
     { name: toolName(id), title: name, description: sentences.join(' ') },

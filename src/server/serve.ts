@@ -20,6 +20,9 @@ const LINGER_MS = 500;
 /** Serves until `daemon.shutDown()` has been called and has taken effect. */
 export async function serve(daemon: Daemon): Promise<void> {
   const server = createServer(getRequestListener(createApp(daemon).fetch));
+  // Node would end the process, and every running step with it, for a fault in one request or job.
+  const logFault = (error: unknown): void => daemon.log(`a background task failed: ${messageOf(error)}`);
+  process.on('unhandledRejection', logFault);
   try {
     await daemon.workflows.rescan();
     await daemon.runs.open();
@@ -39,6 +42,7 @@ export async function serve(daemon: Daemon): Promise<void> {
     const linger = setTimeout(() => server.closeAllConnections(), LINGER_MS);
     await new Promise((resolve) => server.close(resolve));
     clearTimeout(linger);
+    process.off('unhandledRejection', logFault);
   }
 }
 

@@ -31,6 +31,7 @@ test('wrong arguments and unknown runs are errors that name the cause, and start
   const { call } = await connect();
   for (const [tool, given, cause] of [
     ['ship', {}, 'input'],
+    ['ship', { input: '' }, 'input: must not be empty'],
     ['ship', { input: 'v2', budget: 100 }, 'budget'],
     ['ray_answer', { run_id: 'x', answer: 'yes' }, 'ask_id'],
     ['ray_status', { run_id: '../x' }, 'no run named'],

@@ -1,5 +1,7 @@
+import { cpSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Sandbox } from '../support/sandbox.js';
+import { repository, Sandbox } from '../support/sandbox.js';
 import { asking, askPath, flow, GATED, linesOf, serving } from './support.js';
 
 const timing = (timeout: string) =>
@@ -114,6 +116,19 @@ test('warns of an ask that the manifest denied, and still shows it', async () =>
   const { daemon } = await serving(asking('ask', '', { 'workflow.yaml': 'requires_human_input: false\n' }));
   await daemon.ask(await daemon.start('ask'));
   await expect.poll(daemon.process.stderr).toContain('although ask has requires_human_input: false');
+});
+
+test('outlives an upgrade that removes code it has not loaded yet', async () => {
+  const sandbox = new Sandbox();
+  cpSync(join(repository, 'bin', 'ray.cjs'), sandbox.path('ray/bin/ray.cjs'));
+  const filter = (path: string) => path !== join(repository, 'dist', 'cache');
+  cpSync(join(repository, 'dist'), sandbox.path('ray/dist'), { recursive: true, filter });
+  const { stderr } = sandbox.start(process.execPath, ['ray/bin/ray.cjs', 'serve', '--port', '0']);
+  await expect.poll(stderr).toMatch(/listening on \S+\n/);
+  const url = /listening on (\S+)/.exec(stderr())?.[1];
+  rmSync(sandbox.path('ray/dist'), { recursive: true });
+  expect((await fetch(`${url}/mcp`, { method: 'POST', body: '{}' })).status).toBe(500);
+  expect((await fetch(`${url}/healthz`)).status).toBe(200);
 });
 
 test('refuses a wrong start with its cause', async () => {

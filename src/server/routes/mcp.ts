@@ -7,12 +7,13 @@ import type { Daemon } from '../daemon.js';
 import type { App } from '../http/route.js';
 
 export function mcpRoutes(app: App, daemon: Daemon): void {
-  let endpoint: Promise<McpEndpoint> | undefined;
+  let endpoint: McpEndpoint | undefined;
   app.on(['GET', 'POST', 'DELETE'], '/mcp', async (c) => {
     // The SDK is large, and most daemons never need it.
-    endpoint ??= import('../../mcp/http.js').then(({ createEndpoint }) => createEndpoint(hostOf(daemon)));
+    const { createEndpoint } = await import('../../mcp/http.js');
+    endpoint ??= createEndpoint(hostOf(daemon));
     const body = c.req.method === 'POST' ? await c.req.json().catch(refuseBody) : undefined;
-    return (await endpoint)(c.req.raw, body);
+    return endpoint(c.req.raw, body);
   });
 }
 

@@ -133,9 +133,7 @@ test('the routes are documented and guarded, and install no code', async () => {
 
 test('a tool is offered to a run of its own skill, with its inputs, and not to a workflow that only names it', async () => {
   const call = { tool: 'mcp__ray__fetch_weather', input: { city: 'Oslo' } };
-  // Claude Code sends an MCP tool's description only once the model has asked for it.
-  const load = { tool: 'ToolSearch', input: { query: `select:${call.tool}` } };
-  const model = await startModelServer(inOrder(load, call, 'Done.'));
+  const model = await startModelServer(inOrder(call, 'Done.'));
   const box = new SkillBox({
     [`${SKILLS}/weather/SKILL.md`]: skillText('toolDescription: Looks out of the window'),
     [`${SKILLS}/weather/tool.mjs`]: `export const inputs = { city: 'Where', day: 'When' };
@@ -143,8 +141,14 @@ test('a tool is offered to a run of its own skill, with its inputs, and not to a
     'flow/1_START.md': '---\nskills: [weather]\n---\nGo.',
   });
   useAgentClis(box, model);
+  box.env.ENABLE_TOOL_SEARCH = 'true';
   expect((await box.skill('run', 'weather')).code).toBe(0);
-  expect(model.last.raw.includes('Looks out of the window')).toBe(true);
+  const offered = JSON.parse(model.requests[0].raw).tools.find(({ name }) => name === call.tool);
+  expect(offered).toMatchObject({
+    description: 'Looks out of the window',
+    input_schema: { properties: { city: { description: 'Where' } } },
+  });
+  expect(offered.defer_loading).not.toBe(true);
   expect(model.last.toolResults.join()).toMatch(/Oslo.*day.*null/);
   expect((await box.ray(['flow'])).code).toBe(0);
   expect(['skill_remember', call.tool].map((name) => model.last.raw.includes(name))).toEqual([true, false]);

@@ -49,7 +49,8 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
   const { from, launchers } = turn;
   const readable = await Promise.all((turn.readOnlyFolders ?? []).map(readRules));
   const allowed = [...turn.allowedTools, ...readable.flat(), ...launchers.map(({ name }) => `mcp__${name}`)];
-  const mcpServers = Object.fromEntries(launchers.map(({ name, ...server }) => [name, server]));
+  // Without alwaysLoad the model gets only the tools' names, until it thinks of searching for them.
+  const mcpServers = Object.fromEntries(launchers.map(({ name, ...rest }) => [name, { ...rest, alwaysLoad: true }]));
   const args = [
     '--print',
     '--verbose',

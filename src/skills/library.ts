@@ -88,10 +88,14 @@ export class Library {
 
   /** As `get`, but a skill that is not ready throws too, with the reason. */
   getReady(name: string): LibrarySkill {
+    return ready(this.get(name));
+  }
+
+  /** As `getReady`, but a disabled routine passes: its switch stops firings, not a run by name or one under way. */
+  getToRun(name: string): LibrarySkill {
     const skill = this.get(name);
-    if (skill.status === 'ready') return skill;
-    const code = skill.status === 'broken' ? 'invalid' : 'unavailable';
-    throw new RayError(code, `the skill ${skill.name} is ${skill.status}. ${skill.reason}`);
+    if (!skill.routine || skill.status !== 'disabled') return ready(skill);
+    return ready({ ...skill, ...statusChecker(this.options.env ?? process.env)(skill) });
   }
 
   /** Every copy of a name in the user's library, best first, even if the project's hides them. */
@@ -129,6 +133,12 @@ export class Library {
     const enabled = readSwitch({ file: skill.file, folder: skill.folder, dataDir, install });
     return Object.assign(skill, { place: kind, dataDir, install, enabled }, check(skill, enabled));
   }
+}
+
+function ready(skill: LibrarySkill): LibrarySkill {
+  if (skill.status === 'ready') return skill;
+  const code = skill.status === 'broken' ? 'invalid' : 'unavailable';
+  throw new RayError(code, `the skill ${skill.name} is ${skill.status}. ${skill.reason}`);
 }
 
 function placesOf({ data, project, repository = project }: LibraryOptions, user: string): Place[] {

@@ -4,7 +4,7 @@ import type { Library } from './library.js';
 /** The path that `skill:NAME` or `skill:NAME/STATE` stands for. */
 export function workflowPath(library: Library, specifier: string): string {
   const [name = '', ...inner] = specifier.slice('skill:'.length).split(/[/\\]/);
-  const { kind, folder } = library.getReady(name);
+  const { kind, folder } = library.getToRun(name);
   if (kind !== 'workflow' || !folder) {
     throw new RayError('invalid', `${specifier} is a ${kind}, not a workflow. Name it under "skills:" in a state.`);
   }

@@ -65,6 +65,8 @@ test('the starter reads a feed, asks before it publishes, and skips what it has 
   expect(model.requests[0].prompt).not.toContain('Second');
   expect(model.requests[1].toolResults.join()).toContain('Second');
   expect([ask.prompt, box.exists('digests')]).toEqual([expect.stringContaining('# News'), false]);
+  // That stops later firings, and not this one.
+  await daemon.post('/skills/feed-digest/disable');
   await daemon.post(`/runs/${runId}/asks/${ask.ask_id}`, { response: 'approve' });
   const { cost_usd } = await daemon.until(runId, 'completed');
   expect(box.read(`digests/${runId}.md`)).toBe('# News\n- First\n');
@@ -75,7 +77,8 @@ test('the starter reads a feed, asks before it publishes, and skips what it has 
   expect((await run()).body.error).toContain('the feed has nothing new');
   titles.unshift('Third');
   await daemon.until((await run()).body.run_id, 'completed');
-  expect(model.last.prompt).toContain('"title":"Third"');
+  expect(model.last.prompt).toMatch(/Write a short digest[\s\S]*"title":"Third"/);
+  expect(JSON.parse(model.last.raw).tools.map(({ name }) => name)).toContain(publish.tool);
   expect(readdirSync(box.path('digests'))).toHaveLength(1);
 });
 

@@ -28,7 +28,7 @@ export function offeredByAuto(library: Library): LibrarySkill[] {
 export function canRunScript(library: Library, scope: Scope, skills: string[] | 'auto', agent?: string): boolean {
   const { names, auto } = combine(skills, agent === undefined ? undefined : skillsOfSpec(scope, agent));
   const reachable = [...names.map((name) => library.find(name)), ...(auto ? offeredByAuto(library) : [])];
-  return reachable.some((skill) => skill?.status === 'ready' && hasScripts(skill));
+  return reachable.some((skill) => skill && (skill.status === 'ready' || scope.kind === 'skill') && hasScripts(skill));
 }
 
 export function hasScripts({ folder, requiresScripts }: LibrarySkill): boolean {

@@ -13,7 +13,7 @@ const PROMPT_STATE = '1_PROMPT.md';
 export function virtualEntry(library: Library, specifier: string): Entry | undefined {
   const named = scriptNamedBy(specifier);
   if (named) {
-    const { skill, name, path } = findScript(library.getReady(named.skill), named.script);
+    const { skill, name, path } = findScript(library.getToRun(named.skill), named.script);
     const input = { mode: 'optional', label: 'Arguments', description: 'A JSON array of texts.' } as const;
     // Never run. It tells the graph of states that the call returns.
     const text = '<result>its output</result>';
@@ -21,7 +21,7 @@ export function virtualEntry(library: Library, specifier: string): Entry | undef
     return entryOf(skill, state, { requiresHumanInput: true, input });
   }
   const [name = '', ...inner] = specifier.slice('skill:'.length).split(/[/\\]/);
-  const skill = library.getReady(name);
+  const skill = library.getToRun(name);
   if (skill.kind === 'workflow') return undefined;
   if (inner.some(Boolean)) {
     throw new RayError('invalid', `${specifier}: a ${skill.kind} has no states. Write skill:${skill.name}.`);

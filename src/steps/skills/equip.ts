@@ -35,7 +35,7 @@ export async function equip(step: Step, declarations: Declarations, occasion: Oc
   checkTools(declarations, backend, skills.library);
 
   const kit = new Kit(occasion.told, skipsPermissions(declarations, step.request.settings.skipPermissions));
-  const named = names.flatMap((name) => findReady(skills, name, warn));
+  const named = names.flatMap((name) => findReady(step, skills, name, warn));
   const listed = auto ? offeredByAuto(skills.library).filter(({ name }) => !names.includes(name)) : [];
   const [declared, offered] = await Promise.all([
     Promise.all(named.map((skill) => hold(step, skill))),
@@ -70,9 +70,10 @@ export async function equip(step: Step, declarations: Declarations, occasion: Oc
   return kit;
 }
 
-function findReady({ library }: RunSkills, name: string, warn: Warn): LibrarySkill[] {
+function findReady({ scope, request }: Step, { library }: RunSkills, name: string, warn: Warn): LibrarySkill[] {
+  const isRun = scope.location === `skill:${name}` || request.setup.labels.routine === name;
   try {
-    return [library.getReady(name)];
+    return [isRun ? library.getToRun(name) : library.getReady(name)];
   } catch (error) {
     warn(messageOf(error));
     return [];

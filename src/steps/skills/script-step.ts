@@ -93,7 +93,7 @@ async function runIfApproved(
 }
 
 async function find({ context }: Step, { skill, script }: { skill: string; script: string }): Promise<SkillScript> {
-  return findScript((await context.skills()).library.getReady(skill), script);
+  return findScript((await context.skills()).library.getToRun(skill), script);
 }
 
 function argumentsOf({ scope, input }: Step): string[] {

@@ -14,7 +14,7 @@ export class BlobFolder implements Blobs {
   }
 
   putText(text: string): Text {
-    return Buffer.byteLength(text) <= INLINE_BYTES ? text : this.put([Buffer.from(text)]);
+    return Buffer.byteLength(text) <= INLINE_BYTES ? text : this.put([text]);
   }
 
   getText(text: Text): string {
@@ -38,7 +38,7 @@ export class BlobFolder implements Blobs {
     return join(this.folder, sha256);
   }
 
-  private put(chunks: Iterable<Uint8Array>): BlobRef {
+  private put(chunks: Iterable<Uint8Array | string>): BlobRef {
     if (!existsSync(this.folder)) {
       makeFolder(this.folder);
       flushFolder(dirname(this.folder));
@@ -55,7 +55,7 @@ export class BlobFolder implements Blobs {
   }
 }
 
-function writeAndHash(path: string, chunks: Iterable<Uint8Array>): BlobRef {
+function writeAndHash(path: string, chunks: Iterable<Uint8Array | string>): BlobRef {
   const hash = createHash('sha256');
   const fd = openSync(path, 'w', PRIVATE_FILE);
   try {
@@ -63,7 +63,7 @@ function writeAndHash(path: string, chunks: Iterable<Uint8Array>): BlobRef {
     for (const chunk of chunks) {
       writeFileSync(fd, chunk);
       hash.update(chunk);
-      size += chunk.length;
+      size += Buffer.byteLength(chunk);
     }
     fsyncSync(fd);
     return { sha256: hash.digest('hex'), size };

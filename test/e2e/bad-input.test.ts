@@ -16,6 +16,7 @@ test.each([
   [['w', '--workflow-id', '../x'], OK, 'cannot be a run id'],
   [['w', '--resume', 'r'], OK, 'one argument too many'],
   [['w', '--ask-id', 'a'], OK, 'Add --resume'],
+  [['--resume', 'r', '--ask-id', '', '--input', 'yes'], OK, '--ask-id is empty'],
   [['w', '--input-file', 'gone.txt'], OK, 'cannot read gone.txt'],
   [['w', '--input-file', '/dev/zero'], OK, 'limit of 16 MiB'],
   [['w', '--state-dir', 'w/1_A.sh/x'], OK, 'Check that path'],

@@ -35,6 +35,10 @@ async function run(workflow: string | undefined, flags: RunFlags): Promise<void>
   if (flags.resume === undefined && (flags.askId !== undefined || flags.attach)) {
     throw new RayError('usage', '--ask-id and --attach belong to an answer. Add --resume RUN.');
   }
+  // Most likely an unset variable, in a caller that counts on the id to make its retries safe.
+  if (flags.askId?.trim() === '') {
+    throw new RayError('usage', '--ask-id is empty, so nothing was changed. Give the ask_id that the exit 2 printed.');
+  }
   if (flags.initConfig) {
     const { initConfig } = await import('../../runner/config-template.js');
     print(initConfig(process.cwd()));

@@ -1,27 +1,32 @@
-import { appendFileSync, openSync } from 'node:fs';
-import { messageOf, RayError } from '../../language/error.js';
+import { resolve } from 'node:path';
+import { RayError } from '../../language/error.js';
 import type { Verdict } from '../../machine/ask.js';
 import type { JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import type { Settings } from '../../machine/setup.js';
+import type { RunPlan } from '../../runner/plan.js';
 import type { CallOptions, Ray } from '../../runner/ray.js';
 import { type Asking, type Report, whyNotApplied } from '../../runner/views/report.js';
 import { onTerminal, print, printJson, say } from '../output.js';
+import { eventFile } from './event-file.js';
 import { type RunFlags, settingsFrom } from './flags.js';
 import { readAttachments, readInput } from './input.js';
 import { Progress } from './progress.js';
+import { catchSignals } from './signals.js';
 
 /** Starts or resumes a run, and ends with the exit code and stdout of the protocol. */
 export async function drive(ray: Ray, workflow: string | undefined, flags: RunFlags): Promise<void> {
   if (flags.onAsk === 'prompt' && !onTerminal()) {
     throw new RayError('usage', '--on-ask=prompt needs a terminal. Use --on-ask=pause, and answer with --resume.');
   }
-  const input = await readInput(flags);
-  const progress = new Progress(flags);
+  const { signal, idle } = catchSignals(() => sayInterrupted(flags));
+  const input = await idle(readInput(flags));
+  const plan = workflow === undefined ? undefined : await idle(planStart(ray, workflow, flags, input));
+  const progress = new Progress({ ...flags, verbose: flags.verbose || plan?.config.verbose });
   const record = flags.events === undefined ? undefined : eventFile(flags.events);
   let mode: Settings['onAsk'] = 'pause';
   const call: CallOptions = {
-    signal: abortOnSignals(),
+    signal,
     onEvent(entry: JournalEntry, run: Run): void {
       record?.(entry, run);
       progress.show(entry, run);
@@ -33,13 +38,11 @@ export async function drive(ray: Ray, workflow: string | undefined, flags: RunFl
     },
   };
   try {
-    let report = await (workflow === undefined
-      ? resume(ray, flags, input, call)
-      : start(ray, workflow, flags, input, call, progress));
+    let report = await (plan ? ray.start(plan, call) : resume(ray, flags, input, call));
     while (report.status === 'asking' && mode !== 'pause') {
       progress.stop();
       const ask = mode === 'prompt' ? await import('./prompt.js') : undefined;
-      report = (await ask?.askInTerminal(ray, report, call)) ?? (await unanswered(ray, report, mode));
+      report = (await ask?.askInTerminal(ray, report, call)) ?? (await unanswered(ray, report, mode, flags));
     }
     progress.stop();
     finish(report, flags);
@@ -48,19 +51,10 @@ export async function drive(ray: Ray, workflow: string | undefined, flags: RunFl
   }
 }
 
-async function start(
-  ray: Ray,
-  workflow: string,
-  flags: RunFlags,
-  input: string | undefined,
-  call: CallOptions,
-  progress: Progress,
-): Promise<Report> {
+function planStart(ray: Ray, workflow: string, flags: RunFlags, input: string | undefined): Promise<RunPlan> {
   const settings = { ...settingsFrom(flags), onAsk: flags.onAsk ?? (onTerminal() ? 'prompt' : 'reject') };
   const { workflowId: runId, pin, continueSession } = flags;
-  const plan = await ray.plan({ workflow, input, runId, pin, continueSession, settings });
-  progress.verbose ||= plan.config.verbose === true;
-  return ray.start(plan, call);
+  return ray.plan({ workflow, input, runId, pin, continueSession, settings });
 }
 
 function resume(ray: Ray, flags: RunFlags, text: string | undefined, call: CallOptions): Promise<Report> {
@@ -78,36 +72,41 @@ function modeFor({ settings: { onAsk } }: Run, verdict: Verdict): Settings['onAs
   return whyNotApplied(verdict) ? 'pause' : onAsk;
 }
 
-async function unanswered(ray: Ray, { run_id, asking }: Asking, mode: Settings['onAsk']): Promise<Report> {
+async function unanswered(
+  ray: Ray,
+  { run_id, asking }: Asking,
+  mode: Settings['onAsk'],
+  flags: RunFlags,
+): Promise<Report> {
   const cause =
     mode === 'reject' ? `the run asks "${asking.prompt.slice(0, 200)}", and --on-ask is reject` : 'no answer was given';
-  const message = `${cause}. It is kept. Answer with: ray --resume ${run_id} --ask-id ${asking.ask_id} --input ANSWER`;
+  const message = `${cause}. It is kept. Answer with: ${resumeCommand(run_id, flags)} --ask-id ${asking.ask_id} --input ANSWER`;
   const { cost_usd } = await ray.inspect(run_id);
   return { status: 'failed', run_id, cost_usd, error: { code: 'unanswered', message } };
 }
 
-function finish(report: Report, { json }: RunFlags): void {
+function finish(report: Report, flags: RunFlags): void {
+  const command = resumeCommand(report.run_id, flags);
   process.exitCode = { completed: 0, failed: 1, cancelled: 1, asking: 2 }[report.status];
-  if (report.status === 'asking' || json) printJson(report);
+  if (report.status === 'asking') printJson({ ...report, resume: `${command} --input "[your response]"` });
+  else if (flags.json) printJson(report);
   else if (report.status === 'completed') print(report.result);
   if (report.status === 'asking' && report.error) say(`ray: ${report.error}`);
   if (report.status !== 'failed' && report.status !== 'cancelled') return;
   say(`ray: ${report.error.message}`);
-  if (report.status === 'failed' && report.error.code !== 'unanswered') say(`To go on: ray --resume ${report.run_id}`);
+  if (report.status === 'failed' && report.error.code !== 'unanswered') say(`To go on: ${command}`);
 }
 
-function abortOnSignals(): AbortSignal {
-  const controller = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => controller.abort());
-  return controller.signal;
+function sayInterrupted({ json, resume }: RunFlags): void {
+  const error = { code: 'interrupted', message: 'interrupted. Nothing was changed.' };
+  say(`ray: ${error.message}`);
+  if (json) printJson({ status: 'failed', run_id: resume ?? null, cost_usd: 0, error });
 }
 
-function eventFile(path: string): (entry: JournalEntry, run: Run) => void {
-  try {
-    const fd = openSync(path, 'a', 0o600);
-    return (entry: JournalEntry, run: Run): void =>
-      appendFileSync(fd, `${JSON.stringify({ runId: run.id, ...entry })}\n`);
-  } catch (error) {
-    throw new RayError('usage', `--events: cannot write ${path}: ${messageOf(error)}`);
-  }
+/** A command that finds the run from any directory. */
+function resumeCommand(runId: string, { stateDir }: RunFlags): string {
+  if (!stateDir) return `ray --resume ${runId}`;
+  const path = resolve(stateDir);
+  const quoted = process.platform === 'win32' ? `"${path}"` : `'${path.replaceAll("'", "'\\''")}'`;
+  return `ray --resume ${runId} --state-dir ${quoted}`;
 }

@@ -11,7 +11,7 @@ interface Flags {
 
 /** Tells people, on stderr, what a run is doing. */
 export class Progress {
-  verbose: boolean;
+  private readonly verbose: boolean;
   private readonly quiet: boolean;
   private readonly board: Board | undefined;
   private readonly steps: Map<string, { state: string; at: number }> = new Map();

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { readCase } from '../../src/authoring/cases/case-file.js';
 import { useAgentClis } from '../support/agent-clis.js';
 import { startModelServer } from '../support/model-server.js';
@@ -227,6 +227,19 @@ describe('--from-run', () => {
     expect((await box.ray(['test', '--from-run', 'r'])).stderr).toContain('--force');
     box.write({ 'w/workflow.yaml': 'input: {mode: required}' });
     expect((await box.ray(['test', 'w'])).code).toBe(1);
+  });
+
+  test("keeps an emitted skill's name, and the input for a script that is let run", async () => {
+    const box = new Sandbox({
+      '.raymond/skills/near/1_A.sh': 'echo "got $RAYMOND_INPUT"',
+      'flows/w/START.sh': `"$RAYMOND_BIN" emit reset-workflow skill:near --input 'a "b"'`,
+    });
+    await box.ray(['flows/w', '--workflow-id=r']);
+    expect((await box.ray(['test', '--from-run', 'r'])).code).toBe(0);
+    const made = parse(box.read('flows/w/tests/r.yaml'));
+    expect(made.replies.START).toBe(`<reset-workflow input='a "b"'>skill:near</reset-workflow>`);
+    box.write({ 'flows/w/tests/r.yaml': stringify({ ...made, replies: { START: made.replies.START } }) });
+    expect((await box.ray(['test', 'flows/w'])).code).toBe(0);
   });
 
   test('replays a reminder, shown and uploaded files, a cd and a failure', async () => {

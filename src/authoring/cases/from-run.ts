@@ -8,7 +8,9 @@ import { agentOf, MAIN, type Run } from '../../machine/run.js';
 import type { Blobs, StoredFile } from '../../machine/text.js';
 import type { Engine } from '../../runner/engine.js';
 import { locate } from '../../steps/paths.js';
-import type { Entry, Resolver } from '../../workflow/scope.js';
+import { referencesOf } from '../../workflow/references.js';
+import type { Entry, Resolver, Scope } from '../../workflow/scope.js';
+import { readState } from '../../workflow/state-reading.js';
 import type { CaseAnswer, Files, Matcher, Reply } from './case-schema.js';
 import { mayEmit, quotable, tagsFor } from './retell.js';
 import { type AskSeen, Trace, type Visit } from './trace.js';
@@ -65,9 +67,21 @@ async function emittedTags(trace: Trace, entry: Entry, resolver: Resolver, blobs
   for (const visit of [...trace.paths.values()].flat()) {
     if (!visit.finish || stateKind(visit.state) !== 'script') continue;
     const scope = visit.scope === trace.rootScope ? entry.scope : await resolver.open(locate(roots, visit.scope));
-    if (mayEmit(scope.read(visit.state))) tags.set(visit, tagsFor(visit.finish, { roots, base: scope.base }, blobs));
+    if (!mayEmit(scope.read(visit.state))) continue;
+    const written = await specifiersIn(scope, visit.state, resolver);
+    tags.set(visit, tagsFor(visit.finish, { roots, base: scope.base, written }, blobs));
   }
   return tags;
+}
+
+/** `skill:NAME` holds on another machine, where the path of its folder does not. */
+async function specifiersIn(scope: Scope, state: string, resolver: Resolver): Promise<Map<string, string>> {
+  const written = new Map<string, string>();
+  for (const { specifier } of referencesOf(readState(scope, state))) {
+    const child = await resolver.resolve(specifier, scope.base, { offline: true }).catch(() => undefined);
+    if (child) written.set(`${child.scope.location}/${child.state}`, specifier);
+  }
+  return written;
 }
 
 function repliesOf(trace: Trace, emitted: Map<Visit, string>, blobs: Blobs): Record<string, unknown> {

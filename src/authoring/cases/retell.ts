@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { Question } from '../../machine/ask.js';
 import type { EventOf } from '../../machine/events.js';
-import type { Move, Worker } from '../../machine/move.js';
+import type { Destination, Move, Worker } from '../../machine/move.js';
 import type { Roots } from '../../machine/setup.js';
 import type { Blobs } from '../../machine/text.js';
 import { locate, relativeTo } from '../../steps/paths.js';
@@ -10,6 +10,8 @@ import { locate, relativeTo } from '../../steps/paths.js';
 export interface Origin {
   roots: Roots;
   base: string;
+  /** The specifiers in the script's text, by the `LOCATION/STATE` that each leads to. */
+  written: Map<string, string>;
 }
 
 type Attributes = Record<string, string | undefined>;
@@ -30,16 +32,28 @@ export function quotable(text: string): string {
   return text.split(/<\/(?:result|ask)\s*>/i)[0] ?? '';
 }
 
-/** Inputs and variables are left out, since the replies of the states that follow do not depend on them. */
-function retell(move: Move | Worker, { roots, base }: Origin, blobs: Blobs): string {
+function retell(move: Move | Worker, { roots, base, written }: Origin, blobs: Blobs): string {
   if (move.tag === 'result') return tag('result', {}, quotable(blobs.getText(move.text)));
   if (move.tag === 'ask')
     return tag('ask', askAttributes(move.question), quotable(blobs.getText(move.question.prompt)));
-  const attributes = { return: 'returnTo' in move ? move.returnTo : undefined };
+  const attributes = { return: 'returnTo' in move ? move.returnTo : undefined, ...passedOn(move, blobs) };
   if (move.scope === undefined) return tag(move.tag, attributes, move.state);
   const location = locate(roots, move.scope);
   const workflow = isAbsolute(location) ? relativeTo(base, location) : location;
-  return tag(move.tag, attributes, `${workflow}/${move.state}`);
+  return tag(move.tag, attributes, written.get(`${location}/${move.state}`) ?? `${workflow}/${move.state}`);
+}
+
+/** For a later script whose reply is deleted. A tag has no escapes, so a value that it cannot hold is left out. */
+function passedOn(move: Destination | Worker, blobs: Blobs): Attributes {
+  const values = 'variables' in move ? [...move.variables] : [];
+  if (move.input !== undefined) values.push(['input', move.input]);
+  const texts = values.map(([name, value]) => [name, blobs.getText(value)] as const);
+  return {
+    ...Object.fromEntries(
+      texts.filter(([, text]) => !text.includes('<') && !(text.includes('"') && text.includes("'"))),
+    ),
+    task: 'inheritTask' in move && move.inheritTask ? 'inherit' : undefined,
+  };
 }
 
 function askAttributes({ next, timeout, timeoutNext, options, uploads }: Question): Attributes {

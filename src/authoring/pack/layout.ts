@@ -2,7 +2,6 @@ import { basename, isAbsolute, posix } from 'node:path';
 import { relativeTo } from '../../steps/paths.js';
 import { bundleWorkflow } from '../../workflow/bundle.js';
 import { isInside } from '../../workflow/files.js';
-import { MANIFEST_FILE } from '../../workflow/manifest.js';
 import { packFileFor } from '../../workflow/pack-file.js';
 import type { Unresolved } from '../../workflow/references.js';
 import type { Entry, Resolver } from '../../workflow/scope.js';
@@ -18,6 +17,8 @@ export interface LayoutOptions {
 }
 
 const WORKFLOWS = 'workflows';
+/** What agents, the daemon and the library look for in a skill's own folder. */
+const AT_THE_TOP = /^(?:SKILL\.md|AGENT\.md|workflow\.yaml|tool\.mjs|(?:scripts|references|assets)\/.*)$/s;
 
 /**
  * The files of a pack. A package that needs nothing else is packed as it is. Any other goes into `workflows/` with what
@@ -59,8 +60,7 @@ export async function layOut(
     unresolved,
     files: [
       { name: PACK_FILE, content: packFileFor(inner) },
-      // Agents and the daemon know a package by these two.
-      ...own.filter((file) => file.name === 'SKILL.md' || file.name === MANIFEST_FILE),
+      ...own.filter((file) => AT_THE_TOP.test(file.name)),
       ...entryScripts({ standalone, has, inner }),
       ...files.map((file) => ({ ...file, name: `${WORKFLOWS}/${file.name}` })),
       ...(standalone ? runtimeFiles() : []),

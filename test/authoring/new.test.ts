@@ -75,3 +75,9 @@ test.each([
   const read = (folder: string) => readFileSync(join(repository, folder, script), 'utf8');
   expect(read('src/authoring/assets/templates/shared')).toBe(read('examples/vendor-approval').replace(checkout, ''));
 });
+
+test('lint and diagram work inside a package with no argument, as test and pack do', async () => {
+  const box = new Sandbox({ 'w/1_A.sh': 'echo "<goto>GONE</goto>"' });
+  expect((await box.ray(['lint'], { cwd: 'w' })).stdout).toContain('[missing-target]');
+  expect((await box.ray(['diagram'], { cwd: 'w' })).stdout).toContain('1_A.sh');
+});

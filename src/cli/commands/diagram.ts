@@ -19,7 +19,7 @@ interface Options {
 
 export function define(command: Command): void {
   command
-    .argument('<workflow>', 'a folder, a .zip, a .yaml file, a URL or skill:NAME')
+    .argument('[workflow]', 'a folder, a .zip, a .yaml file, a URL or skill:NAME', '.')
     .option('--html', 'write one page that works offline, instead of Mermaid')
     .option('--output <file>', 'where to write; - is stdout (default: stdout, or diagram.html with --html)')
     .option('--win', 'draw the workflow as Windows would run it')

@@ -174,3 +174,32 @@ test("a firing that the day's budget cuts short counts again when it is retried"
   await daemon.until(runId, 'completed');
   await expect.poll(async () => (await daemon.get('/routines')).body.spent_today_usd).toBe(2 * COST_PER_CALL);
 });
+
+test("what one firing spends is taken from another's budget", async () => {
+  const model = await startModelServer(() => 'Fine.');
+  const box = new SkillBox({
+    '.raymond/config.toml': `[raymond]\nmodel = "sonnet"\n[raymond.routines]\ndaily_budget = ${COST_PER_CALL}\n`,
+    [`${SKILLS}/quick/SKILL.md`]: skillText('cronOnly: true'),
+    [`${SKILLS}/slow/SKILL.md`]: skillText('cronOnly: true'),
+    [`${SKILLS}/slow/1_WAIT.sh`]: 'until [ -e go ]; do sleep 0.1; done; echo "<goto>2_ONE.md</goto>"',
+    [`${SKILLS}/slow/2_ONE.md`]: 'One.',
+  });
+  useAgentClis(box, model);
+  const daemon = await startDaemon(box);
+  const slow = (await daemon.post('/skills/slow/run')).body.run_id;
+  await daemon.until((await daemon.post('/skills/quick/run')).body.run_id, 'completed');
+  await expect.poll(async () => (await daemon.get(`/runs/${slow}`)).body.budget_usd).toBeLessThan(COST_PER_CALL / 10);
+  await daemon.post(`/runs/${slow}/cancel`);
+});
+
+test('an idle daemon notices that an enabled playbook is given a schedule', async () => {
+  const file = `${SKILLS}/parrot/SKILL.md`;
+  const box = new SkillBox({
+    '.raymond/config.toml': `[raymond]\nbackend = { name = "command", options = { command = ["cat"] } }\n[raymond.routines]\ntick = 1\n`,
+    [file]: skillText('description: Talks'),
+  });
+  box.library().setEnabled('parrot', true);
+  const daemon = await startDaemon(box);
+  box.write({ [file]: skillText('cooldown: 1d') });
+  await expect.poll(async () => (await daemon.get('/runs')).body).toMatchObject([{ status: 'completed' }]);
+});

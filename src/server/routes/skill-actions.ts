@@ -5,7 +5,7 @@ import { SkillDetail, SkillParams } from '../api/skills.js';
 import type { Daemon } from '../daemon.js';
 import { type App, ERRORS, json } from '../http/route.js';
 import { scheduleOf } from '../skills/schedule.js';
-import { startSkill } from '../skills/start.js';
+import { planSkill } from '../skills/start.js';
 import { viewDetail } from '../skills/views.js';
 
 export function skillActionRoutes(app: App, daemon: Daemon): void {
@@ -43,7 +43,9 @@ export function skillActionRoutes(app: App, daemon: Daemon): void {
       if (!skill.routine) {
         if (skill.status !== 'ready')
           throw new RayError('conflict', `${skill.name} is ${skill.status}. ${skill.reason}`);
-        return c.json({ run_id: await startSkill(daemon, { skill, input, labels: {} }) }, 201);
+        const { runId, start } = await planSkill(daemon, { skill, input, labels: {} });
+        await start();
+        return c.json({ run_id: runId }, 201);
       }
       if (input)
         throw new RayError('usage', `${skill.name} is a routine, and makes its own input. Leave the input out.`);

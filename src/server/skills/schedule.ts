@@ -1,14 +1,15 @@
 import { routinesFor } from '../../runner/routines.js';
 import { libraryFor } from '../../runner/skills.js';
 import type { RunFacts } from '../../skills/routines/budget.js';
-import type { RoutineHost, RunOrder } from '../../skills/routines/firing.js';
+import type { PlannedRun, RoutineHost, RunOrder } from '../../skills/routines/firing.js';
 import { Scheduler } from '../../skills/routines/scheduler.js';
 import { readState, updateState } from '../../skills/routines/state.js';
 import type { LibrarySkill } from '../../skills/skill.js';
 import { inheritedEnvironment } from '../../steps/environment.js';
 import type { Daemon } from '../daemon.js';
+import { FolderWatch } from '../folder-watch.js';
 import type { RunChange, RunSummary } from '../run-index.js';
-import { startSkill } from './start.js';
+import { limitRun, planSkill } from './start.js';
 
 const schedules: WeakMap<Daemon, Schedule> = new WeakMap();
 
@@ -26,10 +27,11 @@ export function scheduleOf(daemon: Daemon): Schedule {
   return schedule;
 }
 
-/** Gives the scheduler the real clock, one timer, and the daemon's runs. */
+/** Gives the scheduler the real clock, one timer while a routine is enabled, and the daemon's runs. */
 export class Schedule {
   readonly host: RoutineHost;
   readonly scheduler: Scheduler;
+  private readonly watch: FolderWatch = new FolderWatch(() => this.wake());
   private timer?: NodeJS.Timeout;
 
   constructor(daemon: Daemon) {
@@ -37,7 +39,8 @@ export class Schedule {
       library: libraryFor(daemon.places, daemon.project, { warn: daemon.log }),
       settings: routinesFor(daemon.config),
       ...{ env: inheritedEnvironment(process.env), signal: daemon.draining, now: Date.now, log: daemon.log },
-      start: (order: RunOrder): Promise<string> => startSkill(daemon, order),
+      plan: (order: RunOrder): Promise<PlannedRun> => planSkill(daemon, order),
+      limit: (runId: string, mostUsd: number): Promise<void> => limitRun(daemon, runId, mostUsd),
       async look(runId: string): Promise<RunFacts | undefined> {
         const run = daemon.runs.get(runId);
         return run && { costUsd: run.costUsd, finished: hasEnded(run) };
@@ -60,22 +63,24 @@ export class Schedule {
   wake(): void {
     clearTimeout(this.timer);
     if (this.host.signal.aborted) return;
+    this.watch.cover(this.scheduler.foldersToWatch());
     const next = this.scheduler.wake();
-    this.timer = setTimeout(() => this.wake(), Math.max(1, next - Date.now()));
+    if (next !== undefined) this.timer = setTimeout(() => this.wake(), Math.max(1, next - Date.now()));
   }
 
   async close(): Promise<void> {
     clearTimeout(this.timer);
+    this.watch.close();
     await this.scheduler.settled();
   }
 
   /** The next tick would be too late for a run that is deleted before it. */
-  private async charge({ before, after }: RunChange): Promise<void> {
+  private charge({ before, after }: RunChange): void {
     if (!after?.labels.routine) return;
-    const { firings } = this.scheduler;
     // A failed run that is tried again spends again.
-    if (before && hasEnded(before)) firings.count(after.id, before.costUsd);
-    await firings.spentToday();
+    if (before && hasEnded(before)) this.scheduler.firings.countRetry(after.id, before.costUsd);
+    // Not awaited: lowering a budget waits for the index, which is what calls this.
+    if (before?.costUsd !== after.costUsd || before.status !== after.status) this.scheduler.shareBudget();
   }
 }
 

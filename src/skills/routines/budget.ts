@@ -8,17 +8,24 @@ export interface RunFacts {
   costUsd: number;
 }
 
+/** A run that may spend more. */
+interface OpenRun {
+  runId: string;
+  /** How much of it is counted already. */
+  costUsd: number;
+  retried?: boolean;
+}
+
 interface Book {
   day: string;
   spentUsd: number;
-  /** The runs that may spend more, and how much of each is counted already. */
-  open: { runId: string; costUsd: number }[];
+  open: OpenRun[];
 }
 
 const schema: z.ZodMiniType<Book> = z.object({
   day: z.string(),
   spentUsd: z.number(),
-  open: z.array(z.object({ runId: z.string(), costUsd: z.number() })),
+  open: z.array(z.object({ runId: z.string(), costUsd: z.number(), retried: z.optional(z.boolean()) })),
 });
 
 export class DailyBudget {
@@ -31,10 +38,14 @@ export class DailyBudget {
   }
 
   /** Counts what a run spends beyond `costUsd`, until it ends. */
-  add(runId: string, day: string, costUsd: number): void {
+  add(run: OpenRun, day: string): void {
     const book = this.read(day);
-    if (book.open.some((entry) => entry.runId === runId)) return;
-    writeKept(this.file, { ...book, open: [...book.open, { runId, costUsd }] });
+    if (book.open.some((entry) => entry.runId === run.runId)) return;
+    writeKept(this.file, { ...book, open: [...book.open, run] });
+  }
+
+  open(): OpenRun[] {
+    return readKept(this.file, schema)?.open ?? [];
   }
 
   /** Counts what the open runs have spent since the last call towards `day`, and returns that day's total. */

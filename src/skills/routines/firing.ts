@@ -12,8 +12,10 @@ import type { ToolHost } from './tool-process.js';
 /** What routines need of the daemon. */
 export interface RoutineHost extends ToolHost {
   library: Library;
-  /** Resolves with the run's id once it is recorded. */
-  start(order: RunOrder): Promise<string>;
+  /** Checks a run and names it. It does not exist until it is started. */
+  plan(order: RunOrder): Promise<PlannedRun>;
+  /** Lowers a run's budget to `mostUsd`, if it is going on and may spend more. */
+  limit(runId: string, mostUsd: number): Promise<void>;
   /** Undefined for a run that is gone. */
   look(runId: string): Promise<RunFacts | undefined>;
 }
@@ -26,6 +28,12 @@ export interface RunOrder {
   mostUsd?: number;
 }
 
+export interface PlannedRun {
+  runId: string;
+  /** Resolves once the run is recorded. */
+  start(): Promise<unknown>;
+}
+
 export type Outcome = { runId: string } | { reason: string };
 
 /** Turns a routine that is due into a run, or stands down. */
@@ -34,10 +42,14 @@ export class Firings {
   private readonly budget: DailyBudget;
   /** The routines between their checks and the start of their run. */
   private readonly starting: Set<string> = new Set();
+  /** The runs that are in the budget's book, and perhaps not yet in the store. */
+  private readonly announced: Set<string> = new Set();
 
   constructor(host: RoutineHost) {
     this.host = host;
-    this.budget = new DailyBudget(host.library.data, (runId) => host.look(runId));
+    this.budget = new DailyBudget(host.library.data, async (runId) =>
+      this.announced.has(runId) ? { finished: false, costUsd: 0 } : host.look(runId),
+    );
   }
 
   async fire(skill: LibrarySkill, trigger: Trigger): Promise<Outcome> {
@@ -65,9 +77,17 @@ export class Firings {
     return `The day's budget of $${dailyBudgetUsd} is spent. It is daily_budget under [raymond.routines].`;
   }
 
-  /** Charges the day's budget with what a run spends beyond `costUsd`. */
-  count(runId: string, costUsd: number): void {
-    this.budget.add(runId, this.today(), costUsd);
+  /** Charges the day with what a retried run spends beyond `costUsd`. Its budget is then the user's choice. */
+  countRetry(runId: string, costUsd: number): void {
+    this.budget.add({ runId, costUsd, retried: true }, this.today());
+  }
+
+  /** Firings that overlap draw on one budget, so what one has spent is taken from the others. */
+  async shareBudget(): Promise<void> {
+    const { dailyBudgetUsd } = this.host.settings;
+    const left = Math.max(0, dailyBudgetUsd - (await this.spentToday()));
+    const open = dailyBudgetUsd === 0 ? [] : this.budget.open().filter(({ retried }) => !retried);
+    await Promise.all(open.map(({ runId, costUsd }) => this.host.limit(runId, costUsd + left)));
   }
 
   spentToday(): Promise<number> {
@@ -101,12 +121,34 @@ export class Firings {
     // The user may have turned it off, or another routine spent the rest, while the tool ran.
     const reason = await this.obstacle(host.library.get(skill.name), trigger);
     if (reason) return this.standDown(skill, trigger, reason);
-    const runId = await host.start({ skill, input, labels, mostUsd });
-    updateState(skill, { last: { at, trigger, runId }, triedAt: undefined, stoodDown: undefined });
-    this.count(runId, 0);
+    const run = await host.plan({ skill, input, labels, mostUsd });
+    await this.begin(skill, run, { at, trigger });
     fetched?.keep();
-    host.log(`routine ${skill.name} fired (${trigger}): ${runId}`);
-    return { runId };
+    host.log(`routine ${skill.name} fired (${trigger}): ${run.runId}`);
+    return { runId: run.runId };
+  }
+
+  /** On disk before the run is: a crash in between costs one firing, and never repeats one or loses its cost. */
+  private async begin(
+    skill: LibrarySkill,
+    { runId, start }: PlannedRun,
+    firing: { at: number; trigger: Trigger },
+  ): Promise<void> {
+    const { last, triedAt } = readState(skill);
+    updateState(skill, { last: { ...firing, runId }, triedAt: undefined, stoodDown: undefined });
+    this.announced.add(runId);
+    try {
+      this.budget.add({ runId, costUsd: 0 }, this.today());
+      await start();
+    } catch (error) {
+      updateState(skill, { last, triedAt });
+      throw error;
+    } finally {
+      this.announced.delete(runId);
+    }
+    // Another daemon drops an entry whose run it cannot find yet.
+    this.budget.add({ runId, costUsd: 0 }, this.today());
+    await this.shareBudget().catch((error) => this.host.log(`the daily budget: ${messageOf(error)}`));
   }
 
   private today(): string {

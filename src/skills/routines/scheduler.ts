@@ -1,23 +1,22 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { messageOf } from '../../language/error.js';
-import { isDirectory } from '../../workflow/files.js';
 import type { LibrarySkill, Routine } from '../skill.js';
 import { Firings, type RoutineHost } from './firing.js';
 import { claim, readState, type Trigger, updateState } from './state.js';
+import { type Switched, switchedSkills } from './switched.js';
 import { dueCron, nextCron, nextTick, nextTurn, routineProblems } from './timetable.js';
 
 /** A record further ahead than this was made by a clock that was wrong, and would hold the routine back until then. */
 const WRONG_CLOCK_MS: number = 2 * 86_400_000;
 
-/** Decides which routines fire. It owns no timer: call `wake` again at the time that it returns. */
+/** Decides which routines fire. It owns no timer: call `wake` again at the time that it returns, if any. */
 export class Scheduler {
   readonly firings: Firings;
   private readonly host: RoutineHost;
   private readonly pending: Set<Promise<unknown>> = new Set();
   /** What was last logged of each routine's faults, so that each is logged once. */
   private readonly faults: Map<string, string> = new Map();
-  private lastTick: number;
+  /** Undefined while no routine is enabled. */
+  private lastTick?: number;
 
   constructor(host: RoutineHost) {
     this.host = host;
@@ -26,20 +25,33 @@ export class Scheduler {
   }
 
   /** Begins the firings that are due, and does not wait for them: a slow tool must not hold up another's time. */
-  wake(): number {
+  wake(): number | undefined {
     const now = this.host.now();
-    const tick = this.tickAt(now) === this.lastTick ? undefined : this.tickAt(now);
-    this.lastTick = tick ?? this.lastTick;
+    const { skills, mayFire } = this.switched();
+    const tick = this.lastTick === undefined || this.tickAt(now) === this.lastTick ? undefined : this.tickAt(now);
+    this.lastTick = mayFire ? this.tickAt(now) : undefined;
     let next = nextTick(now + 1, this.host.settings);
-    for (const skill of this.switchedRoutines()) {
+    for (const skill of skills) {
       try {
-        if (skill.routine) next = Math.min(next, this.consider(skill, skill.routine, now, tick) ?? next);
+        if (!skill.routine) continue;
+        if (mayFire) next = Math.min(next, this.consider(skill, skill.routine, now, tick) ?? next);
+        // Nothing wakes for the times of a disabled routine, and enabling it must not make up for them.
+        else if (readState(skill).cron) updateState(skill, { cron: undefined });
       } catch (error) {
         this.report(`routine ${skill.name}`, error);
       }
     }
-    if (tick !== undefined) this.track('the daily budget', this.firings.spentToday());
-    return next;
+    if (tick !== undefined) this.shareBudget();
+    return mayFire ? next : undefined;
+  }
+
+  /** A change in these, or in their children, calls for `wake`. */
+  foldersToWatch(): string[] {
+    return this.switched().folders;
+  }
+
+  shareBudget(): void {
+    this.track('the daily budget', this.firings.shareBudget());
   }
 
   /** Settles once every firing that has begun is a run, or has stood down. */
@@ -81,19 +93,12 @@ export class Scheduler {
     updateState(skill, { cron: undefined, triedAt: undefined, last: last && { ...last, at: Math.min(last.at, now) } });
   }
 
-  /** Only a skill that was ever turned on or off can matter, so an idle daemon does not read the library. */
-  private switchedRoutines(): LibrarySkill[] {
-    const { library } = this.host;
-    const folder = join(library.data, 'skill-data');
+  private switched(): Switched {
     try {
-      const switched = (isDirectory(folder) ? readdirSync(folder) : []).filter((entry) =>
-        existsSync(join(folder, entry, 'switch.json')),
-      );
-      const names = new Set(switched.map((entry) => entry.replace(/\..*/, '')));
-      return [...names].flatMap((name) => library.find(name) ?? []).filter(({ enabled }) => enabled !== undefined);
+      return switchedSkills(this.host.library);
     } catch (error) {
       this.report('routines', error);
-      return [];
+      return { skills: [], mayFire: true, folders: [] };
     }
   }
 

@@ -8,13 +8,15 @@ import { SkillBox, skillText } from '../support.js';
 
 /** The real scheduler, library and tool process, with a clock that the test moves and runs that only get recorded. */
 export class Bench extends SkillBox {
-  readonly runs: (RunOrder & RunFacts & { at: string })[] = [];
+  readonly runs: (RunOrder & RunFacts & { at: string; runId: string })[] = [];
   readonly logs: string[] = [];
   readonly host: RoutineHost;
   scheduler: Scheduler;
   now: number;
   /** What each new run is like. */
   next: RunFacts = { finished: true, costUsd: 0 };
+  afterStart: () => unknown = () => {};
+  private planned = 0;
 
   constructor(now = '2027-01-04T12:00:00Z', settings: Partial<RoutineSettings> = {}) {
     super();
@@ -27,8 +29,18 @@ export class Bench extends SkillBox {
       program: join(repository, 'dist', 'routine-tool.js'),
       now: () => this.now,
       log: (line) => this.logs.push(line),
-      start: async (order) => `run-${this.runs.push({ ...order, ...this.next, at: new Date(this.now).toISOString() })}`,
-      look: async (runId) => this.runs[Number(runId.slice(4)) - 1],
+      plan: async (order) => {
+        const runId = `run-${++this.planned}`;
+        const start = async () => {
+          this.runs.push({ ...order, ...this.next, runId, at: new Date(this.now).toISOString() });
+          await this.afterStart();
+        };
+        return { runId, start };
+      },
+      look: async (id) => this.runs.find(({ runId }) => runId === id),
+      limit: async (id, mostUsd) => {
+        for (const run of this.runs) if (run.runId === id) run.mostUsd = Math.min(run.mostUsd, mostUsd);
+      },
     };
     this.scheduler = new Scheduler(this.host);
   }
@@ -44,7 +56,7 @@ export class Bench extends SkillBox {
   async runUntil(time: string) {
     const end = Date.parse(time);
     for (;;) {
-      const next = this.scheduler.wake();
+      const next = this.scheduler.wake() ?? Number.POSITIVE_INFINITY;
       await this.scheduler.settled();
       this.now = Math.min(next, end);
       if (next > end) return;

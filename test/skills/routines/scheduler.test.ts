@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -159,6 +160,46 @@ test("the day's budget caps each run, outlives a restart, and comes back at loca
   await bench.runUntil('2027-01-05T05:00Z');
   expect(bench.times()).toEqual(['01-05T00:00', '01-05T01:00', '01-05T05:00']);
   expect(bench.runs.map(({ mostUsd }) => mostUsd)).toEqual([1, 0.5, 1]);
+});
+
+test('a crash as a run starts repeats no firing, and its cost still counts', async () => {
+  const bench = new Bench();
+  bench.add('daily', 'cooldown: 1d');
+  bench.next.costUsd = 2;
+  bench.afterStart = () => new Promise(() => {});
+  bench.now += 60_000;
+  bench.scheduler.wake();
+  await expect.poll(() => bench.runs).toHaveLength(1);
+  bench.afterStart = () => {};
+  bench.restart();
+  await bench.runUntil('2027-01-04T12:20Z');
+  expect([bench.times(), await bench.scheduler.firings.spentToday()]).toEqual([['01-04T12:01'], 2]);
+});
+
+test('a run that cannot start does not use up the cooldown', async () => {
+  const bench = new Bench();
+  bench.add('daily', 'cooldown: 1d');
+  bench.afterStart = () => Promise.reject(new Error(`no room for ${bench.runs.pop().runId}`));
+  await bench.runUntil('2027-01-04T12:02Z');
+  bench.afterStart = () => {};
+  await bench.runUntil('2027-01-04T12:20Z');
+  expect([bench.logs[0], bench.times()]).toEqual([expect.stringContaining('no room'), ['01-04T12:16']]);
+});
+
+test('no wake is asked for while no routine is enabled, and enabling one makes up for no time', async () => {
+  const bench = new Bench('2027-01-04T08:00Z', { tickMs: HOUR });
+  bench.add('plain', 'description: No routine');
+  expect(bench.scheduler.wake()).toBeUndefined();
+  bench.add('morning', 'cron: 0 9 * * *\ncronOnly: true');
+  expect(bench.scheduler.wake()).toBe(Date.parse('2027-01-04T09:00Z'));
+  bench.host.library.setEnabled('morning', false);
+  expect(bench.scheduler.wake()).toBeUndefined();
+  bench.now = Date.parse('2027-01-04T09:10Z');
+  bench.host.library.setEnabled('morning', true);
+  await bench.runUntil('2027-01-05T10:00Z');
+  expect(bench.times()).toEqual(['01-05T09:00']);
+  rmSync(bench.path('.raymond/skills/morning'), { recursive: true });
+  expect(bench.scheduler.wake()).toBeDefined();
 });
 
 test.each([

@@ -105,10 +105,10 @@ test('what a tool remembered is forgotten if its run cannot start', async () => 
   const tool =
     'export default (c, s, { recall }) => { const seen = recall.seen(1); recall.remember(1); return { seen } }';
   bench.add('news', 'cooldown: 1h', { tool });
-  const { start } = bench.host;
-  bench.host.start = () => Promise.reject(new Error('the disk is full'));
+  const { plan } = bench.host;
+  bench.host.plan = () => Promise.reject(new Error('the disk is full'));
   expect(await bench.runNow('news')).toEqual({ reason: 'the disk is full' });
-  bench.host.start = start;
+  bench.host.plan = plan;
   await bench.runNow('news');
   expect(dataOf(bench.runs[0])).toEqual({ seen: false });
 });

@@ -53,7 +53,7 @@ test("a Finder zip installs under its folder's name, gets its run bits, and reso
   expect(await resolver.resolve('skill:greet', '/')).toMatchObject({ state: '1_START.sh', scope: { name: 'greet' } });
   expect((await resolver.resolve('skill:greet/2_BYE', '/')).state).toBe('2_BYE.sh');
   await expect(resolver.resolve('skill:greet/../other', '/')).rejects.toThrow('leads out');
-  await expect(resolver.resolve('skill:create-skill', '/')).rejects.toThrow('is a playbook, not a workflow');
+  await expect(resolver.resolve('skill:create-skill/2_BYE', '/')).rejects.toThrow('a playbook has no states');
 });
 
 test('an installed workflow runs by name and from another workflow, until it is disabled', async () => {

@@ -128,6 +128,10 @@ function endWaits(run: Run): EventBody[] {
 
 function changesTo(current: Settings, given: Partial<Settings>): Partial<Settings> {
   const entries = Object.entries(given);
+  // The stored model is one of the old backend's. JSON has no way to unset a key, so an empty text stands for that.
+  for (const key of ['model', 'effort'] as const) {
+    if (given.backend && given.backend !== current.backend && current[key] && !given[key]) entries.push([key, '']);
+  }
   return Object.fromEntries(
     entries.filter(([key, value]) => value !== undefined && value !== current[key as keyof Settings]),
   );

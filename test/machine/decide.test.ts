@@ -121,6 +121,14 @@ describe('failure', () => {
     expect(simulation.run.ending).toMatchObject({ status: 'failed' });
   });
 
+  test("a resume on another backend drops the old one's model, unless it names one", () => {
+    const simulation = begin({ model: 'opus', effort: 'max' });
+    simulation.resume({ backend: 'claude' });
+    expect(simulation.run.settings).toMatchObject({ model: 'opus', effort: 'max' });
+    simulation.resume({ backend: 'codex', effort: 'low' });
+    expect(simulation.run.settings).toMatchObject({ backend: 'codex', model: '', effort: 'low' });
+  });
+
   test('an ask that expires with nowhere to go fails, and a retry asks again under a new id', () => {
     const simulation = begin();
     simulation.finish('main', asked({ timeout: { text: '1s', ms: 1000 } }));

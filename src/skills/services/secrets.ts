@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
+import { parse } from 'dotenv';
 import { isFile, readSource, shortPath } from '../../workflow/files.js';
 import type { Skill } from '../skill.js';
 
@@ -43,7 +43,8 @@ export class Secrets {
 
 export function readSecrets({ folder }: Skill): Secrets {
   const file = folder === undefined ? '' : join(folder, '.env');
-  return new Secrets(isFile(file) ? (parseEnv(readSource(file, shortPath(file))) as Record<string, string>) : {});
+  // Node 20's own parseEnv loses the variable after a line of spaces or an indented comment.
+  return new Secrets(isFile(file) ? parse(readSource(file, shortPath(file))) : {});
 }
 
 /** The end of what a service wrote. */

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createSupervisor } from '../../../src/process/lineage.js';
 import { loadSkill } from '../../../src/skills/load.js';
 import { ServiceHost } from '../../../src/skills/services/host.js';
-import { Log, Secrets } from '../../../src/skills/services/secrets.js';
+import { Log, readSecrets, Secrets } from '../../../src/skills/services/secrets.js';
 import { Sandbox } from '../../support/sandbox.js';
 import { addService, COMMAND, KEY, living, started } from './support.js';
 
@@ -105,4 +105,21 @@ test('no part of a value reaches the end of a log, however it is split or cut', 
     },
   );
   fc.assert(property, { seed: 1 });
+});
+
+test('a .env is read as people type it', () => {
+  const sandbox = new Sandbox();
+  addService(sandbox);
+  const lines = [
+    '\uFEFFA=1\t',
+    '  ',
+    'export B = two',
+    '  # A comment',
+    '\tC="pa#ss" # Another',
+    'a stray note',
+    'D=4',
+  ];
+  sandbox.write({ '.raymond/skills/svc/.env': lines.join('\r\n') });
+  const { values } = readSecrets(loadSkill(sandbox.path('.raymond/skills/svc')));
+  expect(values).toEqual({ A: '1', B: 'two', C: 'pa#ss', D: '4' });
 });

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { type Exit, Sandbox } from '../support/sandbox.js';
 import { isAlive } from '../support/workflows.js';
 
-/** `KILLS=1000 npm test -- kills` for the long version. */
+/** `KILLS=1000 npm test -- e2e/kills` for the long version. */
 const KILLS = Number(process.env.KILLS ?? 30);
 const SEED = Number(process.env.SEED ?? 1);
 

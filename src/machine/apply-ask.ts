@@ -11,7 +11,9 @@ interface Opening {
 
 export function openAsk(run: Run, { askId, agentId, question, at }: Opening): void {
   const deadline = question.timeout && at + question.timeout.ms;
-  run.asks.set(askId, { ...question, id: askId, agentId, createdAt: at, deadline, shownAt: undefined });
+  const opened = { id: askId, agentId, createdAt: at, deadline, shownAt: undefined };
+  // A spread in first place would give each ask a shape of its own in V8.
+  run.asks.set(askId, Object.assign({}, question, opened));
   setStatus(run, agentOf(run, agentId), 'asking', deadline);
   run.holdFrom ??= at + run.settings.askGraceMs;
 }

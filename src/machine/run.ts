@@ -46,7 +46,9 @@ export interface Run {
 
 export function createRun({ runId, at, roots, setup, settings, pace }: EventOf<'run_started'>): Run {
   const run: Run = {
-    ...{ id: runId, seq: 1, startedAt: at, updatedAt: at, roots, setup, settings, pace },
+    // V8 gives an object that begins with a spread, and then grows, a shape of its own each time.
+    id: runId,
+    ...{ seq: 1, startedAt: at, updatedAt: at, roots, setup, settings, pace },
     agents: new Map(),
     ended: 0,
     ready: { prompt: new Set(), script: new Set() },
@@ -67,7 +69,7 @@ export function createRun({ runId, at, roots, setup, settings, pace }: EventOf<'
 
 export function addAgent(run: Run, start: Position & Pick<Agent, 'id' | 'parent' | 'input' | 'variables'>): void {
   const counts = { faults: 0, badOutputs: 0, forks: 0, tasks: 0, unfinished: 0 };
-  const agent: Agent = { ...start, ...counts, status: 'ready', stack: [], unjoined: [] };
+  const agent: Agent = { status: 'ready', ...start, ...counts, stack: [], unjoined: [] };
   run.agents.set(agent.id, agent);
   setStatus(run, agent, 'ready');
 }

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { messageOf, RayError } from '../language/error.js';
 import { JOURNAL_FORMAT, type JournalEntry } from '../machine/events.js';
 import { decodeLine, unknownFormat } from './journal-line.js';
@@ -48,13 +48,15 @@ function* readLines(path: string, from: number): Generator<{ text: string; end: 
   try {
     let parts: Buffer[] = [];
     let position = from;
-    for (;;) {
-      const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-      const chunk = buffer.subarray(0, readSync(fd, buffer, 0, CHUNK_BYTES, position));
+    // A buffer no larger than needed comes from Node's pool, and sets off no garbage collection.
+    for (let left = fstatSync(fd).size - position; left > 0; left = fstatSync(fd).size - position) {
+      const buffer = Buffer.allocUnsafe(Math.min(left, CHUNK_BYTES));
+      const chunk = buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, position));
       if (chunk.length === 0) break;
       let start = 0;
       for (let stop = chunk.indexOf(NEWLINE); stop >= 0; stop = chunk.indexOf(NEWLINE, start)) {
-        const line = Buffer.concat([...parts, chunk.subarray(start, stop)]);
+        const end = chunk.subarray(start, stop);
+        const line = parts.length > 0 ? Buffer.concat([...parts, end]) : end;
         parts = [];
         start = stop + 1;
         // `trim` drops a CR or a byte-order mark that a copy between systems added.

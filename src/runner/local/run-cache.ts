@@ -19,7 +19,7 @@ export class RunCache {
     const grown =
       known?.identity === identity && (size > known.size || (size === known.size && mtimeMs === known.mtimeMs));
     const loaded = loadRun(folder, grown ? known : undefined);
-    this.runs.set(folder, { ...loaded, identity, size, mtimeMs });
+    this.runs.set(folder, { identity, size, mtimeMs, ...loaded });
     for (const oldest of this.runs.keys()) {
       if (this.runs.size <= MAX_RUNS) break;
       this.runs.delete(oldest);

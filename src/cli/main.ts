@@ -25,7 +25,9 @@ export async function main(args: string[]): Promise<void> {
     const failure = describe(error);
     // Commander has already printed its complaint.
     if (!(error instanceof CommanderError)) say(`ray: ${failure.message}`);
-    if (!subcommand && args.includes('--json')) {
+    // Where commander gave up, it may not have come as far as the flag.
+    const json = error instanceof CommanderError ? args.includes('--json') : command.opts().json;
+    if (!subcommand && json) {
       printJson({ status: 'failed', run_id: command.opts().resume ?? null, cost_usd: 0, error: failure });
     }
   }

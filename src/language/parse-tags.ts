@@ -1,3 +1,4 @@
+import { MAX_AGENTS } from './limits.js';
 import {
   advance,
   type ElementName,
@@ -24,6 +25,9 @@ interface Opening {
   hasAttributes: boolean;
 }
 
+/** Room for a fork for every agent that a run can have. */
+const MAX_TAGS: number = 2 * MAX_AGENTS;
+const TOO_MANY: string = `the output passes the limit of ${MAX_TAGS} tags. Write one, or forks for up to ${MAX_AGENTS} agents.`;
 const NAMES: string = TAG_NAMES.join('|');
 const MENTION: RegExp = new RegExp(`<(?:${NAMES})(?:\\s*/?>|\\s+[^\\s=<>]+\\s*=)|</(?:${NAMES})>`);
 
@@ -67,6 +71,7 @@ function findTags(text: string): Omit<ParsedTags, 'prints'> {
     if (stop >= 0 && text.startsWith(closing, stop)) {
       const body = text.slice(end, stop);
       if (name !== 'print') tags.push({ name, attributes, body: name === 'result' ? body : body.trim(), offset: at });
+      if (tags.length > MAX_TAGS) return { tags, malformed: [TOO_MANY] };
       failed.delete(name);
       next = stop + closing.length;
     } else if (name !== 'print' && !failed.get(name)?.deliberate) {

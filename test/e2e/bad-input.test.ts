@@ -6,7 +6,7 @@ const OK = { 'w/1_A.sh': 'echo ran > ran.log' };
 
 test.each([
   [[], OK, 'name a workflow'],
-  [['nowhere'], OK, 'nowhere'],
+  [['nowhere', '--input', '--json'], OK, 'nowhere'],
   [['w/NOPE.sh'], OK, 'NOPE.sh'],
   [['w', '--budjet', '1'], OK, /unknown option.*\n.*--budget/],
   [['w', '--budget', 'lots'], OK, 'amount in USD'],
@@ -39,6 +39,7 @@ test.each([
 test.each([
   [{ 'w/START.md': '---\nallowed_transitions: [\n---\nHi' }, /START\.md:\d/],
   [{ 'w/START.md': 'Hi' }, /START\.md: .*claude.*[Ii]nstall/],
+  [{ 'w/START.sh': 'yes "<goto>START</goto>" | head -n 20001' }, 'limit of 20000 tags'],
   [{ 'w/START.sh': 'yes' }, /START\.sh: .*limit of 16 MiB/],
   [{ 'w/START.sh': `# ${'x'.repeat(1 << 20)}` }, /START\.sh.*1 MiB/],
   [{ 'w/START.sh': 'echo "<goto>A</goto><goto>B</goto>"' }, /START\.sh: .*exactly one/],

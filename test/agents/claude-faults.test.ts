@@ -29,19 +29,21 @@ test('by default it is sonnet, may edit its folders, and is told how to allow wh
   expect(model.last.body).toMatchObject({ model: expect.stringContaining('opus'), output_config: { effort: 'high' } });
 });
 
-test.runIf(process.getuid?.() === 0)('root is told why it cannot skip permissions', async () => {
-  const { fail } = await rig('claude');
-  expect(await fail('one', { skipPermissions: true })).toMatchObject({
-    kind: 'lasting',
-    message: expect.stringMatching(/as root.*allowed_tools/),
+if (process.getuid?.() === 0) {
+  test('root is told why it cannot skip permissions', async () => {
+    const { fail } = await rig('claude');
+    expect(await fail('one', { skipPermissions: true })).toMatchObject({
+      kind: 'lasting',
+      message: expect.stringMatching(/as root.*allowed_tools/),
+    });
   });
-});
-
-test.skipIf(process.getuid?.() === 0)('skipping permissions lets any command run', async () => {
-  const { sandbox, succeed } = await rig('claude', inOrder(shellCall('claude', 'node -v > ../ran'), 'done'));
-  await succeed('one', { skipPermissions: true });
-  expect(sandbox.exists('../ran')).toBe(true);
-});
+} else {
+  test('skipping permissions lets any command run', async () => {
+    const { sandbox, succeed } = await rig('claude', inOrder(shellCall('claude', 'node -v > ../ran'), 'done'));
+    await succeed('one', { skipPermissions: true });
+    expect(sandbox.exists('../ran')).toBe(true);
+  });
+}
 
 test('an interrupted turn ends its tool, reports its spend, and leaves no trace in the checkpoint', async () => {
   const { sandbox, model, succeed, fail } = await rig('claude');

@@ -4,6 +4,7 @@ import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { program } from '../support/programs.js';
 import { repository } from '../support/sandbox.js';
+import { expectError } from '../support/workflows.js';
 import { DONE, project } from './support.js';
 
 const APPROVAL = {
@@ -61,6 +62,17 @@ test("--win draws the other platform's scripts, and --output takes the text", as
   const { box } = project({ 'w/1_A.sh': 'date', 'w/1_A.bat': 'date' });
   expect(await box.ray(['diagram', 'w', '--win', '--output', 'w.mmd'])).toMatchObject({ code: 0, stdout: '' });
   expect(box.read('w.mmd').match(/1_A\.\w+/g)).toEqual(['1_A.bat']);
+});
+
+test.each([
+  ['w/2_ASK.md', ['--output', 'w/2_ASK.md'], 'flowchart'],
+  ['diagram.html', ['--html'], '<svg'],
+])('%s is replaced only with --force', async (file, flags, drawn) => {
+  const { box } = project({ ...APPROVAL, [file]: DONE });
+  expectError(await box.ray(['diagram', 'w', ...flags]), `${file} exists. Add --force`);
+  expect(box.read(file)).toBe(DONE);
+  expect((await box.ray(['diagram', 'w', ...flags, '--force'])).code).toBe(0);
+  expect(box.read(file)).toContain(drawn);
 });
 
 test('a workflow too large for a page is refused, and nothing is written', async () => {

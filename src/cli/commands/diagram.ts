@@ -6,12 +6,13 @@ import { resolverFor } from '../../runner/resolver.js';
 import { findPlaces } from '../../store/places.js';
 import { draw } from '../../workflow/diagram/drawing.js';
 import { toMermaid } from '../../workflow/diagram/mermaid.js';
-import { writeWhole } from '../../workflow/files.js';
+import { statOf, writeWhole } from '../../workflow/files.js';
 import { buildGraph } from '../../workflow/graph.js';
 import { findState } from '../../workflow/targets.js';
 import { print, say } from '../output.js';
 
 interface Options {
+  force?: boolean;
   html?: boolean;
   output?: string;
   win?: boolean;
@@ -22,6 +23,7 @@ export function define(command: Command): void {
     .argument('[workflow]', 'a folder, a .zip, a .yaml file, a URL or skill:NAME', '.')
     .option('--html', 'write one page that works offline, instead of Mermaid')
     .option('--output <file>', 'where to write; - is stdout (default: stdout, or diagram.html with --html)')
+    .option('--force', 'replace the file if it exists')
     .option('--win', 'draw the workflow as Windows would run it')
     .addHelpText('after', '\nExample:\n  ray diagram examples/vendor-approval --html --output approval.html')
     .action(diagram);
@@ -39,6 +41,9 @@ async function diagram(workflow: string, options: Options): Promise<void> {
   const drawing = draw(graph, entry);
   const text = html ? (await import('../../workflow/diagram/page.js')).toPage(drawing) : toMermaid(drawing);
   if (output === '-') return print(text);
+  if (!options.force && statOf(resolve(output))) {
+    throw new RayError('conflict', `${output} exists. Add --force to replace it.`);
+  }
   writeWhole(resolve(output), text);
   say(`Wrote ${output}`);
 }

@@ -69,7 +69,7 @@ export function checkUploads(ask: Ask, files: Upload[], defaults?: Partial<Uploa
     seen.add(name.toLowerCase());
   }
   const missing = slots.find(({ name }) => !seen.has(name.toLowerCase()));
-  if (missing) return refuse('slot_missing', `The slot ${missing.name} needs a file (--attach ${missing.name}=FILE).`);
+  if (missing) return refuse('slot_missing', `The slot ${missing.name} needs a file.`);
   if (files.length > maxCount) return refuse('max_count', `${files.length} files came, and the limit is ${maxCount}.`);
   const total = files.reduce((sum, { size }) => sum + size, 0);
   return total > maxTotalSize

@@ -254,6 +254,13 @@ describe('asks', () => {
     expectError(await attach('a.txt'), 'different answer');
   });
 
+  test('an empty slot is named, and only the terminal is told of --attach', async () => {
+    const box = new Sandbox({ 'w/START.sh': say('<ask next="START" upload_slots="cv.pdf">Yours?</ask>') });
+    const { json, stderr } = await answer(box, await pause(box), 'here');
+    expect(json.error).toMatch(/The slot cv\.pdf needs a file\.$/);
+    expect(stderr).toContain('--attach cv.pdf=FILE');
+  });
+
   test('an approval is bound to the file that was shown', async () => {
     const box = new Sandbox({
       'w/START.sh': `printf 'pay 10' > "$RAYMOND_TASK_FOLDER/order"\n${say('<ask next="END" display_files="order">Pay?</ask>')}`,

@@ -91,7 +91,12 @@ function finish(report: Report, flags: RunFlags): void {
   if (report.status === 'asking') printJson({ ...report, resume: `${command} --input "[your response]"` });
   else if (flags.json) printJson(report);
   else if (report.status === 'completed') print(report.result);
-  if (report.status === 'asking' && report.error) say(`ray: ${report.error}`);
+  if (report.status === 'asking' && report.error) {
+    say(`ray: ${report.error}`);
+    const { uploads } = report.asking;
+    const slots = uploads?.mode === 'slot' ? uploads.slots.map(({ name }) => `--attach ${name}=FILE`) : [];
+    if (slots.length > 0) say(`Answer with: ${slots.join(' ')}`);
+  }
   if (report.status !== 'failed' && report.status !== 'cancelled') return;
   say(`ray: ${report.error.message}`);
   if (report.status === 'failed' && report.error.code !== 'unanswered') say(`To go on: ${command}`);

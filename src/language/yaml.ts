@@ -38,7 +38,9 @@ export function parseYaml(text: string): ParsedYaml {
     const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'error' } as const;
     const document = yaml.parseDocument(text, options);
     root = document.contents;
-    faults = document.errors.map((error) => ({ message: explain(error), offset: error.pos[0] }));
+    faults = text.includes('\u00a0') ? findNoBreakSpaces(yaml, document, text, lineCounter) : [];
+    if (faults.length === 0)
+      faults = document.errors.map((error) => ({ message: explain(error), offset: error.pos[0] }));
     if (faults.length === 0) faults = findFaults(yaml, document);
     if (faults.length === 0) data = document.toJS({ maxAliasCount: MAX_ALIASES }) ?? undefined;
   } catch (error) {
@@ -71,6 +73,23 @@ function explain({ code, message }: Yaml.YAMLError): string {
   if (code === 'BLOCK_AS_IMPLICIT_KEY') return 'a value holds ": " or is wrongly indented. Put such a value in quotes';
   if (code === 'MULTIPLE_DOCS') return 'it holds more than one document. Remove the --- between them';
   return message.replace(/\.$/, '');
+}
+
+/**
+ * Text copied from a web page has no-break spaces, which YAML takes for letters. In an indent, or after a key or a dash,
+ * one gives an error that blames something else, or a wrong value and no error. Within a value it is just text.
+ */
+function findNoBreakSpaces(yaml: typeof Yaml, document: Yaml.Document, text: string, lines: Yaml.LineCounter): Fault[] {
+  const suspects = text.split('\n').map((line) => /^[ -]*(?:\w[\w.-]*:)?\u00a0/.test(line));
+  yaml.visit(document, {
+    Scalar(_key: unknown, { type, range }: Yaml.Scalar): void {
+      // In a broken document, an unquoted value may have swallowed the lines after it.
+      if (!range || (type === 'PLAIN' && document.errors.length > 0)) return;
+      suspects.fill(false, lines.linePos(range[0]).line, lines.linePos(range[1] - 1).line);
+    },
+  });
+  const message = 'the line holds a no-break space. Type an ordinary one';
+  return suspects.flatMap((suspect, index) => (suspect ? { message, offset: lines.lineStarts[index] } : []));
 }
 
 function findFaults(yaml: typeof Yaml, document: Yaml.Document): Fault[] {

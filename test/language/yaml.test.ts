@@ -30,6 +30,12 @@ test.each([
   ['an unknown alias', 'a: *b', 'names no anchor', 1],
   ['a cycle', 'a: &x [*x]', 'contains itself', 1],
   ['two documents', 'a: 1\n---\nb: 2', 'more than one document', 2],
+  ['a no-break space after a key', 'a: 1\nb:\u00a02\nc: 3', 'no-break space', 2],
+  ['a no-break space after the only key', 'a:\u00a01', 'no-break space', 1],
+  ['a no-break space after a dash', 'a:\n  -\u00a0x', 'no-break space', 2],
+  ['a no-break space in an item', 'a:\n  - tag:\u00a0goto', 'no-break space', 2],
+  ['an indent of no-break spaces', 'a:\r\n\u00a0\u00a0b: 1', 'no-break space', 2],
+  ['a block indented by no-break spaces', 'a: |\n\u00a0\u00a0text\nb: 1', 'no-break space', 2],
   ['an alias bomb', `a0: &a0 [x]\n${bomb.join('\n')}`, 'alias', undefined],
   ['a merge bomb', `a0: &a0 { x: 1 }\n${mergeBomb.join('\n')}`, 'alias', undefined],
   ['deep nesting', `${'['.repeat(20_000)}${']'.repeat(20_000)}`, 'cannot be read', 1],
@@ -39,8 +45,15 @@ test.each([
   expect(problems).toMatchObject([{ severity: 'error', message: expect.stringContaining(cause), line }]);
 });
 
+test('a no-break space within a value or a comment is text', () => {
+  const text = '# a:_b\na: 5_km\nb: |\n  Note:_x\n  _y\nc: "x\n  _y"\nd: x\n  Note:_y\n'.replaceAll('_', '\u00a0');
+  const { data, problems } = parseYaml(text);
+  expect(problems).toEqual([]);
+  expect(Object.values(data).join('|').replaceAll('\u00a0', '_')).toBe('5_km|Note:_x\n_y\n|x _y|x Note:_y');
+});
+
 test('never throws', () => {
-  const unit = fc.constantFrom(...'a1:-[]{},"\'#|>!?% \n\t', '&x ', '*x', '<<: ', '---\n', '!!set ', '!!binary ');
+  const unit = fc.constantFrom(...'a1:-[]{},"\'#|>!?% \u00a0\n\t', '&x ', '*x', '<<: ', '---\n', '!!set ', '!!binary ');
   fc.assert(
     fc.property(fc.string({ unit, size: 'medium' }), (text) => {
       const { data, problems, lineOf } = parseYaml(text);

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { useAgentClis } from '../support/agent-clis.js';
 import { inOrder, startModelServer } from '../support/model-server.js';
 import { repository, Sandbox } from '../support/sandbox.js';
-import { answer, expectError, expectResult, oneAsk, pause, ran, TWO_ASKS } from '../support/workflows.js';
+import { answer, expectError, expectResult, oneAsk, pause, ran, TWO_ASKS, untilPast } from '../support/workflows.js';
 
 test('an exported run completes under another HOME, with the first deleted and the conversation kept', async () => {
   const model = await startModelServer(
@@ -140,4 +140,15 @@ test('the library starts, answers, inspects, cancels and follows runs', async ()
   });
   const exit = await box.start(process.execPath, ['use.mjs']).exit;
   expect(exit.json, exit.stderr).toEqual(['Second?', 'conflict', 'ci', 'library', 'cancelled', 'run_cancelled']);
+});
+
+test('the listings mark an ask whose deadline has passed, and no other', async () => {
+  const box = new Sandbox(oneAsk('timeout="$LIMIT"'));
+  const open = await pause(box, [], { env: { LIMIT: '1h' } });
+  const late = await pause(box, [], { env: { LIMIT: '4s' } });
+  await untilPast(late.asking.timeout_at);
+  for (const listing of ['asks', '--status']) {
+    expect((await box.ray([listing, late.run_id])).stdout).toContain(`(expired at ${late.asking.timeout_at}) Go?`);
+    expect((await box.ray([listing, open.run_id])).stdout).toMatch(/[^)] Go\?/);
+  }
 });

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { askText } from '../ask-text.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { printJson, printTable } from '../output.js';
 
@@ -10,6 +11,6 @@ export function define(command: Command): void {
     .action(async (runId: string | undefined, flags: StoreFlags & { json?: boolean }) => {
       const asks = await withRay(flags, (ray) => ray.asks(runId));
       if (flags.json) printJson(asks);
-      else printTable(asks.map((ask) => [ask.run_id, ask.ask_id, ask.created_at, ask.prompt.slice(0, 100)]));
+      else printTable(asks.map((ask) => [ask.run_id, ask.ask_id, ask.created_at, askText(ask, 100)]));
     });
 }

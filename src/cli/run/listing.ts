@@ -1,4 +1,5 @@
 import type { Ray } from '../../runner/ray.js';
+import { askText } from '../ask-text.js';
 import { formatUsd, inert, print, printJson, printTable } from '../output.js';
 import type { RunFlags } from './flags.js';
 
@@ -23,7 +24,7 @@ async function showStatus(ray: Ray, runId: string, json: boolean | undefined): P
     ['Started', run.started_at],
     ['Cost', formatUsd(run.cost_usd) + (run.budget_usd > 0 ? ` of ${formatUsd(run.budget_usd)}` : '')],
     ...run.agents.map((agent) => ['Agent', `${agent.id}: ${agent.status} at ${agent.current_state}`]),
-    ...asks.map((ask) => ['Ask', `${ask.ask_id}: ${ask.prompt.slice(0, 200)}`]),
+    ...asks.map((ask) => ['Ask', `${ask.ask_id}: ${askText(ask, 200)}`]),
   ]);
   if (run.error) print(inert(`\n${run.error.message}`));
   if (run.result !== undefined) print(inert(`\n${run.result}`));

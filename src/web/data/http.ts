@@ -1,11 +1,15 @@
 import type { ErrorBody } from '../../server/api/common.js';
+import type { FieldsRefused } from '../../server/api/skills.js';
 
 export class HttpError extends Error {
   /** 0 if no reply came. */
   readonly status: number;
+  /** The cause by field, if a form was refused. */
+  readonly fields: Record<string, string>;
 
-  constructor(status: number, message: string) {
+  constructor(status: number, message: string, fields: Record<string, string> = {}) {
     super(message);
+    this.fields = fields;
     this.status = status;
   }
 }
@@ -52,8 +56,8 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   });
   if (response.ok) return response;
   if (response.status === 401) throw new HttpError(401, "Reload the page, and give the daemon's token again.");
-  const body: Partial<ErrorBody> = await response.json().catch(() => ({}));
-  throw new HttpError(response.status, body.error ?? `The daemon replied with status ${response.status}.`);
+  const body: Partial<ErrorBody & FieldsRefused> = await response.json().catch(() => ({}));
+  throw new HttpError(response.status, body.error ?? `The daemon replied with status ${response.status}.`, body.fields);
 }
 
 /** Relative to the page, so that a proxy may serve both under a prefix. */

@@ -1,6 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { FieldsRefused } from '../../server/api/skills.js';
-import { addressOf } from '../data/http.js';
+import { HttpError, send } from '../data/http.js';
 
 /** By field. A check box is `true` or empty. */
 export type Values = Record<string, string>;
@@ -35,14 +34,13 @@ export function useDraft(stored: Values): Draft {
   }
 
   async function save(method: string, path: string, body: object): Promise<void> {
-    const headers = { 'Content-Type': 'application/json' };
-    // Sent from here, since an HttpError does not carry the fields.
-    const response = await fetch(addressOf(path), { method, headers, body: JSON.stringify(body) }).catch(() => {
-      throw new Error('The daemon did not reply. What you entered is kept; try again once it is back.');
-    });
-    const { error, fields }: Partial<FieldsRefused> = await response.json().catch(() => ({}));
-    setErrors(new Map(Object.entries(fields ?? {}).map(([key, problem]) => [key, `This ${problem}`])));
-    if (!response.ok) throw new Error(error ?? `The daemon replied with status ${response.status}.`);
+    try {
+      await send(method, path, body);
+    } catch (error) {
+      const fields = Object.entries(error instanceof HttpError ? error.fields : {});
+      setErrors(new Map(fields.map(([key, problem]) => [key, `This ${problem}`])));
+      throw error;
+    }
     discard();
     setSaved(true);
   }

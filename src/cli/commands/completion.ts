@@ -13,7 +13,7 @@ const EXAMPLES: string = `
 Examples:
   eval "$(ray completion bash)"    # in ~/.bashrc
   eval "$(ray completion zsh)"     # in ~/.zshrc, after compinit
-  ray completion fish > ~/.config/fish/completions/ray.fish`;
+  ray completion fish | source     # in ~/.config/fish/config.fish`;
 
 const SOURCES: Sources = {
   runs: (stateDir?: string): Promise<string[]> => withRay({ stateDir }, (ray) => ray.engine.ids()),

@@ -30,3 +30,8 @@ export function messageOf(error: unknown): string {
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
+
+/** Why a request failed. `fetch` itself says only "fetch failed", and keeps the reason in `cause`. */
+export function reasonOf(error: unknown): string {
+  return messageOf((error instanceof Error && error.cause) || error);
+}

@@ -64,7 +64,7 @@ const FIELDS = {
 } as const;
 
 export const frontmatterSchema: z.ZodMiniType = z.partial(z.looseObject(FIELDS));
-export const FRONTMATTER_KEYS: string[] = Object.keys(FIELDS);
+const FRONTMATTER_KEYS: string[] = Object.keys(FIELDS);
 
 /** Reads a prompt's file. A setting that is wrong is reported and left out, so that the others are still checked. */
 export function parsePromptState(source: string): PromptState {

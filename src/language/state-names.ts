@@ -35,7 +35,7 @@ export function sameTarget(a: string, b: string): boolean {
 }
 
 /** The files that a target can mean on a platform, best first. */
-export function candidatesFor(target: string, windows: boolean): string[] {
+function candidatesFor(target: string, windows: boolean): string[] {
   const extensions = windows ? ['.md', '.ps1', '.bat', '.mjs'] : ['.md', '.sh', '.mjs'];
   const files = stateKind(target) ? [target] : extensions.map((extension) => target + extension);
   return files.filter((file) => isStateFile(file) && runsOn(file, windows));

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import { hashOf } from '../steps/paths.js';
 import { conduct } from './conduct.js';
 import { type Host, modelMayAnswer, type Workflow } from './host.js';
 import { answerTool, cancelTool, resumeTool, statusTool } from './run-tools.js';
@@ -43,5 +43,5 @@ function workflowTool(workflow: Workflow): Tool {
 function toolName(id: string): string {
   if (PLAIN_NAME.test(id)) return id;
   const stem = id.replace(/[^a-z0-9]+/gi, '-').slice(0, 40);
-  return `${stem}-${createHash('sha256').update(id).digest('hex').slice(0, 6)}`;
+  return `${stem}-${hashOf(id).slice(0, 6)}`;
 }

@@ -20,7 +20,7 @@ export interface CatalogOptions {
 }
 
 /** The `source` of a result that is in the library already. */
-export const LOCAL = 'local';
+const LOCAL = 'local';
 const HUB = 'clawhub';
 const HUB_LIMIT = 25;
 /** Searches come in bursts, and reading a tap means cloning it. */

@@ -79,7 +79,7 @@ function passInput({ request, context, source, input }: Step, file: string): Env
 }
 
 /** One word that starts this very ray, whether or not it is on the PATH or has its run bit. */
-export function rayCommand(scratch: string): string {
+function rayCommand(scratch: string): string {
   const path = join(scratch, WINDOWS ? 'ray.cmd' : 'ray');
   if (existsSync(path)) return path;
   const words = [process.execPath, join(import.meta.dirname, '..', 'bin', 'ray.cjs')];

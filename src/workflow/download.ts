@@ -1,6 +1,6 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { messageOf, RayError } from '../language/error.js';
+import { RayError, reasonOf } from '../language/error.js';
 import { sizeText } from './files.js';
 
 const MAX_REDIRECTS = 10;
@@ -21,7 +21,7 @@ export async function download(address: string, file: string, maxBytes: number):
     await pipeline(capped(response.body, maxBytes, tooLarge), createWriteStream(file));
   } catch (error) {
     if (error instanceof RayError) throw error;
-    const reason = messageOf((error instanceof Error && error.cause) || error);
+    const reason = reasonOf(error);
     throw new RayError('unavailable', `${address}: cannot be downloaded (${reason}).`, { cause: error });
   } finally {
     clearTimeout(timer);

@@ -1,4 +1,4 @@
-import { messageOf } from '../../language/error.js';
+import { reasonOf } from '../../language/error.js';
 import { createSupervisor } from '../../process/lineage.js';
 import { VERSION } from '../version.js';
 import type { Delivery, Target } from './outbox.js';
@@ -50,6 +50,6 @@ async function post(url: string, body: string, id: string, signal: AbortSignal):
     const { ok, status } = response;
     return ok ? undefined : { cause: `it answered ${status}`, final: status < 500 && status !== 408 && status !== 429 };
   } catch (error) {
-    return { cause: signal.aborted ? 'it timed out' : messageOf((error instanceof Error && error.cause) || error) };
+    return { cause: signal.aborted ? 'it timed out' : reasonOf(error) };
   }
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { decodeText } from '../../language/decode.js';
 import { formatDuration } from '../../language/duration.js';
-import { messageOf, RayError } from '../../language/error.js';
+import { RayError, reasonOf } from '../../language/error.js';
 import { MAX_TEXT_BYTES } from '../../language/limits.js';
 import { sizeText } from '../../workflow/files.js';
 import type { SourceSettings } from '../settings.js';
@@ -62,7 +62,7 @@ async function get(url: URL, subject: string, maxBytes: number, timeoutMs: numbe
     if (cause instanceof RayError) throw cause;
     const fault = signal.aborted
       ? `did not answer in ${formatDuration(timeoutMs)}`
-      : `cannot be reached (${messageOf((cause instanceof Error && cause.cause) || cause)})`;
+      : `cannot be reached (${reasonOf(cause)})`;
     throw new RayError('unavailable', `${subject}: ${url.origin} ${fault}. Try again later.`, { cause });
   }
 }

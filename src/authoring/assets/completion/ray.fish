@@ -1,4 +1,4 @@
-# Completion for ray: ray completion fish > ~/.config/fish/completions/ray.fish
+# Completion for ray: ray completion fish | source
 function __ray_complete
     set -l before (commandline -opc)
     set -e before[1]

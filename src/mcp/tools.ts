@@ -1,12 +1,9 @@
 import * as z from 'zod';
-import { hashOf } from '../steps/paths.js';
 import { conduct } from './conduct.js';
 import { type Host, modelMayAnswer, type Workflow } from './host.js';
 import { answerTool, cancelTool, resumeTool, statusTool } from './run-tools.js';
 import { defineTool, type Tool } from './tool.js';
-
-/** Models take names of 64 characters, and clients put the server's name in front. */
-const PLAIN_NAME: RegExp = /^(?!ray_)[\w-]{1,48}$/;
+import { toolName } from './tool-name.js';
 
 export async function listTools(host: Host): Promise<Tool[]> {
   return [...(await host.workflows()).map(workflowTool), ...runTools(host)];
@@ -37,11 +34,4 @@ function workflowTool(workflow: Workflow): Tool {
     shape as Required<typeof shape>,
     async (call, args) => conduct(call, await call.host.start(workflow, args.input), 0),
   );
-}
-
-/** An id that cannot be a name as it is gets a hash, so that no two workflows share one. */
-function toolName(id: string): string {
-  if (PLAIN_NAME.test(id)) return id;
-  const stem = id.replace(/[^a-z0-9]+/gi, '-').slice(0, 40);
-  return `${stem}-${hashOf(id).slice(0, 6)}`;
 }

@@ -88,7 +88,7 @@ test('offers its workflows as tools, and leaves the answer to a person', async (
   const { daemon } = await serving({ ...echo, ...asking('ask'), ...flow('fail', { '1_END.sh': 'exit 3' }) });
   const tools = (await daemon.get('/schema')).body.tools.map((tool: { function: object }) => tool.function);
   expect(tools).toMatchObject([
-    { name: 'run_status' },
+    { name: 'ray_status' },
     { name: 'ask' },
     { name: 'fail' },
     { name: expect.stringMatching(/^[\w-]{1,64}$/), parameters: { type: 'object', required: ['input'] } },
@@ -102,5 +102,5 @@ test('offers its workflows as tools, and leaves the answer to a person', async (
   const { result } = await call('ask');
   expect(result).toMatchObject({ status: 'asking', asks: [{ prompt: 'Go on?' }] });
   await daemon.post(`/runs/${result.run_id}/asks/${result.asks[0].ask_id}`, { response: 'yes' });
-  expect(await call('run_status', { run_id: result.run_id })).toEqual({ result: 'got yes' });
+  expect(await call('ray_status', { run_id: result.run_id })).toEqual({ result: 'got yes' });
 });

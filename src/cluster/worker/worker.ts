@@ -12,7 +12,7 @@ import {
   type WorkflowBundle,
 } from '@temporalio/worker';
 import { messageOf } from '../../language/error.js';
-import { type Claim, claimRun } from '../../runner/local/session.js';
+import { type Claim, claimRun } from '../../runner/local/owned-run.js';
 import { hashOf } from '../../steps/paths.js';
 import type { Places } from '../../store/places.js';
 import { sweepMarks } from '../changes.js';

@@ -7,8 +7,8 @@ import { oldestAsk, type Run } from '../../machine/run.js';
 import { requestFor } from '../../machine/step.js';
 import { serveMailbox } from '../../store/mailbox.js';
 import type { DriveOptions, Stop } from '../engine.js';
+import type { OwnedRun } from './owned-run.js';
 import type { Performer } from './performer.js';
-import type { Session } from './session.js';
 
 const POLL_MS = 50;
 
@@ -16,7 +16,7 @@ const POLL_MS = 50;
 export class Driver {
   /** Whether it still takes commands. */
   open = true;
-  private readonly session: Session;
+  private readonly owned: OwnedRun;
   private readonly performer: Performer;
   private readonly options: DriveOptions;
   private readonly steps: AbortController = new AbortController();
@@ -24,8 +24,8 @@ export class Driver {
   private fault: { error: unknown } | undefined;
   private wake: () => void = (): void => {};
 
-  constructor(session: Session, performer: Performer, options: DriveOptions) {
-    this.session = session;
+  constructor(owned: OwnedRun, performer: Performer, options: DriveOptions) {
+    this.owned = owned;
     this.performer = performer;
     this.options = options;
     setMaxListeners(0, this.steps.signal);
@@ -35,25 +35,25 @@ export class Driver {
   submit(command: Command): Verdict {
     return this.guard(() => {
       const goOn = this.open && !this.isStopping();
-      const { entries, verdict } = proceed(this.session.run, command, this.performer.now(), goOn);
-      this.session.journal.append(entries);
+      const { entries, verdict } = proceed(this.owned.run, command, this.performer.now(), goOn);
+      this.owned.journal.append(entries);
       for (const entry of entries) this.act(entry);
       return verdict;
     });
   }
 
   note(note: Note, agentId?: string): void {
-    if (this.session.run.ending) return;
+    if (this.owned.run.ending) return;
     this.guard(() => {
-      const entries = applyAll(this.session.run, [{ type: 'note', at: this.performer.now(), agentId, ...note }]);
-      this.session.journal.append(entries.map((entry) => ({ ...entry, text: note.text.slice(0, MAX_NOTE_LENGTH) })));
+      const entries = applyAll(this.owned.run, [{ type: 'note', at: this.performer.now(), agentId, ...note }]);
+      this.owned.journal.append(entries.map((entry) => ({ ...entry, text: note.text.slice(0, MAX_NOTE_LENGTH) })));
       for (const entry of entries) this.act(entry);
     });
   }
 
   /** Drives the run until it stops, then lets it go. */
   async finish(verdict: Verdict): Promise<Stop> {
-    const { run, supervisor } = this.session;
+    const { run, supervisor } = this.owned;
     const { signal, shows } = this.options;
     const poll = setInterval(() => this.quietly(() => this.poll()), POLL_MS);
     const interrupt = (): void => this.steps.abort();
@@ -73,7 +73,7 @@ export class Driver {
       return { run, verdict, interrupted };
     } finally {
       signal?.removeEventListener('abort', interrupt);
-      this.session.close(!this.fault);
+      this.owned.close(!this.fault);
     }
   }
 
@@ -95,13 +95,13 @@ export class Driver {
   }
 
   private poll(): void {
-    serveMailbox(this.session.folder, (request) => this.submit(request));
-    if ((this.session.run.nextTimerAt ?? Number.POSITIVE_INFINITY) <= this.performer.now())
+    serveMailbox(this.owned.folder, (request) => this.submit(request));
+    if ((this.owned.run.nextTimerAt ?? Number.POSITIVE_INFINITY) <= this.performer.now())
       this.submit({ type: 'advance' });
   }
 
   private act(entry: JournalEntry): void {
-    const { run } = this.session;
+    const { run } = this.owned;
     const ask = run.asks.get(askOpenedBy(entry)?.askId ?? '');
     if (ask) this.performer.stage(run, ask);
     this.options.onEvent?.(entry, run);
@@ -112,7 +112,7 @@ export class Driver {
   private async perform(agentId: string, stepId: string): Promise<void> {
     this.inFlight += 1;
     const onNote = (note: Note): void => this.quietly(() => this.note(note, agentId));
-    const outcome = await this.performer.execute(requestFor(this.session.run, agentId), this.steps.signal, onNote);
+    const outcome = await this.performer.execute(requestFor(this.owned.run, agentId), this.steps.signal, onNote);
     this.inFlight -= 1;
     this.quietly(() => this.submit({ type: 'outcome', agentId, stepId, outcome }));
   }

@@ -14,8 +14,8 @@ import { isInside } from '../../workflow/files.js';
 import { writeZip, type ZipSource } from '../../workflow/zip.js';
 import { resolverFor } from '../resolver.js';
 import { EXPORT_FORMAT, EXPORT_INDEX, EXPORT_LIMITS, type ExportIndex, tasksOf } from './archive.js';
+import { claimRun } from './owned-run.js';
 import { PINNED } from './pin.js';
-import { claimRun } from './session.js';
 
 export interface Transfer {
   store: Store;

@@ -3,7 +3,7 @@ import type { Verdict } from '../../machine/ask.js';
 import type { Request } from '../../machine/decide.js';
 import { type Letter, post } from '../../store/mailbox.js';
 import type { DriveOptions } from '../engine.js';
-import { type Claim, claimRun } from './session.js';
+import { type Claim, claimRun } from './owned-run.js';
 
 const POLL_MS = 30;
 

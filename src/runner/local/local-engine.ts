@@ -21,9 +21,9 @@ import type { RunPlan } from '../plan.js';
 import { checkSettings } from '../settings.js';
 import { Driver } from './driver.js';
 import { claimOrHandOver, pause } from './hand-over.js';
+import { type Claim, claimRun, openOwnedRun } from './owned-run.js';
 import { Performer, type StandIns } from './performer.js';
 import { RunCache } from './run-cache.js';
-import { type Claim, claimRun, openSession } from './session.js';
 
 /** Runs kept in this machine's store, each driven by whichever process has a use for it. */
 export class LocalEngine implements Engine {
@@ -142,22 +142,22 @@ export class LocalEngine implements Engine {
     options: DriveOptions,
     earlier?: Verdict,
   ): Promise<RunHandle> {
-    const session = openSession(this.store, runId, claim);
-    const performer = new Performer(session, this.places, this.standIns);
+    const owned = openOwnedRun(this.store, runId, claim);
+    const performer = new Performer(owned, this.places, this.standIns);
     // A run whose steps are stood in for is a workflow's test, which no one should hear of.
-    const notify = this.standIns.step ? undefined : await notifierFor(session.run, this.blobs(runId), this.places);
+    const notify = this.standIns.step ? undefined : await notifierFor(owned.run, this.blobs(runId), this.places);
     const onEvent = (entry: JournalEntry, run: Run): void => {
       notify?.(entry);
       options.onEvent?.(entry, run);
     };
-    const driver = new Driver(session, performer, { ...options, onEvent });
+    const driver = new Driver(owned, performer, { ...options, onEvent });
     let verdict: Verdict;
     try {
       driver.submit({ type: 'recover' });
       const ask =
         request.type === 'resume' &&
         !earlier &&
-        (askAddressed(session.run, request.answer?.askId) ?? oldestAsk(session.run));
+        (askAddressed(owned.run, request.answer?.askId) ?? oldestAsk(owned.run));
       const changes = ask && (await performer.describeChanges(ask));
       verdict = driver.submit(request.type === 'resume' ? { ...request, pace: options.pace } : request);
       if (changes && verdict.kind !== 'rejected') driver.note({ kind: 'notice', text: changes });

@@ -16,7 +16,7 @@ import { blobsOf } from '../../store/store.js';
 import { askFolderOf } from '../answer.js';
 import { resolverFor } from '../resolver.js';
 import { withSkills } from '../step-services.js';
-import type { Session } from './session.js';
+import type { OwnedRun } from './owned-run.js';
 
 /** What a workflow's own tests replace. */
 export interface StandIns {
@@ -25,18 +25,18 @@ export interface StandIns {
 }
 
 /** What executing a run's steps takes. A cluster's worker has this much, and no journal. */
-type Site = Pick<Session, 'folder' | 'supervisor' | 'scratch'> & { run: Pick<Run, 'roots'> };
+type Site = Pick<OwnedRun, 'folder' | 'supervisor' | 'scratch'> & { run: Pick<Run, 'roots'> };
 
 /** Does on this machine what an engine has decided and recorded. */
 export class Performer {
   readonly now: () => number;
-  private readonly session: Site;
+  private readonly owned: Site;
   private readonly roots: Roots;
   private readonly services: StepServices;
 
-  constructor(session: Site, places: Places, standIns: StandIns) {
-    const { folder, run, supervisor, scratch } = session;
-    this.session = session;
+  constructor(owned: Site, places: Places, standIns: StandIns) {
+    const { folder, run, supervisor, scratch } = owned;
+    this.owned = owned;
     this.now = standIns.now ?? Date.now;
     this.roots = { ...run.roots, workflow: resolve(folder, run.roots.workflow) };
     const base = {
@@ -73,7 +73,7 @@ export class Performer {
   }
 
   private transcriber(stepId: string): (text: string) => void {
-    const folder = join(this.session.folder, 'transcripts');
+    const folder = join(this.owned.folder, 'transcripts');
     let made = false;
     return (text: string): void => {
       try {

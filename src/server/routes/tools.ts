@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { RayError } from '../../language/error.js';
 import { didYouMean } from '../../language/suggest.js';
-import { hashOf } from '../../steps/paths.js';
+import { toolName } from '../../mcp/tool-name.js';
 import { Execute, Executed, ToolSchema } from '../api/tools.js';
 import type { Workflow } from '../api/workflows.js';
 import type { Daemon } from '../daemon.js';
@@ -10,7 +10,7 @@ import { checked } from '../http/errors.js';
 import { type App, ERRORS, json } from '../http/route.js';
 import { askBody, runBody } from '../views.js';
 
-const STATUS_TOOL = 'run_status';
+const STATUS_TOOL = 'ray_status';
 const SYSTEM_PROMPT: string =
   'Each tool runs a workflow and returns its result. If the result has the status "asking", a person must answer ' +
   `first: give them its url, and call ${STATUS_TOOL} with its run_id afterwards. Do not start the workflow again.`;
@@ -73,12 +73,6 @@ async function toolsOf(daemon: Daemon): Promise<Map<string, Tool>> {
     tools.set(toolName(workflow.id), workflowTool(daemon, workflow));
   }
   return tools;
-}
-
-/** Model APIs take up to 64 ASCII letters, digits, `_` and `-`. */
-function toolName(id: string): string {
-  if (/^[\w-]{1,64}$/.test(id) && id !== STATUS_TOOL) return id;
-  return `${id.replace(/[^\w-]+/g, '_').slice(0, 55)}_${hashOf(id).slice(0, 8)}`;
 }
 
 function workflowTool(daemon: Daemon, { id, name, description, input, requires_human_input: asks }: Workflow): Tool {

@@ -11,7 +11,7 @@ import { type Ownership, takeOwnership } from '../../store/ownership.js';
 import type { Store } from '../../store/store.js';
 
 /** A run while this process owns it. */
-export interface Session {
+export interface OwnedRun {
   folder: string;
   run: Run;
   journal: JournalWriter;
@@ -36,7 +36,7 @@ export async function claimRun(folder: string): Promise<Claim | undefined> {
   return { ownership, token };
 }
 
-export function openSession(store: Store, runId: string, { ownership, token }: Claim): Session {
+export function openOwnedRun(store: Store, runId: string, { ownership, token }: Claim): OwnedRun {
   const folder = store.folderOf(runId);
   const scratch = join(folder, 'scratch');
   let scratchMade = false;

@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-/** @typedef {{work: string, measured: string, goal: string}} Row */
+/** @typedef {{work: string, measured: string, goal: string, met?: boolean}} Row */
 /** @typedef {{code: number | null, stdout: string, stderr: string}} Exit */
 /** @typedef {{root: string, env: NodeJS.ProcessEnv, children: import('node:child_process').ChildProcess[]}} Rig */
 
@@ -19,6 +19,8 @@ const PARTS = { scaling, long, answer };
 
 /** @param {string[]} [names] @returns {Promise<Row[]>} */
 export default async function benchCluster(names = Object.keys(PARTS)) {
+  const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
+  if (unknown) throw new Error(`no part named "${unknown}". Choose from ${Object.keys(PARTS).join(', ')}.`);
   if (spawnSync('temporal', ['--version']).error) {
     return [{ work: 'The cluster', measured: 'skipped: temporal is not installed', goal: '' }];
   }
@@ -45,7 +47,7 @@ async function scaling(rig) {
     rows.push({
       work: `Steps that wait 5 s, on ${wanted} worker${wanted > 1 ? 's' : ''} of 4 slots`,
       measured: `${rate.toFixed(2)} steps/s, ${(rate / base).toFixed(2)} times one worker`,
-      goal: wanted === 4 ? 'at least 3.2 times' : '',
+      ...(wanted === 4 ? { goal: 'at least 3.2 times', met: rate / base >= 3.2 } : { goal: '' }),
     });
   }
   return rows;
@@ -62,7 +64,7 @@ if [ $n -gt 0 ]; then echo "<goto input=\\"$n\\">LOOP</goto>"; else echo "<resul
   await addWorker(rig, 'worker', 32);
   const { steps, seconds } = await timedRun(rig, 'long');
   const measured = `${steps} steps in ${seconds.toFixed(0)} s, ${(steps / seconds).toFixed(0)} steps/s`;
-  return [{ work: 'A run of 20,000 steps by 20 agents, on a cluster', measured, goal: 'completes' }];
+  return [{ work: 'A run of 20,000 steps by 20 agents, on a cluster', measured, goal: 'completes', met: steps >= 20_000 }];
 }
 
 /** @param {Rig} rig @returns {Promise<Row[]>} */
@@ -79,7 +81,7 @@ async function answer(rig) {
   const exit = await ray(rig, ['--resume', 'large', '--input-file', 'answer.txt']);
   if (exit.stdout !== `${text}\n`) throw new Error(`The answer did not come back whole.\n${exit.stderr}`);
   const measured = `${((performance.now() - started) / 1000).toFixed(1)} s`;
-  return [{ work: 'A 10 MB answer, returned as the result, on a cluster', measured, goal: 'completes' }];
+  return [{ work: 'A 10 MB answer, returned as the result, on a cluster', measured, goal: 'completes', met: exit.code === 0 }];
 }
 
 /** The time is the run's own, without the client's start. @param {Rig} rig @param {string} id @returns {Promise<{steps: number, seconds: number}>} */

@@ -1,6 +1,8 @@
 // `npm run bench`. The table goes to stdout and progress to stderr; docs/performance.md gives the method.
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import benchCluster from './cluster.mjs';
+import benchDaemon from './daemon.mjs';
 import { compare } from './harness/compare.mjs';
 import { describeMachine, HEADER, outcomeLines, reportedLines } from './harness/report.mjs';
 import { setUp } from './harness/setup.mjs';
@@ -12,6 +14,7 @@ import { steps, stepsScale } from './rows/steps.mjs';
 import { crowd, history } from './rows/store.mjs';
 
 /** @import { Comparison, Options } from './harness/compare.mjs' */
+/** @import { Row } from './harness/report.mjs' */
 
 /** @type {Record<string, Comparison>} */
 const COMPARISONS = {
@@ -27,9 +30,14 @@ const COMPARISONS = {
   lint,
   skills,
 };
-/** Modules beside this one that take their own measurements. @type {string[]} */
-const REPORTERS = ['daemon', 'cluster'];
-const NAMES = [...Object.keys(COMPARISONS), ...REPORTERS];
+/** Rows that take their own measurements. @type {Record<string, () => Promise<Row[]>>} */
+const REPORTERS = {
+  daemon: benchDaemon,
+  'cluster-scaling': () => benchCluster(['scaling']),
+  'cluster-long': () => benchCluster(['long']),
+  'cluster-answer': () => benchCluster(['answer']),
+};
+const NAMES = [...Object.keys(COMPARISONS), ...Object.keys(REPORTERS)];
 
 const USAGE = `Usage: npm run bench -- [options]
 
@@ -59,7 +67,7 @@ async function main() {
     },
   });
   if (values.help) return console.log(USAGE);
-  const names = values.only?.split(',') ?? NAMES.filter((name) => values.all || name !== 'cluster');
+  const names = values.only?.split(',') ?? NAMES.filter((name) => values.all || !name.startsWith('cluster-'));
   const unknown = names.find((name) => !NAMES.includes(name));
   if (unknown !== undefined) throw new Error(`no row named "${unknown}". Choose from ${NAMES.join(', ')}.`);
   if (values.runs !== undefined && !/^[1-9]\d*$/.test(values.runs)) {
@@ -82,7 +90,7 @@ async function printRows(name, options) {
   const comparison = COMPARISONS[name];
   const lines = comparison
     ? outcomeLines(comparison, await compare(comparison, options))
-    : reportedLines(await (await import(`./${name}.mjs`)).default());
+    : reportedLines((await REPORTERS[name]?.()) ?? []);
   console.log(lines.join('\n'));
   if (!process.stdout.isTTY) console.error(`${name}: took ${Math.round((performance.now() - started) / 1000)} s`);
 }

@@ -1,11 +1,10 @@
 import { availableParallelism, cpus, loadavg, release, totalmem, type } from 'node:os';
-import { meetsGoal } from './reported.mjs';
 
 /** @import { Comparison, Goal, Outcome } from './compare.mjs' */
-/** @import { Row } from './reported.mjs' */
 /** @import { Sample } from './scratch.mjs' */
 
 /** @typedef {Required<Goal> & { cpuMs: number }} Figures */
+/** A row that its module has measured and judged. @typedef {{ work: string, measured: string, goal: string, met?: boolean }} Row */
 
 const COLUMNS = ['Work', 'Contender', 'Median', 'Range', '× floor', 'CPU', 'Peak memory', '× floor', 'Goal', 'Verdict'];
 export const HEADER = `${line(COLUMNS)}\n${line(COLUMNS.map(() => '---'))}`;
@@ -48,7 +47,7 @@ export function outcomeLines({ work, goal }, outcomes) {
 /** @param {Row[]} rows @returns {string[]} */
 export function reportedLines(rows) {
   return rows.map((row) =>
-    line([row.work, 'ray', row.measured, '', '', '', '', '', row.goal, verdict(meetsGoal(row))]),
+    line([row.work, 'ray', row.measured, '', '', '', '', '', row.goal, verdict(row.met)]),
   );
 }
 

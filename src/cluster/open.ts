@@ -7,7 +7,7 @@ import type { WorkerOptions } from './worker/worker.js';
 /** Runs that a Temporal server drives. `places.state` is the directory shared with the workers. */
 export async function openCluster(address: string, places: Places, warn: (message: string) => void): Promise<Engine> {
   const target = await findTarget(address);
-  const { ClusterEngine } = await withSdk(() => import('./client/cluster-engine.js'));
+  const { ClusterEngine } = await import('./client/cluster-engine.js');
   return ClusterEngine.open(target, places, warn);
 }
 

@@ -15,8 +15,12 @@ export class Shared {
   /** Named by the directory's own id, so that a worker that sees another directory never gets these runs. */
   readonly queue: string;
 
+  static exists(stateDir: string, namespace: string): boolean {
+    return existsSync(folderOf(stateDir, namespace));
+  }
+
   constructor(stateDir: string, namespace: string) {
-    this.folder = join(stateDir, 'cluster', encodeURIComponent(namespace).replace(/^\./, '%2E'));
+    this.folder = folderOf(stateDir, namespace);
     this.store = new Store(this.folder);
     this.queue = `ray-${identify(this.folder)}`;
   }
@@ -50,6 +54,10 @@ export class Shared {
       warn(`${file}: ${specifier || 'it'} is not pinned for the workers: ${reason}`);
     return { roots: { ...plan.roots, workflow: `../../${name}` }, scope: `./${bundle.location}` };
   }
+}
+
+function folderOf(stateDir: string, namespace: string): string {
+  return join(stateDir, 'cluster', encodeURIComponent(namespace).replace(/^\./, '%2E'));
 }
 
 function identify(folder: string): string {

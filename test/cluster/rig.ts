@@ -14,6 +14,13 @@ export const temporal = program('temporal');
 export const NODE_PATH = join(repository, 'test', 'node_modules');
 
 const PATIENCE = { timeout: 100_000, interval: 50 };
+const TUNING = [
+  // A new execution after very few events, so that every test crosses several, without the second between two.
+  'limit.historyCount.suggestContinueAsNew=50',
+  'history.workflowIdReuseMinimalInterval="0s"',
+  'matching.numTaskqueueReadPartitions=1',
+  'matching.numTaskqueueWritePartitions=1',
+];
 
 export interface Process {
   child: ChildProcess;
@@ -37,11 +44,10 @@ export class Cluster {
     return { NODE_PATH, RAYMOND_TEMPORAL: this.address, RAYMOND_STATE_DIR: join(this.root, 'shared') };
   }
 
-  /** The server suggests a new execution after very few events, so that every test crosses several. */
   async start(): Promise<void> {
     this.port ??= await freePort();
     const place = ['--ip', '127.0.0.1', '--port', String(this.port), '--db-filename', join(this.root, 'temporal.db')];
-    const tuning = ['--dynamic-config-value', 'limit.historyCount.suggestContinueAsNew=50'];
+    const tuning = TUNING.flatMap((setting) => ['--dynamic-config-value', setting]);
     const args = ['server', 'start-dev', '--headless', '--sqlite-pragma', 'synchronous=OFF', ...place, ...tuning];
     this.server = await this.launch(temporal, args, { HOME: this.root }, /Server: +\S+:\d+/);
   }

@@ -15,7 +15,7 @@ import { type Cursor, readJournal } from '../../store/journal-reader.js';
 import { JOURNAL, loadRun } from '../../store/load.js';
 import { blobsOf } from '../../store/store.js';
 import type { Reply } from '../contract.js';
-import type { Link } from './link.js';
+import type { Line } from './line.js';
 
 const MAX_POLL_MS = 250;
 /** After this long with no news, the server is asked whether anything can bring some. */
@@ -23,7 +23,7 @@ const CHECK_MS = 3000;
 const HALT_MS = 20_000;
 
 interface Context {
-  link: Link;
+  line: Line;
   warn(message: string): void;
   /** Aborts when the engine is closed. */
   closed: AbortSignal;
@@ -52,7 +52,8 @@ export class Attendant {
   /** Resolves once the journal has what the request led to, so that whoever reads it next sees that. */
   async request(request: Request): Promise<Verdict> {
     const { signal } = this.options;
-    const reply = await this.context.link.send(this.run.id, request, signal);
+    const link = await this.context.line.link();
+    const reply = await link.send(this.run.id, request, signal);
     if (request.type === 'resume') this.joined = reply.joined;
     this.awaited = reply.after;
     await this.reach(reply, signal);
@@ -94,7 +95,8 @@ export class Attendant {
   private async halt(): Promise<void> {
     const limit = AbortSignal.timeout(HALT_MS);
     try {
-      await this.reach(await this.context.link.send(this.run.id, { type: 'halt' }, limit), limit);
+      const link = await this.context.line.link();
+      await this.reach(await link.send(this.run.id, { type: 'halt' }, limit), limit);
       while (isBusy(this.run) && !limit.aborted && (await this.wait())) this.read();
       limit.throwIfAborted();
     } catch {
@@ -127,7 +129,7 @@ export class Attendant {
   private async wait(): Promise<boolean> {
     await sleep(Math.min(10 + (Date.now() - this.newsAt) / 20, MAX_POLL_MS));
     if (Date.now() - Math.max(this.newsAt, this.checkedAt) < CHECK_MS) return true;
-    const { link } = this.context;
+    const link = await this.context.line.link();
     await link.checkWorkers();
     const open = await link.isOpen(this.run.id).catch(() => true);
     const { seq } = this.run;

@@ -14,36 +14,36 @@ import { checkSettings } from '../../runner/settings.js';
 import type { Places } from '../../store/places.js';
 import { blobsOf } from '../../store/store.js';
 import { watchMarks } from '../changes.js';
-import { connect } from '../connect.js';
-import { Shared } from '../shared.js';
+import type { Shared } from '../shared.js';
 import type { Target } from '../target.js';
 import { Attendant } from './attendant.js';
-import { Link } from './link.js';
+import { Line } from './line.js';
 
 type Reader = Pick<Engine, 'state' | 'ids' | 'journal' | 'blobs'>;
 
 /** Runs that Temporal drives. Every change goes through the server; reading needs only the shared journals. */
 export class ClusterEngine implements Engine {
   private readonly shared: Shared;
-  private readonly link: Link;
+  private readonly line: Line;
   private readonly reader: Reader;
   private readonly warn: (message: string) => void;
   private readonly closing: AbortController = new AbortController();
 
   static async open(target: Target, places: Places, warn: (message: string) => void): Promise<ClusterEngine> {
-    const shared = new Shared(places.state, target.namespace);
-    return new ClusterEngine(shared, new Link(await connect(target), target, shared, warn), places, warn);
+    return new ClusterEngine(await Line.open(target, places.state, warn), places, warn);
   }
 
-  private constructor(shared: Shared, link: Link, places: Places, warn: (message: string) => void) {
-    this.shared = shared;
-    this.link = link;
-    this.reader = new LocalEngine({ ...places, state: shared.folder });
+  private constructor(line: Line, places: Places, warn: (message: string) => void) {
+    this.shared = line.shared;
+    this.line = line;
+    this.reader = new LocalEngine({ ...places, state: line.shared.folder });
     this.warn = warn;
   }
 
   async start(plan: RunPlan, options: DriveOptions): Promise<RunHandle> {
     const { runId, settings, input } = plan;
+    // A server that refuses us leaves no run behind.
+    await this.line.link();
     const { roots, scope } = await this.shared.pin(plan, this.warn);
     let started: JournalEntry[] = [];
     await this.shared.store.create(runId, async (folder) => {
@@ -87,12 +87,12 @@ export class ClusterEngine implements Engine {
   async isActive(runId: string): Promise<boolean> {
     const run = await this.state(runId);
     const unstarted = run.ready.prompt.size + run.ready.script.size > 0 && run.asks.size === 0 && !run.ending;
-    return (unstarted || !isAtRest(run, Date.now())) && this.link.isOpen(runId);
+    return (unstarted || !isAtRest(run, Date.now())) && (await this.line.link()).isOpen(runId);
   }
 
   async remove(runId: string): Promise<void> {
     if (await this.isActive(runId)) throw new RayError('conflict', `run ${runId} is active. Cancel it first.`);
-    await this.link.terminate(runId);
+    await (await this.line.link()).terminate(runId);
     this.shared.store.remove(runId);
     this.shared.store.markActive(runId);
   }
@@ -103,16 +103,16 @@ export class ClusterEngine implements Engine {
 
   async close(): Promise<void> {
     this.closing.abort();
-    await this.link.close();
+    await this.line.close();
   }
 
   private async submit(runId: string, request: Request, options: DriveOptions): Promise<RunHandle> {
-    const context = { link: this.link, warn: this.warn, closed: this.closing.signal };
+    const context = { line: this.line, warn: this.warn, closed: this.closing.signal };
     const attendant = new Attendant(this.shared.store.folderOf(runId), context, options);
     const { run } = attendant;
     // Nothing can change a run that is over for good, so it needs no worker, and outlasts Temporal's retention.
     const over = run.ending !== undefined && run.ending.status !== 'failed';
-    if (!over) void this.link.checkWorkers();
+    if (!over) void (await this.line.link()).checkWorkers();
     const verdict = accepted(over ? decide(run, request, Date.now()).verdict : await attendant.request(request));
     return handleOf(runId, verdict, attendant.finish(verdict));
   }

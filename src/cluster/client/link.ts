@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { Client, type Connection, WithStartWorkflowOperation, WorkflowNotFoundError } from '@temporalio/client';
 import { RayError } from '../../language/error.js';
 import { referenceCodec } from '../codec.js';
-import { statusOf, unreachable } from '../connect.js';
+import { connect, statusOf, unreachable } from '../connect.js';
 import { type Order, type Reply, UPDATE, WORKFLOW_TYPE } from '../contract.js';
-import type { Shared } from '../shared.js';
+import { Shared } from '../shared.js';
 import type { Target } from '../target.js';
 
 const SILENCE_MS = 5000;
@@ -16,7 +16,7 @@ const MAX_TRIES = 5;
 /** The gRPC codes of an update that met its execution's end, or outlasted a long poll: deadline, not found, aborted. */
 const PASSING: number[] = [4, 5, 10];
 
-/** A client's line to the Temporal workflows of one shared directory. */
+/** A client's connection to the Temporal workflows of one shared directory. */
 export class Link {
   private readonly client: Client;
   private readonly connection: Connection;
@@ -26,7 +26,17 @@ export class Link {
   private lastWarning = '';
   private closed = false;
 
-  constructor(connection: Connection, target: Target, shared: Shared, warn: (message: string) => void) {
+  static async open(target: Target, stateDir: string, warn: (message: string) => void): Promise<Link> {
+    const connection = await connect(target);
+    try {
+      return new Link(connection, target, new Shared(stateDir, target.namespace), warn);
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+  }
+
+  private constructor(connection: Connection, target: Target, shared: Shared, warn: (message: string) => void) {
     const dataConverter = { payloadCodecs: [referenceCodec(shared)] };
     this.client = new Client({ connection, namespace: target.namespace, dataConverter });
     this.connection = connection;

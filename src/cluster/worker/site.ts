@@ -59,6 +59,7 @@ export class Site {
   }
 
   async close(end: boolean): Promise<void> {
+    await this.performer.close();
     if (end) await this.supervisor.endAll();
     this.reaper.tell({ token: this.token });
     rmSync(this.scratch, { recursive: true, force: true });

@@ -5,11 +5,13 @@ import type { JournalEntry } from '../../machine/events.js';
 import { type Snapshot, toSnapshot } from '../../machine/snapshot.js';
 import { encodeLine } from '../../store/journal-line.js';
 import { JOURNAL, loadRun } from '../../store/load.js';
+import type { Places } from '../../store/places.js';
 import type { Store } from '../../store/store.js';
 import type { JournalActivities } from '../contract.js';
+import { announce } from './announce.js';
 
 /** Any other fault, such as a full disk, is retried by Temporal until it is mended. */
-export function journalActivities(store: Store): JournalActivities {
+export function journalActivities(store: Store, places: Places): JournalActivities {
   return {
     async loadJournal(runId: string): Promise<{ snapshot: Snapshot; offset: number }> {
       if (!store.has(runId)) throw ApplicationFailure.nonRetryable(`run ${runId} is not in ${store.runs}.`);
@@ -24,6 +26,7 @@ export function journalActivities(store: Store): JournalActivities {
     async extendJournal(runId: string, offset: number, entries: JournalEntry[]): Promise<number> {
       const end = writeAt(join(store.folderOf(runId), JOURNAL), offset, entries.map(encodeLine).join(''));
       store.markActive(runId);
+      await announce(store.folderOf(runId), entries, places);
       return end;
     },
   };

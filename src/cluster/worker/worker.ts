@@ -78,9 +78,11 @@ async function poll({ target, places, shared, workflowBundle }: Setting, options
   const dataConverter = { payloadCodecs: [referenceCodec(shared)] };
   const common = { connection, dataConverter, namespace: target.namespace, identity: name, shutdownForceTime: 10_000 };
   const unused = { type: 'fixed-size', numSlots: 2 } as const;
+  // An outbox for each worker, since no host can tell whether another's deliverer is alive.
+  const own = { ...places, state: join(shared.folder, 'notifications', name) };
   const workers = await Promise.all([
     Worker.create({
-      ...{ ...common, workflowBundle, taskQueue: shared.queue, activities: journalActivities(shared.store) },
+      ...{ ...common, workflowBundle, taskQueue: shared.queue, activities: journalActivities(shared.store, own) },
       // This long, a run waits for the worker that has it in memory.
       stickyQueueScheduleToStartTimeout: '2s',
     }),

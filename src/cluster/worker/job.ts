@@ -5,12 +5,16 @@ import type { News } from '../contract.js';
 /** Each report costs a few events of history, so notes wait this long for company. */
 const NOTES_MS = 1000;
 const MAX_NOTES = 1000;
+/** A step that the workflow has not asked about for this long has been given to another worker, or to none. */
+const ABANDONED_MS = 60_000;
+/** An outcome is paid for and does no harm, so it waits out a long absence of the server. */
+const OUTCOME_KEPT_MS = 3_600_000;
 
 /** A step on this worker, and what the workflow has not yet heard of it. */
 export class RunningJob {
   readonly done: Promise<void>;
   /** When the workflow last asked about it. */
-  followedAt: number = Date.now();
+  private followedAt: number = Date.now();
   private readonly stopper: AbortController = new AbortController();
   private readonly listeners: Set<() => void> = new Set();
   private notes: Note[] = [];
@@ -28,6 +32,15 @@ export class RunningJob {
 
   isDone(): boolean {
     return this.outcome !== undefined;
+  }
+
+  isAbandoned(patienceMs: number): boolean {
+    return Date.now() - this.followedAt >= Math.max(this.outcome ? OUTCOME_KEPT_MS : ABANDONED_MS, patienceMs);
+  }
+
+  /** Whether the workflow has asked about it lately. */
+  isFollowed(patienceMs: number): boolean {
+    return Date.now() - this.followedAt < Math.max(ABANDONED_MS, patienceMs);
   }
 
   stop(): void {

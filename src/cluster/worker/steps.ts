@@ -11,8 +11,6 @@ import { type Premises, Site } from './site.js';
 import type { Slots } from './slots.js';
 
 const FOLLOW_MS = 60_000;
-/** A step that the workflow has not asked about for this long has been given to another worker, or to none. */
-const ABANDONED_MS = 60_000;
 
 /** The steps on this worker. */
 export class Steps {
@@ -42,13 +40,15 @@ export class Steps {
 
   /** Call it now and then. */
   endAbandoned(): void {
+    const { patienceMs } = this.host;
     for (const [id, { runId, job }] of this.jobs) {
-      if (Date.now() - job.followedAt < Math.max(ABANDONED_MS, this.host.patienceMs)) continue;
+      if (!job.isAbandoned(patienceMs)) continue;
       this.jobs.delete(id);
       if (job.isDone()) continue;
       job.stop();
       // The workflow has forgotten this worker, and will not release it.
-      if (![...this.jobs.values()].some((other) => other.runId === runId)) this.release(runId, true).catch(() => {});
+      const wanted = [...this.jobs.values()].some((other) => other.runId === runId && other.job.isFollowed(patienceMs));
+      if (!wanted) this.release(runId, true).catch(() => {});
     }
   }
 

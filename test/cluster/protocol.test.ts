@@ -3,7 +3,10 @@ import { join } from 'node:path';
 import proto from '@temporalio/proto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { protocolSuite } from '../e2e/protocol-suite.js';
+import { addService, started } from '../skills/services/support.js';
+import { useAgentClis } from '../support/agent-clis.js';
 import { startDaemon } from '../support/daemon.js';
+import { startModelServer } from '../support/model-server.js';
 import {
   answer,
   expectError,
@@ -17,6 +20,18 @@ import {
   waitFor,
 } from '../support/workflows.js';
 import { Cluster, temporal } from './rig.js';
+
+/** Preloaded into a client: its clock is an hour ahead, and its updates wait for the file `go`. */
+const AHEAD_AND_SLOW = `const fs = require('node:fs');
+const { now } = Date;
+Date.now = () => now() + 3_600_000;
+const { prototype } = require('@temporalio/client').WorkflowClient;
+const send = prototype.executeUpdateWithStart;
+prototype.executeUpdateWithStart = async function (...args) {
+  fs.writeFileSync('sending', '');
+  while (!fs.existsSync('go')) await require('node:timers/promises').setTimeout(25);
+  return send.apply(this, args);
+};`;
 
 describe.skipIf(!temporal)('on Temporal', () => {
   let cluster: Cluster;
@@ -110,6 +125,41 @@ describe.skipIf(!temporal)('on Temporal', () => {
     expect((await daemon.stop()).code).toBe(0);
   });
 
+  test('an answer with no id, from a clock that is ahead, does not reach a later ask', async () => {
+    const box = cluster.sandbox({ ...TWO_ASKS, 'ahead.cjs': AHEAD_AND_SLOW });
+    const first = await pause(box);
+    const env = { NODE_OPTIONS: `--require ${box.path('ahead.cjs')}` };
+    const slow = box.startRay(['--resume', first.run_id, '--input', 'slow'], { env });
+    await expect.poll(() => box.exists('sending')).toBe(true);
+    await answer(box, first, 'quick');
+    box.write({ go: '' });
+    const { code, json } = await slow.exit;
+    expect([code, json]).toMatchObject([
+      2,
+      { asking: { prompt: 'Second?' }, error: expect.stringMatching(/was sent/) },
+    ]);
+  });
+
+  test('a worker sends the notifications', async () => {
+    const box = cluster.sandbox({
+      ...oneAsk(),
+      '.raymond/config.toml': '[raymond.notify]\ncommand = "cat >> told"',
+      told: '',
+    });
+    const shown = await pause(box);
+    await answer(box, shown, 'yes');
+    const told = () =>
+      box
+        .read('told')
+        .split('\n')
+        .slice(0, -1)
+        .map((line) => JSON.parse(line));
+    await expect.poll(told).toMatchObject([
+      { event: 'ask', ask: shown.asking },
+      { event: 'completed', result: '[yes]' },
+    ]);
+  });
+
   test('the config chooses the cluster, and an empty flag this machine', async () => {
     const box = cluster.sandbox({ ...oneAsk(), '.raymond/config.toml': `[raymond]\ntemporal = "${cluster.address}"` });
     box.env.RAYMOND_TEMPORAL = undefined;
@@ -122,13 +172,19 @@ describe.skipIf(!temporal)('on Temporal', () => {
     expectError(exit, 'has no namespace other');
   });
 
-  test('with no worker a run says so and waits, and starts once there is one', async () => {
-    const box = cluster.sandbox({ 'w/START.sh': 'echo "<result>$WORKER</result>"' });
+  test('with no worker a run says so and waits, starts once there is one, and leaves no service there', async () => {
+    const box = cluster.sandbox({
+      'w/START.md': '---\nskills: [svc]\n---\nDo the task.',
+      'w/END.sh': 'echo "<result>$WORKER</result>"',
+    });
+    addService(box);
+    useAgentClis(box, await startModelServer(() => '<goto>END</goto>'));
     const stateDir = ['--state-dir', join(cluster.root, 'unserved')];
     const client = box.startRay(['w', ...stateDir]);
     await expect.poll(client.stderr).toMatch(/no worker .* ray worker --temporal/);
-    const worker = await cluster.worker('late', stateDir);
+    const worker = await cluster.worker('late', stateDir, box.env);
     expectResult(await client.exit, 'late');
+    expect(started(box).map(isAlive)).toEqual([false]);
     await worker.stop();
     expect(worker.child.exitCode, worker.output()).toBe(0);
   });

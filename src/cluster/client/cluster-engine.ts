@@ -60,7 +60,12 @@ export class ClusterEngine implements Engine {
     const { answer, settings = {}, retry } = request;
     const sentAt = answer?.sentAt ?? Date.now();
     const resume: Resume = { type: 'resume', settings: checkSettings(settings), retry, pace: options.pace };
-    if (answer) resume.answer = await prepareAnswer(await this.state(runId), this.blobs(runId), { ...answer, sentAt });
+    if (answer) {
+      const run = await this.state(runId);
+      // The server's clock dates the asks. If ours is ahead, one shown from now on would seem older than this answer.
+      const dated = { ...answer, sentAt: Math.min(sentAt, run.updatedAt) };
+      resume.answer = await prepareAnswer(run, this.blobs(runId), dated);
+    }
     return this.submit(runId, resume, options);
   }
 

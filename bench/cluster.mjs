@@ -64,7 +64,9 @@ if [ $n -gt 0 ]; then echo "<goto input=\\"$n\\">LOOP</goto>"; else echo "<resul
   await addWorker(rig, 'worker', 32);
   const { steps, seconds } = await timedRun(rig, 'long');
   const measured = `${steps} steps in ${seconds.toFixed(0)} s, ${(steps / seconds).toFixed(0)} steps/s`;
-  return [{ work: 'A run of 20,000 steps by 20 agents, on a cluster', measured, goal: 'completes', met: steps >= 20_000 }];
+  return [
+    { work: 'A run of 20,000 steps by 20 agents, on a cluster', measured, goal: 'completes', met: steps >= 20_000 },
+  ];
 }
 
 /** @param {Rig} rig @returns {Promise<Row[]>} */
@@ -81,7 +83,9 @@ async function answer(rig) {
   const exit = await ray(rig, ['--resume', 'large', '--input-file', 'answer.txt']);
   if (exit.stdout !== `${text}\n`) throw new Error(`The answer did not come back whole.\n${exit.stderr}`);
   const measured = `${((performance.now() - started) / 1000).toFixed(1)} s`;
-  return [{ work: 'A 10 MB answer, returned as the result, on a cluster', measured, goal: 'completes', met: exit.code === 0 }];
+  return [
+    { work: 'A 10 MB answer, returned as the result, on a cluster', measured, goal: 'completes', met: exit.code === 0 },
+  ];
 }
 
 /** The time is the run's own, without the client's start. @param {Rig} rig @param {string} id @returns {Promise<{steps: number, seconds: number}>} */

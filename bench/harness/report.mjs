@@ -46,9 +46,7 @@ export function outcomeLines({ work, goal }, outcomes) {
 
 /** @param {Row[]} rows @returns {string[]} */
 export function reportedLines(rows) {
-  return rows.map((row) =>
-    line([row.work, 'ray', row.measured, '', '', '', '', '', row.goal, verdict(row.met)]),
-  );
+  return rows.map((row) => line([row.work, 'ray', row.measured, '', '', '', '', '', row.goal, verdict(row.met)]));
 }
 
 /** @param {Sample[]} samples @param {Sample[]} floor @returns {Figures} */

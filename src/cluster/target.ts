@@ -4,6 +4,8 @@ import { hasCode, messageOf, RayError } from '../language/error.js';
 const PACKAGES: string = ['activity', 'client', 'envconfig', 'worker', 'workflow']
   .map((name) => `@temporalio/${name}@1.24`)
   .join(' ');
+const LINKED =
+  'A checkout, linked or not, sees no global packages: install them anywhere, and set NODE_PATH to that node_modules.';
 
 /** A Temporal server, and how to talk to it. */
 export interface Target {
@@ -19,7 +21,7 @@ export async function withSdk<Module>(load: () => Promise<Module>): Promise<Modu
   } catch (cause) {
     const missing = /'(@temporalio\/[^']+)'/.exec(messageOf(cause))?.[1];
     if (!missing || !hasCode(cause, 'MODULE_NOT_FOUND')) throw cause;
-    const wayOut = `Install it beside ray (with -g if ray is global): npm install ${PACKAGES}`;
+    const wayOut = `Install it beside ray (with -g if ray is global): npm install ${PACKAGES}\n${LINKED}`;
     throw new RayError('unavailable', `--temporal needs the optional package ${missing}. ${wayOut}`, { cause });
   }
 }

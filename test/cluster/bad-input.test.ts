@@ -17,7 +17,10 @@ test('without the optional packages, the error says how to install them', async 
 test('a server that does not answer is an error for clients and workers', async () => {
   const box = new Sandbox(FILES);
   const env = { NODE_PATH, RAYMOND_TEMPORAL: `127.0.0.1:${await freePort()}` };
-  for (const exit of await Promise.all(['w', 'worker'].map((command) => box.ray([command], { env })))) {
+  // A reader of a directory that has been used before takes a shorter way.
+  box.write({ 'used/cluster/default/id': '0123456789ab' });
+  const commands = [['w'], ['worker'], ['--list', '--state-dir', 'used']];
+  for (const exit of await Promise.all(commands.map((args) => box.ray(args, { env })))) {
     expectError(exit, /cannot use the Temporal server at 127.* start-dev/);
   }
   expect(ran(box)).toEqual([]);

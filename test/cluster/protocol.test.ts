@@ -21,17 +21,17 @@ import {
 } from '../support/workflows.js';
 import { Cluster, temporal } from './rig.js';
 
-/** Preloaded into a client: its clock is an hour ahead, and its updates wait for the file `go`. */
-const AHEAD_AND_SLOW = `const fs = require('node:fs');
-const { now } = Date;
-Date.now = () => now() + 3_600_000;
+/** Preloaded into a client, it holds back updates and questions about a run until there is a file `go`. */
+const SLOW = `const fs = require('node:fs');
 const { prototype } = require('@temporalio/client').WorkflowClient;
-const send = prototype.executeUpdateWithStart;
-prototype.executeUpdateWithStart = async function (...args) {
-  fs.writeFileSync('sending', '');
-  while (!fs.existsSync('go')) await require('node:timers/promises').setTimeout(25);
-  return send.apply(this, args);
-};`;
+for (const name of ['executeUpdateWithStart', '_describeWorkflowHandler']) {
+  const send = prototype[name];
+  prototype[name] = async function (...args) {
+    fs.writeFileSync('sending', '');
+    while (!fs.existsSync('go')) await require('node:timers/promises').setTimeout(25);
+    return send.apply(this, args);
+  };
+}`;
 
 describe.skipIf(!temporal)('on Temporal', () => {
   let cluster: Cluster;
@@ -126,7 +126,10 @@ describe.skipIf(!temporal)('on Temporal', () => {
   });
 
   test('an answer with no id, from a clock that is ahead, does not reach a later ask', async () => {
-    const box = cluster.sandbox({ ...TWO_ASKS, 'ahead.cjs': AHEAD_AND_SLOW });
+    const box = cluster.sandbox({
+      ...TWO_ASKS,
+      'ahead.cjs': `${SLOW}\nconst { now } = Date; Date.now = () => now() + 3_600_000;`,
+    });
     const first = await pause(box);
     const env = { NODE_OPTIONS: `--require ${box.path('ahead.cjs')}` };
     const slow = box.startRay(['--resume', first.run_id, '--input', 'slow'], { env });
@@ -138,6 +141,21 @@ describe.skipIf(!temporal)('on Temporal', () => {
       2,
       { asking: { prompt: 'Second?' }, error: expect.stringMatching(/was sent/) },
     ]);
+  });
+
+  test('a run that ends while its status is being read is not called interrupted', async () => {
+    const box = cluster.sandbox({
+      'w/START.sh': `touch begun\n${waitFor('sending')}echo '<result>done</result>'`,
+      'slow.cjs': SLOW,
+    });
+    const running = box.ray(['w', '--workflow-id', 'ending']);
+    await expect.poll(() => box.exists('begun')).toBe(true);
+    const status = box.ray(['--status', 'ending', '--json'], { env: { NODE_OPTIONS: '--require ./slow.cjs' } });
+    expectResult(await running, 'done');
+    const closed = async () => (await cluster.histories('ending')).at(-1).events.at(-1);
+    await expect.poll(closed).toMatchObject({ workflowExecutionCompletedEventAttributes: {} });
+    box.write({ go: '' });
+    expect((await status).json.status).toMatch(/^(running|completed)$/);
   });
 
   test('a worker sends the notifications', async () => {

@@ -92,7 +92,10 @@ export class ClusterEngine implements Engine {
   async isActive(runId: string): Promise<boolean> {
     const run = await this.state(runId);
     const unstarted = run.ready.prompt.size + run.ready.script.size > 0 && run.asks.size === 0 && !run.ending;
-    return (unstarted || !isAtRest(run, Date.now())) && (await this.line.link()).isOpen(runId);
+    if (!unstarted && isAtRest(run, Date.now())) return false;
+    const { seq } = run;
+    // One that has ended while the server was being asked was active, and is not to be taken for interrupted.
+    return (await (await this.line.link()).isOpen(runId)) || (await this.state(runId)).seq > seq;
   }
 
   async remove(runId: string): Promise<void> {

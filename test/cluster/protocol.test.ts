@@ -155,7 +155,7 @@ describe.skipIf(!temporal)('on Temporal', () => {
     const closed = async () => (await cluster.histories('ending')).at(-1).events.at(-1);
     await expect.poll(closed).toMatchObject({ workflowExecutionCompletedEventAttributes: {} });
     box.write({ go: '' });
-    expect((await status).json.status).toMatch(/^(running|completed)$/);
+    expect((await status).json).toMatchObject({ status: 'running', active: true });
   });
 
   test('a worker sends the notifications', async () => {

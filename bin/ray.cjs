@@ -4,6 +4,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { Script } = require('node:vm');
+const { crc32 } = require('node:zlib');
 
 const dist = path.join(__dirname, '..', 'dist');
 const cache = path.join(dist, 'cache', `${process.arch}-${process.versions.v8}`);
@@ -20,10 +21,13 @@ function load(id) {
   const known = modules.get(id);
   if (known) return known.exports;
   const filename = path.join(dist, id);
-  const cachedData = fs.existsSync(path.join(cache, id)) ? fs.readFileSync(path.join(cache, id)) : undefined;
-  const source = `(function(module,exports,require,__filename,__dirname){${fs.readFileSync(filename, 'utf8')}\n})`;
+  const bytes = fs.readFileSync(filename);
+  // V8 checks only the length of the source, and a process may outlive the build that it started from.
+  const cached = path.join(cache, `${id}.${crc32(bytes)}`);
+  const cachedData = fs.existsSync(cached) ? fs.readFileSync(cached) : undefined;
+  const source = `(function(module,exports,require,__filename,__dirname){${bytes}\n})`;
   const script = new Script(source, { filename, cachedData });
-  scripts.set(id, script);
+  scripts.set(cached, script);
   missed ||= !cachedData || script.cachedDataRejected === true;
   const module = { exports: {} };
   modules.set(id, module);
@@ -41,10 +45,10 @@ function saveCache(code) {
   if (!missed && fs.existsSync(seen)) return;
   try {
     fs.mkdirSync(cache, { recursive: true });
-    for (const [id, script] of scripts) {
-      const draft = path.join(cache, `${id}.${process.pid}`);
+    for (const [cached, script] of scripts) {
+      const draft = `${cached}.${process.pid}`;
       fs.writeFileSync(draft, script.createCachedData());
-      fs.renameSync(draft, path.join(cache, id));
+      fs.renameSync(draft, cached);
     }
     fs.writeFileSync(seen, '');
   } catch {

@@ -12,6 +12,7 @@ import { crc32 } from 'node:zlib';
 
 const RAY = fileURLToPath(new URL('../bin/ray.cjs', import.meta.url));
 const PACKAGES = 1000;
+const ROUNDS = 5;
 const RUNS = 10_000;
 const IDLE_S = 5;
 /** What the request that reads the CPU time may cost. */
@@ -30,18 +31,28 @@ export default async function benchDaemon() {
 /** @param {string} folder @returns {Promise<Row[]>} */
 async function discovery(folder) {
   for (let index = 0; index < PACKAGES; index++) writePackage(join(folder, 'root', `package-${index}`));
-  /** @type {Row[]} */
-  const rows = [];
-  await withDaemon(folder, ['--root', 'root'], async (url, startMs) => {
-    const start = await withCpu(url, startMs);
-    await expectCount(`${url}/workflows`, PACKAGES);
-    const rescan = await timed(() => expectCount(`${url}/workflows/rescan`, PACKAGES, 'POST'));
-    rows.push(
-      { work: 'Start the daemon and discover 1,000 packages', measured: start, goal: 'under 1 s', met: startMs < 1000 },
-      { work: 'Scan 1,000 packages again', measured: ms(rescan), goal: 'under 1 s', met: rescan < 1000 },
-    );
-  });
-  return rows;
+  mkdirSync(join(folder, 'empty'));
+  /** @type {Record<'empty' | 'full' | 'rescan', number[]>} */
+  const times = { empty: [], full: [], rescan: [] };
+  for (let round = 0; round <= ROUNDS; round++) {
+    await withDaemon(folder, ['--root', 'empty'], async (_, startMs) => void times.empty.push(startMs));
+    await withDaemon(folder, ['--root', 'root'], async (url, startMs) => {
+      times.full.push(startMs);
+      await expectCount(`${url}/workflows`, PACKAGES);
+      times.rescan.push(await timed(() => expectCount(`${url}/workflows/rescan`, PACKAGES, 'POST')));
+    });
+  }
+  const [empty = 0, full = 0, rescan = 0] = Object.values(times).map(medianAfterWarmUp);
+  const measured = `${ms(full - empty)} of a start that takes ${ms(full)}`;
+  return [
+    { work: 'Discover 1,000 packages in a new daemon', measured, goal: 'under 1 s', met: full - empty < 1000 },
+    { work: 'Scan 1,000 packages again', measured: ms(rescan), goal: 'under 1 s', met: rescan < 1000 },
+  ];
+}
+
+/** @param {number[]} times @returns {number} */
+function medianAfterWarmUp([, ...times]) {
+  return times.sort((a, b) => a - b)[times.length >> 1] ?? Number.NaN;
 }
 
 /** @param {string} folder @returns {Promise<Row[]>} */

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { endTree } from '../../src/process/tree.js';
 
 export const repository = fileURLToPath(new URL('../..', import.meta.url));
 export const rayBin = join(repository, 'bin', 'ray.cjs');
@@ -46,8 +47,11 @@ export class Sandbox {
     mkdirSync(this.home);
     mkdirSync(this.project);
     this.write(files);
-    onTestFinished(() => {
+    onTestFinished(async () => {
+      const orphaning = this.children.size > 0;
       for (const child of this.children) child.kill('SIGKILL');
+      // A killed ray leaves its steps running, and they all have this HOME.
+      if (orphaning) await endTree({ mark: `HOME=${this.home}\0`, leaders: [] });
       rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
     });
   }

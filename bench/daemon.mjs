@@ -75,10 +75,13 @@ async function pausedRuns(folder) {
     times.sort((a, b) => a - b);
     const [median = 0, slow = 0] = [0.5, 0.95].map((share) => times[Math.floor(times.length * share)]);
     // The garbage collector goes on for a while after the last request.
-    await sleep(3 * IDLE_S * 1000);
-    const before = await metric(url, 'ray_cpu_seconds');
-    await sleep(IDLE_S * 1000);
-    const idle = (await metric(url, 'ray_cpu_seconds')) - before;
+    const spells = [];
+    for (let round = 0; round <= ROUNDS; round++) {
+      const before = await metric(url, 'ray_cpu_seconds');
+      await sleep(IDLE_S * 1000);
+      spells.push((await metric(url, 'ray_cpu_seconds')) - before);
+    }
+    const idle = medianAfterWarmUp(spells);
     rows.push(
       { work: 'Start the daemon with 10,000 paused runs', measured: start, goal: 'under 3 s', met: startMs < 3000 },
       {

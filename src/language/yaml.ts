@@ -1,5 +1,6 @@
 import type * as Yaml from 'yaml';
 import { messageOf } from './error.js';
+import { readPlainYaml } from './plain-yaml.js';
 import type { Problem } from './tag.js';
 
 export type YamlPath = (string | number)[];
@@ -23,6 +24,10 @@ let library: typeof Yaml | undefined;
 
 /** Reads YAML that someone else wrote. Whatever is wrong comes back as problems. */
 export function parseYaml(text: string): ParsedYaml {
+  return readPlainYaml(text, parseAnyYaml) ?? parseAnyYaml(text);
+}
+
+export function parseAnyYaml(text: string): ParsedYaml {
   // Bundled, a require is evaluated on first use, so a workflow with no YAML never pays for the parser.
   // Each further one would copy all of its exports again.
   library ??= require('yaml') as typeof Yaml;

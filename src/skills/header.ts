@@ -1,8 +1,7 @@
 import * as z from 'zod/mini';
 import { parseDuration } from '../language/duration.js';
 import { booleanField, listField, numberField, textField } from '../language/fields.js';
-import { splitFrontmatter } from '../language/frontmatter.js';
-import { type Header, readPlainHeader } from './plain-header.js';
+import { type Frontmatter, splitFrontmatter } from '../language/frontmatter.js';
 
 const COOLDOWN = 'must be a time such as 90m, 6h or 2d, or a number of minutes';
 
@@ -97,8 +96,8 @@ export function readSkillText(source: string, label: () => string): SkillText {
 }
 
 /** Other tools take a line of prose as it stands, so published skills are full of `description: Use when: x`. */
-function splitLeniently(source: string): { header: Header; mended: { key: string; line: number }[] } {
-  const header = readPlainHeader(source) ?? splitFrontmatter(source);
+function splitLeniently(source: string): { header: Frontmatter; mended: { key: string; line: number }[] } {
+  const header = splitFrontmatter(source);
   if (header.problems.length === 0) return { header, mended: [] };
   const end = Math.max(0, source.indexOf('\n---'));
   const mended: { key: string; line: number }[] = [];
@@ -115,7 +114,7 @@ function splitLeniently(source: string): { header: Header; mended: { key: string
 }
 
 /** A number keeps its spelling: version 1.10 is not 1.1. */
-function asWritten(header: Header, key: string, value: unknown): unknown {
+function asWritten(header: Frontmatter, key: string, value: unknown): unknown {
   const spell = (item: unknown, ...path: number[]): unknown =>
     typeof item === 'number' ? (header.textOf([key, ...path]) ?? String(item)) : item;
   return Array.isArray(value) ? value.map((item, index) => spell(item, index)) : spell(value);

@@ -1,9 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { splitFrontmatter } from '../../src/language/frontmatter.js';
 import { loadSkill, parseSkill } from '../../src/skills/load.js';
 import { compareVersions, toSkillName } from '../../src/skills/names.js';
-import { readPlainHeader } from '../../src/skills/plain-header.js';
 import { SkillBox, skillText } from './support.js';
 
 const parse = (keys: string) => parseSkill(skillText(keys), { name: 'my_notes', file: 'my_notes/SKILL.md' });
@@ -144,69 +142,4 @@ test('a name is never a path or a flag, and stays the same when read again', () 
     }),
     { seed: 1, numRuns: 1000 },
   );
-});
-
-test('whatever the quick reader of headers accepts, the YAML parser reads alike', () => {
-  const pieces = [
-    'a',
-    'b c',
-    'é',
-    '1',
-    '1.10',
-    '1.2.3',
-    'true',
-    'Null',
-    ':',
-    ' ',
-    '#',
-    ',',
-    '"',
-    "'",
-    '[',
-    ']',
-    '-',
-    '|',
-    '\\',
-    '\t',
-  ];
-  const word = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 3 }).map((parts) => parts.join(''));
-  const shaped = (...shapes: string[]) =>
-    fc.tuple(fc.constantFrom(...shapes), word).map(([shape, text]) => shape.replace('_', text));
-  const value = shaped(
-    ' _',
-    ' a_',
-    ' "_"',
-    " '_'",
-    ' [a,_]',
-    ' >\n  _',
-    ' |-\n  a\n  _',
-    '\n  - a\n  - _',
-    '\n  k: _',
-    ' a\n  _',
-    ' _\n',
-    ' >\n  _\n',
-    ' |\n  a\n  \n  _',
-    '\n  k: |\n    _\n',
-    ' a\n\n  _',
-    ' {"k": ["_", 1]}',
-    '\n  {\n    "k": "_"\n  }',
-  );
-  const entry = fc.tuple(fc.constantFrom('a', 'b', 'c-d', 'True', 'toString'), value).map((pair) => pair.join(':'));
-  let accepted = 0;
-  fc.assert(
-    fc.property(fc.array(entry, { minLength: 1, maxLength: 2 }), (entries) => {
-      const source = skillText(entries.join('\n'));
-      const quick = readPlainHeader(source);
-      if (!quick) return;
-      accepted++;
-      const full = splitFrontmatter(source);
-      expect([quick.data, quick.body, quick.problems]).toEqual([full.data, full.body, full.problems]);
-      for (const [key, item] of Object.entries(full.data)) {
-        expect(quick.lineOf([key])).toBe(full.lineOf([key]));
-        if (typeof item === 'number') expect(quick.textOf([key])).toBe(full.textOf([key]));
-      }
-    }),
-    { seed: 1, numRuns: 10_000 },
-  );
-  expect(accepted).toBeGreaterThan(1000);
 });

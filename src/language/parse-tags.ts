@@ -8,12 +8,10 @@ import {
   LONGEST_NAME,
   type Place,
 } from './opening-tag.js';
-import { createPrintReader } from './prints.js';
 import { TAG_NAMES, type Tag } from './tag.js';
 
 export interface ParsedTags {
   tags: (Tag & { offset: number })[];
-  prints: string[];
   /** What is wrong with each kind of tag that was attempted and cannot be read. A mention in prose is no attempt. */
   malformed: string[];
 }
@@ -31,20 +29,13 @@ const TOO_MANY: string = `the output passes the limit of ${MAX_TAGS} tags. Write
 const NAMES: string = TAG_NAMES.join('|');
 const MENTION: RegExp = new RegExp(`<(?:${NAMES})(?:\\s*/?>|\\s+[^\\s=<>]+\\s*=)|</(?:${NAMES})>`);
 
-/** Finds the tags in any text, in time proportional to its length. */
-export function parseTags(text: string): ParsedTags {
-  const { tags, malformed } = findTags(text);
-  const prints: string[] = [];
-  if (text.indexOf('<print') >= 0) createPrintReader((print) => prints.push(print))(text);
-  return { tags, prints, malformed };
-}
-
 /** Whether a state's own text speaks of a transition tag, which keeps it out of numbered order. */
 export function mentionsTag(text: string): boolean {
   return MENTION.test(text);
 }
 
-function findTags(text: string): Omit<ParsedTags, 'prints'> {
+/** Finds the transition tags in any text, in time proportional to its length. Prints are read as they arrive. */
+export function parseTags(text: string): ParsedTags {
   const tags: ParsedTags['tags'] = [];
   const neverClosed = new Set<ElementName>();
   const failed = new Map<ElementName, { fault: string; deliberate: boolean }>();

@@ -2,26 +2,26 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { mentionsTag, parseTags } from '../../src/language/parse-tags.js';
 import { TAG_NAMES } from '../../src/language/tag.js';
-import { SEEDED, tagSoup } from './texts.js';
+import { printsOf, SEEDED, tagSoup } from './texts.js';
 
 const found = (text) => parseTags(text).tags.map(({ name, body }) => `${name}:${body}`);
 
 test.each(TAG_NAMES)('finds <%s> anywhere in the text', (name) => {
-  expect(parseTags(`a < b <${name}>X</${name}> after`)).toEqual({
+  const text = `a < b <${name}>X</${name}> after`;
+  expect(printsOf([text])).toEqual([]);
+  expect(parseTags(text)).toEqual({
     tags: [{ name, attributes: {}, body: 'X', offset: 6 }],
-    prints: [],
     malformed: [],
   });
 });
 
 test('attributes take either quote, and may hold >, tags and line breaks', () => {
-  const { tags, prints } = parseTags(
-    `<goto\r\n input="a > 'b'\n<print>p</print>" x = '<result>"</result>' e="" >A</goto>`,
-  );
+  const text = `<goto\r\n input="a > 'b'\n<print>p</print>" x = '<result>"</result>' e="" >A</goto>`;
+  const { tags } = parseTags(text);
   expect(tags.map((tag) => tag.attributes)).toEqual([
     { input: "a > 'b'\n<print>p</print>", x: '<result>"</result>', e: '' },
   ]);
-  expect(prints).toEqual([]);
+  expect(printsOf([text])).toEqual([]);
 });
 
 test('an attribute may have any name', () => {
@@ -130,6 +130,8 @@ describe('work', () => {
   });
 
   test('an output at the size limit does not overflow a stack', () => {
-    expect(parseTags(`<goto input="${'x'.repeat(16 * 2 ** 20)}">A</goto><print>p</print>`).prints).toEqual(['p']);
+    const text = `<goto input="${'x'.repeat(16 * 2 ** 20)}">A</goto><print>p</print>`;
+    expect(parseTags(text).tags).toHaveLength(1);
+    expect(printsOf([text])).toEqual(['p']);
   });
 });

@@ -1,15 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseTags } from '../../src/language/parse-tags.js';
-import { createPrintReader } from '../../src/language/prints.js';
-import { SEEDED, tagSoup } from './texts.js';
-
-function printsOf(chunks) {
-  const prints = [];
-  const read = createPrintReader((text) => prints.push(text));
-  for (const chunk of chunks) read(chunk);
-  return prints;
-}
+import { printsOf, SEEDED, tagSoup } from './texts.js';
 
 test.each([
   ['a<print>one</print>b<print> two\n</print>', ['one', ' two\n']],
@@ -35,8 +26,8 @@ test('chunking does not matter', () => {
     fc.property(tagSoup, fc.array(fc.nat(300), { size: 'medium' }), (text, cuts) => {
       const edges = [0, ...cuts.toSorted((a, b) => a - b)];
       const chunks = edges.map((start, index) => text.slice(start, edges[index + 1]));
-      expect(printsOf(chunks)).toEqual(parseTags(text).prints);
-      expect(printsOf(text.split(''))).toEqual(parseTags(text).prints);
+      expect(printsOf(chunks)).toEqual(printsOf([text]));
+      expect(printsOf(text.split(''))).toEqual(printsOf([text]));
     }),
     SEEDED,
   );

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { createPrintReader } from '../../src/language/prints.js';
 
 const PIECES = [
   ...['<goto>', '</goto>', '<goto ', '<result>', '</result>', '<ask>', '<ask ', '</ask>', '<print>', '</print>'],
@@ -12,3 +13,10 @@ export const tagSoup = fc
   .map((parts) => parts.join(''));
 
 export const SEEDED = { seed: 5, numRuns: 2000 };
+
+export function printsOf(chunks) {
+  const prints = [];
+  const read = createPrintReader((text) => prints.push(text));
+  for (const chunk of chunks) read(chunk);
+  return prints;
+}

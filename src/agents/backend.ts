@@ -69,8 +69,6 @@ export interface Backend {
   readonly takesTools: boolean;
   /** Whether a turn leaves a checkpoint. Without one, a reminder has to repeat the task. */
   readonly keepsConversation: boolean;
-  /** Whether a turn that succeeds has a `costUsd`. */
-  readonly reportsCost?: boolean;
   /** What is wrong with the manifest's `backend.options`, if anything. */
   checkOptions(options: Record<string, unknown>): string | undefined;
   /** Never rejects. */

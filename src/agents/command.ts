@@ -10,7 +10,6 @@ export const command: Backend = {
   name: 'command',
   takesTools: false,
   keepsConversation: false,
-  reportsCost: false,
   checkOptions: check,
   runTurn,
   exportConversations: async (checkpoints: Checkpoint[]): Promise<Checkpoint[]> => checkpoints,

@@ -11,7 +11,6 @@ export interface AgentCli<Event> {
   /** Its name in messages. */
   title: string;
   takesTools: boolean;
-  reportsCost: boolean;
   options: OptionKinds;
   conversations: Conversations;
   /** Matches the start of a line that only repeats others. */

@@ -37,7 +37,6 @@ export const codex: Backend = backendOf<CodexEvent>({
   name: 'codex',
   title: TITLE,
   takesTools: true,
-  reportsCost: false,
   options: { args: 'list' },
   conversations,
   invoke,

@@ -14,7 +14,6 @@ export const pi: Backend = backendOf<PiEvent>({
   name: 'pi',
   title: 'pi',
   takesTools: false,
-  reportsCost: true,
   options: {
     provider: 'text',
     thinking: 'text',

@@ -1,7 +1,8 @@
 import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { draftOf } from '../language/draft.js';
 import { messageOf, RayError } from '../language/error.js';
-import { draftOf, isDirectory, statOf } from '../workflow/files.js';
+import { isDirectory, statOf } from '../workflow/files.js';
 import { renderTemplate, type Template } from './templates.js';
 
 export interface NewOptions {

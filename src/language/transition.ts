@@ -1,5 +1,6 @@
 import { copyAttributes, fillIn, implicitTag, matchingEntries } from './allowed.js';
 import { checkTag, forkVariables, hasTarget, isFork } from './check-tag.js';
+import { clip } from './clip.js';
 import { parseTags } from './parse-tags.js';
 import { sameTarget } from './state-names.js';
 import type { AllowedTransition, Tag, Transition } from './tag.js';
@@ -95,10 +96,6 @@ function brief({ name, attributes, body }: Tag): string {
   const shown = ['return', 'next', 'timeout_next'].filter((key) => attributes[key]);
   const opening = [name, ...shown.map((key) => `${key}="${clip(attributes[key] ?? '')}"`)].join(' ');
   return `<${opening}>${hasTarget(name) || name === 'result' ? clip(body.trim()) : '…'}</${name}>`;
-}
-
-function clip(text: string): string {
-  return text.length > 80 ? `${text.slice(0, 80)}…` : text;
 }
 
 function bad(problem: string): Bad {

@@ -1,9 +1,10 @@
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import { closeSync, existsSync, fsyncSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { draftOf } from '../language/draft.js';
 import { RayError } from '../language/error.js';
 import { type BlobRef, type Blobs, INLINE_BYTES, type Text } from '../machine/text.js';
-import { draftOf, flushFolder, makeFolder, PRIVATE_FILE, removeFile, unlessMissing } from './files.js';
+import { flushFolder, makeFolder, PRIVATE_FILE, removeFile, unlessMissing } from './files.js';
 
 /** Large texts and files, each named by its SHA-256 and on disk before any event refers to it. */
 export class BlobFolder implements Blobs {
@@ -21,7 +22,7 @@ export class BlobFolder implements Blobs {
     if (typeof text === 'string') return text;
     const path = this.pathOf(text);
     const bytes = unlessMissing(() => readFileSync(path));
-    if (bytes && createHash('sha256').update(bytes).digest('hex') === text.sha256) return bytes.toString();
+    if (bytes && hash('sha256', bytes) === text.sha256) return bytes.toString();
     throw new RayError(
       'damaged',
       `${path} is ${bytes ? 'changed' : 'missing'}, and the run needs it. Restore it from a backup.`,
@@ -56,17 +57,17 @@ export class BlobFolder implements Blobs {
 }
 
 function writeAndHash(path: string, chunks: Iterable<Uint8Array | string>): BlobRef {
-  const hash = createHash('sha256');
+  const sum = createHash('sha256');
   const fd = openSync(path, 'w', PRIVATE_FILE);
   try {
     let size = 0;
     for (const chunk of chunks) {
       writeFileSync(fd, chunk);
-      hash.update(chunk);
+      sum.update(chunk);
       size += Buffer.byteLength(chunk);
     }
     fsyncSync(fd);
-    return { sha256: hash.digest('hex'), size };
+    return { sha256: sum.digest('hex'), size };
   } finally {
     closeSync(fd);
   }

@@ -11,19 +11,15 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { draftOf } from '../language/draft.js';
 import { hasCode } from '../language/error.js';
 
 export const PRIVATE_FILE = 0o600;
 
-let drafts = 0;
+export { draftOf };
 
 export function makeFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
-}
-
-/** A name beside `path` that no other writer uses. */
-export function draftOf(path: string): string {
-  return `${path}.${process.pid}-${Math.random().toString(36).slice(2, 8)}${drafts++}.draft`;
 }
 
 /** Readers see the old content or the new, never a part. With `flush` that also holds after a power cut. */

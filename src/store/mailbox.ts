@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { draftOf } from '../language/draft.js';
 import type { Verdict } from '../machine/ask.js';
 import type { Request } from '../machine/decide.js';
-import { draftOf, listFolder, makeFolder, readIfThere, removeFile, replaceFile } from './files.js';
+import { listFolder, makeFolder, readIfThere, removeFile, replaceFile } from './files.js';
 
 /** A request on its way to the owner of a run. It counts for nothing until the reply comes. */
 export interface Letter {

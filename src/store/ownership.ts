@@ -1,7 +1,8 @@
 import { appendFileSync, linkSync, statSync, truncateSync, utimes, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { draftOf } from '../language/draft.js';
 import { hasCode } from '../language/error.js';
-import { draftOf, listFolder, makeFolder, PRIVATE_FILE, readIfThere, removeFile, unlessMissing } from './files.js';
+import { listFolder, makeFolder, PRIVATE_FILE, readIfThere, removeFile, unlessMissing } from './files.js';
 
 const HEARTBEAT_MS = 5000;
 /** An owner on another host or in another container is taken for dead after this long without a heartbeat. */

@@ -1,9 +1,10 @@
 import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { draftOf } from '../language/draft.js';
 import { RayError } from '../language/error.js';
 import type { JournalEntry } from '../machine/events.js';
 import { BlobFolder } from './blobs.js';
-import { draftOf, flushFolder, listFolder, makeFolder, PRIVATE_FILE, removeFile } from './files.js';
+import { flushFolder, listFolder, makeFolder, PRIVATE_FILE, removeFile } from './files.js';
 import { encodeLine } from './journal-line.js';
 import { JOURNAL } from './load.js';
 

@@ -1,9 +1,10 @@
-import { createHash } from 'node:crypto';
-import { createReadStream, mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { draftOf } from '../language/draft.js';
 import { hasCode, RayError } from '../language/error.js';
 import { MAX_ZIP_BYTES, MIB } from '../language/limits.js';
-import { draftOf, isDirectory, sizeText, stampOf, statOf, unreadable } from './files.js';
+import { isDirectory, sizeText, stampOf, statOf, unreadable } from './files.js';
+import { hashFile } from './hash-file.js';
 import { hashInName } from './specifier.js';
 
 /** What a zip may hold, and room for its index. */
@@ -71,11 +72,7 @@ async function hashOf(file: string, label: string): Promise<string> {
   if ((statOf(file)?.size ?? 0) > MAX_PACKED_BYTES) {
     throw new RayError('limit', `${label}: larger than the limit of ${sizeText(MAX_ZIP_BYTES)} for a workflow.`);
   }
-  const hash = createHash('sha256');
-  try {
-    for await (const chunk of createReadStream(file)) hash.update(chunk);
-  } catch (error) {
+  return hashFile(file).catch((error: unknown) => {
     throw unreadable(label, error);
-  }
-  return hash.digest('hex');
+  });
 }

@@ -1,8 +1,9 @@
 import { chmodSync, copyFileSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
+import { draftOf } from '../language/draft.js';
 import { messageOf, RayError } from '../language/error.js';
 import { FileCollector } from './collect-files.js';
-import { draftOf, isDirectory, isFile, isInside, shortPath, statOf } from './files.js';
+import { isDirectory, isFile, isInside, shortPath, statOf } from './files.js';
 import { follow, type Reference, referencesOf, type Unresolved, unresolved } from './references.js';
 import type { Entry, Resolver, Scope } from './scope.js';
 import { isSkill, isUrl, parseUrl, stemOfLocation, unescapeUrl, zipSplits } from './specifier.js';

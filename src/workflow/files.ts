@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import { decodeSource } from '../language/decode.js';
+import { draftOf } from '../language/draft.js';
 import { hasCode, messageOf, RayError } from '../language/error.js';
 import { MAX_FILE_BYTES, MIB } from '../language/limits.js';
 
@@ -66,11 +67,6 @@ export function whileUnchanged<T>(path: string, compute: () => T): () => T {
     if (!known || stamp === undefined || stamp !== known.stamp) known = { stamp, value: compute() };
     return known.value;
   };
-}
-
-/** A name beside `path` for work that is renamed into place once it is whole. */
-export function draftOf(path: string): string {
-  return `${path}.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
 }
 
 export function writeWhole(path: string, content: string): void {

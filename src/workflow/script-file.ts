@@ -30,7 +30,7 @@ export function posingAs(original: string, text: string): string {
 /** Writes `text` as its interpreter wants it, under a name that its content decides. */
 export function writeCleanCopy(cacheDir: string, state: string, text: string): string {
   // Loading the crypto module takes time that most runs can save.
-  const hash = process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex');
+  const hash = process.getBuiltinModule('node:crypto').hash('sha256', text);
   const path = join(cacheDir, 'scripts', hash.slice(0, 32), state);
   if (!isFile(path)) writeWhole(path, encode(state, text));
   return path;

@@ -5,9 +5,10 @@ import { pipeline } from 'node:stream/promises';
 import { crc32 } from 'node:zlib';
 import { openPromise, type ZipFile } from 'yauzl';
 import { ZipFile as ZipWriter } from 'yazl';
+import { draftOf } from '../language/draft.js';
 import { hasCode, messageOf, RayError } from '../language/error.js';
 import { MAX_ZIP_BYTES, MAX_ZIP_ENTRIES } from '../language/limits.js';
-import { draftOf, isDirectory, shortPath, statOf } from './files.js';
+import { isDirectory, shortPath, statOf } from './files.js';
 import { listMembers, type Member, refusal, type ZipLimits } from './zip-entries.js';
 
 export type ZipSource = { name: string; executable?: boolean } & ({ path: string } | { content: string | Uint8Array });

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { clip } from '../../language/clip.js';
 import type { YamlPath } from '../../language/yaml.js';
 import { MAIN } from '../../machine/run.js';
 import type { Report } from '../../runner/views/report.js';
@@ -45,7 +46,9 @@ function judgePath(
   const at = (index: number, message: string): string[] => [test.at(['expect', 'path', agentId, index], message)];
   if (visits.length === 0 && items.length > 0 && agentId !== MAIN) {
     const agents = trace.sortedPaths().map(([id]) => id);
-    return cutShort ? [] : at(0, `the run had no agent ${agentId}. Its agents: ${clip(agents.join(', '))}.`);
+    return cutShort
+      ? []
+      : at(0, `the run had no agent ${agentId}. Its agents: ${clip(agents.join(', '), SHOWN_LENGTH)}.`);
   }
   for (let index = 0; index < Math.max(items.length, visits.length); index += 1) {
     const [item, visit] = [items[index], visits[index]];
@@ -138,9 +141,5 @@ function lastSteps(visits: Visit[]): string {
 }
 
 function quote(text: string): string {
-  return JSON.stringify(clip(text));
-}
-
-function clip(text: string): string {
-  return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
+  return JSON.stringify(clip(text, SHOWN_LENGTH));
 }

@@ -1,9 +1,10 @@
 import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { draftOf } from '../../language/draft.js';
 import { RayError } from '../../language/error.js';
 import { MAX_ZIP_BYTES, MAX_ZIP_ENTRIES } from '../../language/limits.js';
 import { hashOf } from '../../steps/paths.js';
-import { draftOf, isFile, shortPath, sizeText, statOf } from '../../workflow/files.js';
+import { isFile, shortPath, sizeText, statOf } from '../../workflow/files.js';
 import type { Unresolved } from '../../workflow/references.js';
 import type { Entry, Resolver } from '../../workflow/scope.js';
 import { writeZip, type ZipSource } from '../../workflow/zip.js';

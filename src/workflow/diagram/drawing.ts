@@ -1,4 +1,5 @@
 import { isFork } from '../../language/check-tag.js';
+import { clip } from '../../language/clip.js';
 import type { Edge, Graph } from '../graph.js';
 
 export type BoxKind = 'start' | 'end' | 'prompt' | 'script' | 'ask' | 'workflow' | 'missing' | 'unknown';
@@ -32,13 +33,13 @@ export function draw({ scope, nodes }: Graph, entry: string | undefined): Drawin
   const boxes = new Map<string, Box>();
   const arrows = new Map<string, Arrow>();
   const box = (kind: BoxKind, label: string, key: string = label, source?: string): string => {
-    const found = boxes.get(`${kind} ${key}`) ?? { id: `n${boxes.size}`, kind, label: clip(label), source };
+    const found = boxes.get(`${kind} ${key}`) ?? { id: `n${boxes.size}`, kind, label: oneLine(label), source };
     boxes.set(`${kind} ${key}`, found);
     return found.id;
   };
   const state = (name: string): string => box(nodes.get(name)?.kind ?? 'missing', name, name, nodes.get(name)?.body);
   const arrow = (from: string, to: string, label: string, dashed: boolean = false): void => {
-    arrows.set(`${from} ${to} ${label}`, { from, to, label: clip(label), dashed });
+    arrows.set(`${from} ${to} ${label}`, { from, to, label: oneLine(label), dashed });
   };
 
   if (entry) arrow(box('start', 'start'), state(entry), '');
@@ -79,7 +80,6 @@ function isDashed({ tag, role }: Edge): boolean {
   return role === 'return' || (isFork(tag) && role !== 'next');
 }
 
-function clip(label: string): string {
-  const chars = [...label.slice(0, 4 * MAX_LABEL).replace(/[\s\p{Cc}]+/gu, ' ')];
-  return chars.length > MAX_LABEL ? `${chars.slice(0, MAX_LABEL - 1).join('')}…` : chars.join('');
+function oneLine(label: string): string {
+  return clip(label.slice(0, 4 * MAX_LABEL).replace(/[\s\p{Cc}]+/gu, ' '), MAX_LABEL);
 }

@@ -1,8 +1,9 @@
 import { appendFileSync } from 'node:fs';
 import type { Command } from 'commander';
+import { decodeText } from '../../language/decode.js';
 import { RayError } from '../../language/error.js';
 import { TAG_NAMES, type Tag } from '../../language/tag.js';
-import { readTextFile } from '../run/input.js';
+import { readBytes } from '../read-bytes.js';
 
 const HELP: string = `
 Whatever follows TAG is taken as it is, so a BODY or VALUE may begin with a dash.
@@ -40,8 +41,8 @@ async function emit(given: string, words: string[]): Promise<void> {
         `emit: expected --ATTRIBUTE VALUE, not ${JSON.stringify(flag)}. Put the body first, in quotes.`,
       );
     }
-    if (flag === '--body-file') body = await readTextFile(value);
-    else if (flag === '--input-file') attributes.set('input', await readTextFile(value));
+    if (flag === '--body-file') body = decodeText(await readBytes(value));
+    else if (flag === '--input-file') attributes.set('input', decodeText(await readBytes(value)));
     else attributes.set(flag.slice(2).replaceAll('-', '_'), value);
   }
   const tag: Tag = { name, attributes: Object.fromEntries(attributes), body: name === 'result' ? body : body.trim() };

@@ -1,42 +1,19 @@
-import { createReadStream, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { decodeText } from '../../language/decode.js';
-import { messageOf, RayError } from '../../language/error.js';
-import { MAX_TEXT_BYTES } from '../../language/limits.js';
 import type { Attachment } from '../../runner/uploads.js';
+import { nameOf, readBytes } from '../read-bytes.js';
+import type { RunFlags } from './flags.js';
+import { checkUnaltered, decodeUnaltered } from './unaltered.js';
 
-export async function readInput({
-  input,
-  inputFile,
-  inputEnv,
-}: {
-  input?: string;
-  inputFile?: string;
-  inputEnv?: string;
-}): Promise<string | undefined> {
-  if (inputEnv !== undefined) return Object.hasOwn(process.env, inputEnv) ? process.env[inputEnv] : undefined;
-  return inputFile === undefined ? input : readTextFile(inputFile);
-}
-
-/** A file, or stdin for `-`. It stops reading at the limit, so that an endless one is refused too. */
-export async function readTextFile(path: string): Promise<string> {
-  const name = path === '-' ? 'stdin' : path;
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
-      size += chunk.length;
-      if (size > MAX_TEXT_BYTES) break;
-      chunks.push(chunk);
-    }
-  } catch (error) {
-    throw new RayError('usage', `cannot read ${name}: ${messageOf(error)}. Check the path.`);
+export async function readInput({ input, inputFile, inputEnv }: RunFlags): Promise<string | undefined> {
+  if (inputEnv !== undefined) {
+    const text = Object.hasOwn(process.env, inputEnv) ? process.env[inputEnv] : undefined;
+    checkUnaltered(text, inputEnv, 'environ');
+    return text;
   }
-  if (size <= MAX_TEXT_BYTES) return decodeText(Buffer.concat(chunks));
-  throw new RayError(
-    'limit',
-    `${name} is past the limit of 16 MiB for an input or answer. Give its path as the input instead.`,
-  );
+  if (inputFile !== undefined) return decodeUnaltered(await readBytes(inputFile), nameOf(inputFile));
+  checkUnaltered(input, '--input', 'cmdline');
+  return input;
 }
 
 /** `[SLOT=]FILE`. A file with `=` in its own name is not split. */

@@ -1,0 +1,32 @@
+// An answer cannot be taken back, so bytes that are not text are refused, where a lenient decoder would put U+FFFD.
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { RayError } from '../../language/error.js';
+import { unlessMissing } from '../../store/files.js';
+
+/** UTF-8, or what the byte-order mark says. The mark is dropped. */
+export function decodeUnaltered(bytes: Uint8Array, name: string): string {
+  const encoding = getBOMEncoding(bytes) ?? 'utf-8';
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  try {
+    return decoder.decode(bytes);
+  } catch {
+    throw notText(name, encoding);
+  }
+}
+
+/** Node has decoded arguments and variables already. Only Linux still shows the bytes, in `/proc/self/`. */
+export function checkUnaltered(text: string | undefined, name: string, source: 'cmdline' | 'environ'): void {
+  if (!text?.includes('\ufffd')) return;
+  const bytes = unlessMissing(() => readFileSync(`/proc/self/${source}`));
+  if (bytes && !isUtf8(bytes) && !bytes.includes(text)) throw notText(name, 'utf-8');
+}
+
+function notText(name: string, encoding: string): RayError {
+  const cause = `${name} is not valid ${encoding.toUpperCase()}, so its text would be altered`;
+  return new RayError(
+    'usage',
+    `${cause}. Nothing was changed. Save it as UTF-8, or convert it with iconv, and try again.`,
+  );
+}

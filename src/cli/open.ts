@@ -4,8 +4,10 @@ import type { Command } from 'commander';
 import { RayError } from '../language/error.js';
 import { loadConfig } from '../runner/config.js';
 import { Ray } from '../runner/ray.js';
+import { listFolder } from '../store/files.js';
 import { findPlaces, type Places } from '../store/places.js';
-import { say } from './output.js';
+import { Store } from '../store/store.js';
+import { warn } from './output.js';
 
 export interface StoreFlags {
   stateDir?: string;
@@ -19,20 +21,21 @@ export function withStoreFlags(command: Command): Command {
     .option('--temporal <address>', 'use the cluster of this Temporal server (or RAYMOND_TEMPORAL)');
 }
 
-/** Calls `use` with the engine that the flags choose, and closes it afterwards. */
-export async function withRay<Result>(flags: StoreFlags, use: (ray: Ray) => Promise<Result>): Promise<Result> {
+/** Calls `use` with the engine that the flags choose, and closes it afterwards. `runId` is the one run it is about. */
+export async function withRay<Result>(
+  flags: StoreFlags,
+  use: (ray: Ray) => Promise<Result>,
+  runId?: string,
+): Promise<Result> {
   const places = findPlaces(flags.stateDir);
-  const onWarning = (message: string): void => say(`ray: ${message}`);
-  const address = await temporalAddress(flags, places);
-  const engine = address
-    ? await (await import('../cluster/open.js')).openCluster(address, places, onWarning)
-    : undefined;
-  const ray = new Ray({ stateDir: flags.stateDir, engine, via: 'cli', onWarning });
+  const address = await temporalAddress(flags, places).catch((error) => withoutConfig(error, places, runId));
+  const engine = address ? await (await import('../cluster/open.js')).openCluster(address, places, warn) : undefined;
+  const ray = new Ray({ stateDir: flags.stateDir, engine, via: 'cli', onWarning: warn });
   try {
     return await use(ray);
   } catch (error) {
     const lost = error instanceof RayError && error.message.startsWith('no run named');
-    if (!lost || engine || !existsSync(join(places.state, 'cluster'))) throw error;
+    if (!lost || engine || !existsSync(clustersIn(places))) throw error;
     throw new RayError(error.code, `${error.message} For a run on a cluster, add --temporal ADDRESS.`);
   } finally {
     await ray.engine.close();
@@ -42,4 +45,22 @@ export async function withRay<Result>(flags: StoreFlags, use: (ray: Ray) => Prom
 /** The flag beats the variable, which beats the config. An empty one chooses this machine. */
 export async function temporalAddress({ temporal }: StoreFlags, places: Places): Promise<string | undefined> {
   return temporal ?? process.env.RAYMOND_TEMPORAL ?? (await loadConfig(process.cwd(), places)).config.temporal;
+}
+
+/** A run has its own settings, so all that a broken config hides is whether it is a cluster's. Its folder tells that. */
+function withoutConfig(error: unknown, places: Places, runId: string | undefined): undefined {
+  if (runId === undefined || !(error instanceof RayError)) throw error;
+  const clusters = listFolder(clustersIn(places)).map((namespace) => join(clustersIn(places), namespace));
+  const holds = (stateDir: string): boolean => new Store(stateDir).has(runId);
+  if (!holds(places.state) || clusters.some(holds)) {
+    const cause = `The config may name the cluster of run ${runId}, so nothing was changed and no answer was taken.`;
+    throw new RayError(error.code, `${error.message}\n${cause} Mend it or add --temporal ADDRESS, and try again.`);
+  }
+  const effect =
+    'Until it is mended, a run that reads it sends no notification, and fails at a step that uses a skill.';
+  warn(`${error.message}\nRun ${runId} has its own settings, so this command goes on without the config. ${effect}`);
+}
+
+function clustersIn({ state }: Places): string {
+  return join(state, 'cluster');
 }

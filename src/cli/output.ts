@@ -12,6 +12,11 @@ export function say(text: string): void {
   process.stderr.write(`${inert(text)}\n`);
 }
 
+/** A message in ray's own name, as against progress. */
+export function warn(message: string): void {
+  say(`ray: ${message}`);
+}
+
 /** Text from a model, a script or a user, without the control characters that would drive a terminal. */
 export function inert(text: string): string {
   return text.replace(/\r\n/g, '\n').replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');

@@ -9,7 +9,7 @@ export function define(command: Command): void {
     .option('--json', 'print each ask in full')
     .addHelpText('after', '\nExample:\n  ray asks --json | jq -r ".[].prompt"')
     .action(async (runId: string | undefined, flags: StoreFlags & { json?: boolean }) => {
-      const asks = await withRay(flags, (ray) => ray.asks(runId));
+      const asks = await withRay(flags, (ray) => ray.asks(runId), runId);
       if (flags.json) printJson(asks);
       else printTable(asks.map((ask) => [ask.run_id, ask.ask_id, ask.created_at, askText(ask, 100)]));
     });

@@ -8,7 +8,7 @@ export function define(command: Command): void {
     .option('--json', 'print the outcome')
     .addHelpText('after', '\nExample:\n  ray cancel vendor-approval-a1b2c3')
     .action(async (runId: string, flags: StoreFlags & { json?: boolean }) => {
-      await withRay(flags, (ray) => ray.cancel(runId));
+      await withRay(flags, (ray) => ray.cancel(runId), runId);
       if (flags.json) printJson({ run_id: runId, status: 'cancelled' });
       else say(`ray: cancelled ${runId}`);
     });

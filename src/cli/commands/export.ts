@@ -15,10 +15,7 @@ export function define(command: Command): void {
       const file = resolve(flags.output ?? `${runId}.zip`);
       if (existsSync(file) && !flags.force)
         throw new RayError('conflict', `${file} already exists. Add --force to replace it.`);
-      const { status } = await withRay(flags, async (ray) => {
-        await ray.export(runId, file);
-        return ray.inspect(runId);
-      });
+      const { status } = await withRay(flags, (ray) => ray.export(runId, file).then(() => ray.inspect(runId)), runId);
       print(file);
       if (status === 'completed' || status === 'cancelled') return;
       say(`ray: this copy can still go on too. Once the other is imported, end it with: ray cancel ${runId}`);

@@ -9,7 +9,7 @@ export function define(command: Command): void {
     .option('--json', 'print outputs, questions and answers too')
     .addHelpText('after', '\nExample:\n  ray history vendor-approval-a1b2c3')
     .action(async (runId: string, flags: StoreFlags & { json?: boolean }) => {
-      const items = await withRay(flags, (ray) => ray.history(runId));
+      const items = await withRay(flags, (ray) => ray.history(runId), runId);
       if (flags.json) printJson(items);
       else printTable(items.map(rowOf));
     });

@@ -20,7 +20,7 @@ export function define(command: Command): void {
       const to = point ?? flags.to;
       if (to === undefined)
         throw new RayError('usage', `name the step or ask to go back to. "ray history ${runId}" lists them.`);
-      const newId = await withRay(flags, (ray) => ray.rewind(runId, to));
+      const newId = await withRay(flags, (ray) => ray.rewind(runId, to), runId);
       if (flags.json) printJson({ run_id: newId, rewound_from: runId });
       else print(newId);
       say(`To go on: ray --resume ${newId}`);

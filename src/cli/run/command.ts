@@ -45,8 +45,8 @@ async function run(workflow: string | undefined, flags: RunFlags): Promise<void>
     say('ray: every setting in it is commented out. Remove the "#" from those you want.');
   } else if (looks) {
     const { showRuns } = await import('./listing.js');
-    await withRay(flags, (ray) => showRuns(ray, flags));
-  } else await withRay(flags, (ray) => drive(ray, workflow, flags));
+    await withRay(flags, (ray) => showRuns(ray, flags), flags.status);
+  } else await withRay(flags, (ray) => drive(ray, workflow, flags), flags.resume);
 }
 
 function listCommands(): string {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { startDaemon } from '../support/daemon.js';
-import { repository, Sandbox } from '../support/sandbox.js';
+import { rayBin, repository, Sandbox } from '../support/sandbox.js';
 
 const QUESTION = '"; touch pwned; $(touch pwned) `touch pwned` <!channel>';
 const ASKS = {
@@ -18,7 +18,7 @@ function project(notify: string, files = {}) {
   const box = new Sandbox({ ...ASKS, ...files, '.raymond/config.toml': `[raymond.notify]\n${notify}` });
   box.env.RAYMOND_STATE_DIR = box.path('state');
   const lines = (file: string) => (box.exists(file) ? box.read(file).split('\n').slice(0, -1) : []);
-  const waiting = () => readdirSync(box.path('state/outbox')).filter((name) => name.endsWith('.json'));
+  const waiting = () => readdirSync(box.path('state/outbox')).filter((name) => name !== 'owners');
   return {
     box,
     ask: (input = QUESTION) => box.ray(['w', '--on-ask=pause', '--input', input]),
@@ -145,4 +145,23 @@ test('a wrong setting stops a new run, but not an answer from the library', asyn
   const answered = await box.start(process.execPath, ['-e', script, join(repository, 'dist/index.js'), run_id]).exit;
   expect(answered.stdout).toBe('shipped\n');
   expect(log()).toEqual([expect.stringContaining('no notifications are sent')]);
+});
+
+test.each(['before', 'after'])('a kill just %s an ask is recorded neither loses nor invents its news', async (when) => {
+  const kill = "if (String(bytes).includes('askId')) process.kill(process.pid, 'SIGKILL');";
+  const { box, heard, delivered } = project(APPEND, {
+    'kill.cjs': `const fs = require('fs'), { writeSync } = fs;
+      fs.writeSync = (fd, bytes, ...rest) => {
+        ${when === 'before' ? kill : ''}
+        const count = writeSync(fd, bytes, ...rest);
+        ${kill}
+        return count;
+      };
+      require('module').syncBuiltinESMExports();`,
+  });
+  const args = ['-r', './kill.cjs', rayBin, 'w', '--on-ask=pause', '--input', 'Well?'];
+  expect((await box.start(process.execPath, args).exit).code).toBe(null);
+  await delivered();
+  const open = (await box.ray(['asks', '--json'])).json.map(({ ask_id }) => ask_id);
+  expect([open.length, heard().map(({ ask }) => ask.ask_id)]).toEqual([when === 'after' ? 1 : 0, open]);
 });

@@ -7,6 +7,7 @@ import { oldestAsk, type Run } from '../../machine/run.js';
 import { requestFor } from '../../machine/step.js';
 import { serveMailbox } from '../../store/mailbox.js';
 import type { DriveOptions, Stop } from '../engine.js';
+import type { Notifier } from '../notify/notifier.js';
 import type { OwnedRun } from './owned-run.js';
 import type { Performer } from './performer.js';
 
@@ -19,15 +20,17 @@ export class Driver {
   private readonly owned: OwnedRun;
   private readonly performer: Performer;
   private readonly options: DriveOptions;
+  private readonly notify: Notifier | undefined;
   private readonly steps: AbortController = new AbortController();
   private inFlight = 0;
   private fault: { error: unknown } | undefined;
   private wake: () => void = (): void => {};
 
-  constructor(owned: OwnedRun, performer: Performer, options: DriveOptions) {
+  constructor(owned: OwnedRun, performer: Performer, options: DriveOptions, notify?: Notifier) {
     this.owned = owned;
     this.performer = performer;
     this.options = options;
+    this.notify = notify;
     setMaxListeners(0, this.steps.signal);
   }
 
@@ -36,6 +39,7 @@ export class Driver {
     return this.guard(() => {
       const goOn = this.open && !this.isStopping();
       const { entries, verdict } = proceed(this.owned.run, command, this.performer.now(), goOn);
+      for (const entry of entries) this.notify?.hold(entry, this.owned.folder);
       this.owned.journal.append(entries);
       for (const entry of entries) this.act(entry);
       return verdict;
@@ -104,6 +108,7 @@ export class Driver {
     const { run } = this.owned;
     const ask = run.asks.get(askOpenedBy(entry)?.askId ?? '');
     if (ask) this.performer.stage(run, ask);
+    this.notify?.(entry);
     this.options.onEvent?.(entry, run);
     if (entry.type === 'run_cancelled') this.steps.abort();
     if (entry.type === 'step_started') void this.perform(entry.agentId, entry.stepId);

@@ -146,11 +146,7 @@ export class LocalEngine implements Engine {
     const performer = new Performer(owned, this.places, this.standIns);
     // A run whose steps are stood in for is a workflow's test, which no one should hear of.
     const notify = this.standIns.step ? undefined : await notifierFor(owned.run, this.blobs(runId), this.places);
-    const onEvent = (entry: JournalEntry, run: Run): void => {
-      notify?.(entry);
-      options.onEvent?.(entry, run);
-    };
-    const driver = new Driver(owned, performer, { ...options, onEvent });
+    const driver = new Driver(owned, performer, options, notify);
     let verdict: Verdict;
     try {
       driver.submit({ type: 'recover' });

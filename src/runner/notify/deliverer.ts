@@ -3,6 +3,7 @@ import { formatDuration } from '../../language/duration.js';
 import { messageOf } from '../../language/error.js';
 import { liveness, ownIdentity } from '../../process/identity.js';
 import { takeOwnership } from '../../store/ownership.js';
+import { settleHeld } from './held.js';
 import { log } from './log.js';
 import { Outbox } from './outbox.js';
 import { describeTarget, send } from './send.js';
@@ -14,7 +15,7 @@ const MAX_BACKOFF_MS: number = 15 * 60_000;
 export async function emptyOutbox(stateDir: string): Promise<void> {
   const outbox = new Outbox(stateDir);
   // Whoever added a delivery just before the outbox was let go started no deliverer for it.
-  while (outbox.names().length > 0) {
+  while (!outbox.isEmpty()) {
     const ownership = takeOwnership(outbox.folder, { identity: ownIdentity(), token: 'deliverer' }, liveness);
     if (!ownership) return;
     ownership.forgetDead();
@@ -37,13 +38,24 @@ class Deliverer {
   }
 
   async drain(): Promise<void> {
-    for (let names = this.outbox.names(); names.length > 0 || this.busy.size > 0; names = this.outbox.names()) {
+    while (!this.outbox.isEmpty() || this.busy.size > 0) {
+      for (const name of this.outbox.heldNames().sort()) this.settle(name);
+      const names = this.outbox.names();
       for (const name of names) if (!this.waiting.has(name)) this.admit(name);
       const targets = new Set(names.flatMap((name) => this.waiting.get(name)?.target ?? []));
       for (const target of targets) if (!this.busy.has(target)) void this.serve(target, names);
       await setTimeout(POLL_MS);
       // A fault of the outbox itself, such as a full disk, leaves the deliveries for the next deliverer.
       if (this.fault) throw this.fault.error;
+    }
+  }
+
+  private settle(name: string): void {
+    try {
+      settleHeld(this.outbox, name);
+    } catch (error) {
+      log(this.stateDir, `outbox/${name} cannot be checked against its journal, and is dropped: ${messageOf(error)}`);
+      this.outbox.removeHeld(name);
     }
   }
 

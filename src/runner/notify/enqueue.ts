@@ -12,7 +12,7 @@ import { linkTo } from './link.js';
 import { log } from './log.js';
 import { notificationOf } from './notification.js';
 import type { Notifier } from './notifier.js';
-import { DELIVERY_FORMAT, Outbox, type Target } from './outbox.js';
+import { type AwaitedEntry, DELIVERY_FORMAT, Outbox, type Target } from './outbox.js';
 
 interface Source {
   config: Config;
@@ -31,19 +31,41 @@ export function createNotifier(run: Run, blobs: Blobs, { config, project, stateD
   if (command) targets.push({ kind: 'command', command, cwd: project });
   if (webhook) targets.push({ kind: 'webhook', url: webhook });
   const outbox = new Outbox(stateDir);
+  const held = new Map<number, string[]>();
 
-  return (entry: JournalEntry): void => {
+  function queue(entry: JournalEntry, awaits?: AwaitedEntry): string[] {
+    const notification = notificationOf(entry, run, blobs, (askId) => linkTo(stateDir, config, run.id, askId));
+    if (!notification || events?.includes(notification.event) === false) return [];
+    return targets.map((target) => {
+      const delivery = { format: DELIVERY_FORMAT, target, notification, retries, timeoutS: timeout, awaits };
+      const name = outbox.add({ ...delivery, failures: 0, dueAt: 0 }, entry.at, entry.seq);
+      wakeDeliverer(outbox, stateDir, name);
+      return name;
+    });
+  }
+
+  function logged(work: () => void): void {
     try {
-      const notification = notificationOf(entry, run, blobs, (askId) => linkTo(stateDir, config, run.id, askId));
-      if (!notification || events?.includes(notification.event) === false) return;
-      for (const target of targets) {
-        const delivery = { format: DELIVERY_FORMAT, target, notification, retries, timeoutS: timeout };
-        wakeDeliverer(outbox, stateDir, outbox.add({ ...delivery, failures: 0, dueAt: 0 }, entry.at, entry.seq));
-      }
+      work();
     } catch (error) {
       log(stateDir, `${run.id}: a notification could not be queued: ${messageOf(error)}`);
     }
-  };
+  }
+
+  function hold(entry: JournalEntry, runFolder: string): void {
+    logged(() => held.set(entry.seq, queue(entry, { runFolder, seq: entry.seq, at: entry.at })));
+  }
+
+  function notify(entry: JournalEntry): void {
+    const names = held.get(entry.seq);
+    held.delete(entry.seq);
+    logged(() => {
+      for (const name of names ?? []) outbox.release(name);
+      if (!names) queue(entry);
+    });
+  }
+
+  return Object.assign(notify, { hold });
 }
 
 /** A deliverer looks at the outbox again after each delivery and after letting it go, so a live one will find `name`. */

@@ -7,7 +7,11 @@ import type { Places } from '../../store/places.js';
 import { loadConfig } from '../config.js';
 
 /** Takes each entry of a run once it is recorded. It neither throws nor waits for a delivery. */
-export type Notifier = (entry: JournalEntry) => void;
+export interface Notifier {
+  (entry: JournalEntry): void;
+  /** Takes an entry before it is recorded, so that a kill just afterwards cannot lose its notification. */
+  hold(entry: JournalEntry, runFolder: string): void;
+}
 
 /** Nothing, and no code loaded, unless the config of the run's project or user names someone to tell. */
 export async function notifierFor(run: Run, blobs: Blobs, places: Places): Promise<Notifier | undefined> {

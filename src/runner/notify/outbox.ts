@@ -1,9 +1,11 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder, makeFolder, replaceFile } from '../../store/files.js';
+import { listFolder, makeFolder, replaceFile, unlessMissing } from '../../store/files.js';
 import type { Notification } from './notification.js';
 
 export const DELIVERY_FORMAT = 1;
+
+const HELD = '.held';
 
 export type Target = { kind: 'command'; command: string; cwd: string } | { kind: 'webhook'; url: string };
 
@@ -16,9 +18,20 @@ export interface Delivery {
   timeoutS: number;
   failures: number;
   dueAt: number;
+  awaits?: AwaitedEntry;
 }
 
-/** Deliveries that have not succeeded yet, a file each, so that they outlive every process. */
+/** The journal entry that a held delivery tells of. */
+export interface AwaitedEntry {
+  runFolder: string;
+  seq: number;
+  at: number;
+}
+
+/**
+ * Deliveries that have not succeeded yet, a file each, so that they outlive every process. One that is written ahead of its
+ * journal entry is held, under a longer name, until that is recorded.
+ */
 export class Outbox {
   readonly folder: string;
 
@@ -30,7 +43,7 @@ export class Outbox {
   add(delivery: Delivery, at: number, seq: number): string {
     const name = `${at}-${String(seq).padStart(9, '0')}-${process.pid}-${randomWord()}.json`;
     makeFolder(this.folder);
-    this.write(name, delivery);
+    this.write(delivery.awaits ? name + HELD : name, delivery);
     return name;
   }
 
@@ -40,8 +53,30 @@ export class Outbox {
       .sort();
   }
 
+  heldNames(): string[] {
+    return listFolder(this.folder).flatMap((name) => (name.endsWith(HELD) ? name.slice(0, -HELD.length) : []));
+  }
+
+  /** Held ones are looked at first, since one may be released meanwhile. */
+  isEmpty(): boolean {
+    return this.heldNames().length === 0 && this.names().length === 0;
+  }
+
   has(name: string): boolean {
-    return existsSync(join(this.folder, name));
+    return [name + HELD, name].some((file) => existsSync(join(this.folder, file)));
+  }
+
+  /** Both its writer and the deliverer may do this. */
+  release(name: string): void {
+    unlessMissing(() => renameSync(join(this.folder, name + HELD), join(this.folder, name)));
+  }
+
+  readHeld(name: string): Delivery | undefined {
+    return unlessMissing(() => this.read(name + HELD));
+  }
+
+  removeHeld(name: string): void {
+    this.remove(name + HELD);
   }
 
   read(name: string): Delivery {

@@ -16,10 +16,13 @@ const RESET_MARGIN_MS = 1000;
 export function recordOutcome(run: Run, command: Extract<Command, { type: 'outcome' }>, now: number): EventBody[] {
   const { agentId, stepId, outcome } = command;
   const agent = run.agents.get(agentId);
-  // A cancel has already closed the step.
-  if (agent?.status !== 'running' || agent.stepId !== stepId) return [];
-  const event = eventFor(run, agent, outcome, now);
+  if (agent?.stepId !== stepId) return [];
   const { backend, costUsd } = outcome.record;
+  // A cancel closes a step at once, and its cost is known only when its agent CLI has ended.
+  if (run.ending?.status === 'cancelled' && costUsd)
+    return [{ type: 'step_interrupted', agentId, stepId, backend, costUsd }];
+  if (agent.status !== 'running') return [];
+  const event = eventFor(run, agent, outcome, now);
   const answered = event.type !== 'step_failed' && event.type !== 'step_interrupted';
   if (!answered || !backend || costUsd !== undefined || run.uncosted.includes(backend)) return [event];
   const text = `The ${backend} backend reports no cost, so its steps do not count against the budget.`;

@@ -4,6 +4,8 @@ import type { Text } from './text.js';
 /** A transition with its targets resolved. `scope` and `cwd` are given only where they change. */
 export interface Destination {
   scope?: string;
+  /** For people: the `skill:NAME` that the tag named, since `scope` is the skill's folder. */
+  specifier?: string;
   state: string;
   input?: Text;
   cwd?: string;

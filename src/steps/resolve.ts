@@ -7,6 +7,7 @@ import type { Tag, Transition } from '../language/tag.js';
 import { forkVariables } from '../language/transition.js';
 import type { Destination, Fork, Move } from '../machine/move.js';
 import type { Text } from '../machine/text.js';
+import { isSkill } from '../workflow/specifier.js';
 import { findState } from '../workflow/targets.js';
 import { type Step, WINDOWS } from './context.js';
 import { referTo, relativeTo } from './paths.js';
@@ -67,7 +68,11 @@ async function resolveDestination(step: Step, tag: Tag): Promise<{ destination: 
     return { destination: { state, ...rest }, name: stemOf(state) };
   }
   const { scope, state } = await step.context.resolver.resolve(tag.body, step.scope.base);
-  return { destination: { scope: referTo(step.request.roots, scope.location), state, ...rest }, name: scope.name };
+  const specifier = isSkill(tag.body) ? tag.body : undefined;
+  return {
+    destination: { scope: referTo(step.request.roots, scope.location), specifier, state, ...rest },
+    name: scope.name,
+  };
 }
 
 function resolveDirectory({ cwd, request }: Step, cd: string): string {

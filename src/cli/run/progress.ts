@@ -96,5 +96,6 @@ function describeMove({ move, workers }: EventOf<'step_finished'>): string {
       ? ''
       : `fork ${workers.length > 3 ? `${workers.length} workers` : workers.map(({ id }) => id).join(', ')}; `;
   if (!('state' in move)) return forks + move.tag;
-  return `${forks}${move.tag} ${move.scope ? `${move.scope.replace(/^\.\//, '')}/` : ''}${move.state}`;
+  const path = move.scope ? `${move.scope.replace(/^\.\//, '')}/${move.state}` : move.state;
+  return `${forks}${move.tag} ${move.specifier ?? path}`;
 }

@@ -19,7 +19,7 @@ export function tooLarge(program: string): Fault {
 export function conversationMissing(program: string, id: string): Fault {
   return lasting(
     `${program} cannot find conversation ${id}: its files were deleted, or are under another home directory. ` +
-      'Restore them, move the run with `ray export` and `ray import`, or `ray rewind` to where the conversation began.',
+      'Restore them, move the run by export and import, or rewind it to where the conversation began.',
   );
 }
 
@@ -27,7 +27,7 @@ export function conversationMissing(program: string, id: string): Fault {
 export function serviceFault(program: string, said: string, status: number | undefined, signIn: string): Fault {
   const message = `${program} failed: ${sentence(said)}`;
   if (status === 401 || status === 403) return lasting(`${message} ${signIn}`);
-  if (status === 404) return lasting(`${message} Check the state's \`model\`, or --model.`);
+  if (status === 404) return lasting(`${message} Check the state's \`model\`, or the run's.`);
   if (status === undefined || status >= 500 || [408, 409, 429].includes(status)) return passing(message);
   return lasting(message);
 }
@@ -47,7 +47,7 @@ export function endingFault(program: string, ending: Ending, idleMs: number): Fa
     case 'idle':
       return {
         kind: 'timeout',
-        message: `${program} wrote nothing for ${idleMs / 1000} s and was ended. Raise the state's \`timeout\`, or --timeout.`,
+        message: `${program} wrote nothing for ${idleMs / 1000} s and was ended. Raise the state's \`timeout\`, or the run's.`,
       };
     case 'not-started':
       return (['EAGAIN', 'EMFILE', 'ENOMEM'].includes(ending.code) ? passing : lasting)(`${ending.message}.`);

@@ -70,6 +70,6 @@ function whyStuck(run: Run): Failure {
   const spent = `$${Number(run.costUsd.toFixed(4))} of $${run.settings.budgetUsd}`;
   return {
     code: 'budget_spent',
-    message: `${agentOf(run, blocked).state}: not started, because the budget is spent (${spent}). Resume with a higher --budget.`,
+    message: `${agentOf(run, blocked).state}: not started, because the budget is spent (${spent}). Resume with a higher budget.`,
   };
 }

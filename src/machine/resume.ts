@@ -3,7 +3,7 @@ import type { Answer, Ask, ClosedAsk, Verdict } from './ask.js';
 import type { Resume } from './decide.js';
 import type { EventBody } from './events.js';
 import { newAskId } from './names.js';
-import { agentOf, type Run } from './run.js';
+import { agentOf, oldestAsk, type Run } from './run.js';
 import type { Settings } from './setup.js';
 import { type StoredFile, sameText, type Text } from './text.js';
 
@@ -61,12 +61,14 @@ function judgeOpen(ask: Ask, answer: Answer, now: number): Verdict {
 function judgeClosed(run: Run, askId: string, answer: Answer): Verdict {
   const closed = run.closedAsks.get(askId);
   if (!closed) {
-    const message = `run ${run.id} has no ask ${JSON.stringify(askId)}. Nothing was changed. "ray asks" lists the open ones.`;
+    const open = oldestAsk(run);
+    const hint = open ? `Its oldest open ask is ${open.id}.` : 'It is not asking anything.';
+    const message = `run ${run.id} has no ask ${JSON.stringify(askId)}. Nothing was changed. ${hint}`;
     return { kind: 'rejected', code: 'not_found', message };
   }
   if (closed.how === 'expired') return late(askId, closed.deadline);
   if (repeats(closed, answer)) return { kind: 'duplicate', askId };
-  const message = `${askId} already has a different answer. Nothing was changed. "ray history ${run.id}" shows it.`;
+  const message = `${askId} already has a different answer. Nothing was changed. The history of ${run.id} shows it.`;
   return { kind: 'rejected', code: 'conflict', message };
 }
 

@@ -9,6 +9,8 @@ export interface Call {
   client: string;
   /** Whether the client can put a form to its user. */
   elicits: boolean;
+  /** Whether it speaks a revision from before 2026, in which a form is a request of the server's. */
+  legacy: boolean;
   /** How many questions this call has put to the user so far. */
   round: number;
 }

@@ -1,19 +1,21 @@
 import { inputRequired, inputResponse } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { RayError } from '../language/error.js';
+import { messageOf, RayError } from '../language/error.js';
 import { linkTo } from '../runner/notify/link.js';
 import { viewAsk } from '../runner/views/asks.js';
 import { type Asking, reportOn, whyNotApplied } from '../runner/views/report.js';
 import { type Call, type Outcome, resultOf } from './call.js';
-import { answerFrom, formFor } from './form.js';
+import { answerFrom, type Form, type FormReply, formFor } from './form.js';
 import { modelMayAnswer, type Watched } from './host.js';
 import { waitForRun } from './wait.js';
 
-/** The SDK ends a call with an error after eight forms, and its client after ten. */
+/** The SDK's client ends a call with an error after ten forms. */
 const MAX_ROUNDS = 7;
+const FORM_TIMEOUT_MS: number = 24 * 3600 * 1000;
 
 /** Travels with a form and comes back with it. It needs no signature: a client can fill in any form as it likes. */
 const formState = z.object({ runId: z.string(), askId: z.string(), flat: z.boolean(), round: z.number() });
+type FormState = z.output<typeof formState>;
 
 /** Waits for a run, reporting what follows entry `after`. Ends in its result, or puts its question to someone. */
 export async function conduct(call: Call, watched: Watched, after: number): Promise<Outcome> {
@@ -25,12 +27,16 @@ export async function conduct(call: Call, watched: Watched, after: number): Prom
     return resultOf({ status: 'running', run_id: runId, cost_usd: run.costUsd, next });
   }
   const report = reportOn({ run, verdict, interrupted: false }, call.host.engine.blobs(runId));
+  if (report.status === 'failed' && report.error.code === 'budget_spent') {
+    return resultOf({ ...report, next: 'No tool raises a budget. Ask the user whether they want to.' }, true);
+  }
   if (report.status !== 'asking') return resultOf(report, report.status !== 'completed');
   if (!call.elicits || report.asking.uploads) return askingResult(call, report, howToAnswer(call, report));
   if (call.round >= MAX_ROUNDS) return askingResult(call, report, 'Call ray_resume to put this question to the user.');
 
   const { flat, ...form } = formFor(report);
-  const state: z.output<typeof formState> = { runId, askId: report.asking.ask_id, flat, round: call.round + 1 };
+  const state: FormState = { runId, askId: report.asking.ask_id, flat, round: call.round + 1 };
+  if (call.legacy) return sendForm(call, form, state);
   return inputRequired({ inputRequests: { answer: inputRequired.elicit(form) }, requestState: JSON.stringify(state) });
 }
 
@@ -43,12 +49,24 @@ export async function answer(
   return conduct(call, await call.host.resume(runId, { answer: { ...given, via: 'mcp' }, retry: false }), seq);
 }
 
-export async function continueAfterForm(first: Call, state: string): Promise<Outcome> {
-  const { runId, askId, flat, round } = readState(state);
-  const call = { ...first, round };
+export function continueAfterForm(call: Call, state: string): Promise<Outcome> {
   const response = inputResponse(call.request.inputResponses, 'answer');
-  const accepted = response.kind === 'elicit' && response.action === 'accept';
-  const text = accepted ? answerFrom(response.content, flat) : undefined;
+  return takeForm(call, readState(state), response.kind === 'elicit' ? response : {});
+}
+
+/** The SDK could send it, but would report a failed form as a bare error, from which no model learns the run's id. */
+async function sendForm(call: Call, form: Omit<Form, 'flat'>, state: FormState): Promise<Outcome> {
+  const { send, signal } = call.request;
+  const reply = await send(
+    { method: 'elicitation/create', params: { mode: 'form', ...form } },
+    { timeout: FORM_TIMEOUT_MS, signal },
+  ).catch((error): FormReply => ({ failure: messageOf(error) }));
+  return takeForm(call, state, reply);
+}
+
+async function takeForm(first: Call, { runId, askId, flat, round }: FormState, reply: FormReply): Promise<Outcome> {
+  const call = { ...first, round };
+  const text = reply.action === 'accept' ? answerFrom(reply.content, flat) : undefined;
   if (text !== undefined) return answer(call, runId, { askId, text, by: `the user of ${call.client}` });
 
   // Closing a form is no answer, and never stands for "no".
@@ -57,11 +75,12 @@ export async function continueAfterForm(first: Call, state: string): Promise<Out
   if (!ask) return conduct(call, { runId, verdict: { kind: 'none' } }, run.seq);
   const asking = viewAsk(run, ask, call.host.engine.blobs(runId));
   const report = { status: 'asking', run_id: runId, workflow: run.setup.workflow, asking } as const;
-  const next = `The form was closed without an answer, so the question is still open. ${howToAnswer(call, report)}`;
+  const cause = reply.failure === undefined ? 'was closed without an answer' : `failed (${reply.failure})`;
+  const next = `The form ${cause}, so the question is still open. ${howToAnswer(call, report)}`;
   return askingResult(call, { ...report, pending_count: run.asks.size - 1 }, next);
 }
 
-function readState(state: string): z.output<typeof formState> {
+function readState(state: string): FormState {
   try {
     return formState.parse(JSON.parse(state));
   } catch {

@@ -10,6 +10,13 @@ export interface Form {
   flat: boolean;
 }
 
+export interface FormReply {
+  action?: string;
+  content?: Record<string, unknown>;
+  /** Why the client could not show the form. */
+  failure?: string;
+}
+
 /** An ask as an elicitation. */
 export function formFor({ asking: { prompt, options, schema, files, timeout_at }, error }: Asking): Form {
   const fields = flatFields(schema);

@@ -19,7 +19,6 @@ import { findTool, listTools } from './tools.js';
 /** Room for the largest answer, with the escapes that JSON usually adds. */
 export const MAX_MESSAGE_BYTES: number = 2 * MAX_TEXT_BYTES;
 
-const FORM_TIMEOUT_MS: number = 24 * 3600 * 1000;
 const INSTRUCTIONS: string =
   'Each tool that is not named ray_* starts a workflow. A run may stop at a question meant for a person. ' +
   'When a result has a "next" field, do what it says. Runs are saved, and outlive this connection.';
@@ -28,7 +27,7 @@ const INSTRUCTIONS: string =
 export function createServer(host: Host): Server {
   const server = new Server(
     { name: 'ray', version: VERSION },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS, inputRequired: { roundTimeoutMs: FORM_TIMEOUT_MS } },
+    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
   server.setRequestHandler('tools/list', async () => ({
     tools: (await listTools(host)).map(({ describe }) => describe()),
@@ -63,5 +62,5 @@ function callFrom(server: Server, host: Host, { mcpReq: request }: ServerContext
   // A client that names no mode has forms.
   const elicits = elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
   const client = (info ?? server.getClientVersion())?.name.slice(0, 100) ?? 'an MCP client';
-  return { host, request, client, elicits, round: 0 };
+  return { host, request, client, elicits, legacy: capabilities === undefined, round: 0 };
 }

@@ -57,17 +57,17 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
   const entry = await resolver.resolve(options.workflow, cwd);
   const { scope, state } = entry;
   const manifest = scope.manifest();
-  checkInput(manifest, options.input);
+  checkInput(manifest, options.input, origin);
   const settings = settingsFor(options.settings ?? {}, manifest, config);
   const backend = await backendOptions(settings.backend, manifest, config);
-  if (settings.onAsk === 'reject') await refuseIfItAsks(entry, resolver);
+  if (settings.onAsk === 'reject') await refuseIfItAsks(entry, resolver, origin);
 
   const directory = workingDirectory(options, cwd, entry, manifest);
   const project = findProject(directory);
   const roots = { project, workflow: isAbsolute(scope.location) ? dirname(scope.location) : project };
   await checkSkills({ entry, resolver, settings, roots }, places);
   if (options.pin && scope.kind === 'skill') {
-    throw new RayError('usage', `${scope.location} is no workflow, so there is nothing to pin. Leave --pin out.`);
+    throw new RayError('usage', `${scope.location} is no workflow, so there is nothing to pin. Start it unpinned.`);
   }
   const unset = expandEnvironment(manifest.environment, process.env).unset;
   return {
@@ -98,30 +98,32 @@ export function newRunId(workflowId: string): string {
   return `${safe.replace(/^[.-]+|[.-]+$/g, '') || 'run'}-${randomSuffix()}`;
 }
 
-function checkInput({ id, input: { mode, label } }: Manifest, input: string | undefined): void {
+function checkInput(
+  { id, input: { mode, label } }: Manifest,
+  input: string | undefined,
+  origin: Setup['origin'],
+): void {
   if (input !== undefined) checkSize(input, 'input');
   if (mode === 'required' && !input) {
     const what = label ? ` (${label})` : '';
-    throw new RayError(
-      'usage',
-      `${id}: its manifest requires an input${what}. Give one with --input, or INPUT for run.sh.`,
-    );
+    const wayOut = origin === 'cli' ? 'Give one with --input, or INPUT for run.sh.' : 'Give one that is not empty.';
+    throw new RayError('usage', `${id}: its manifest requires an input${what}. ${wayOut}`);
   }
   if (mode === 'none' && input)
     throw new RayError('usage', `${id}: its manifest says that it takes no input. Leave the input out.`);
 }
 
-async function refuseIfItAsks(entry: Entry, resolver: Resolver): Promise<void> {
+async function refuseIfItAsks(entry: Entry, resolver: Resolver, origin: Setup['origin']): Promise<void> {
   const declared = entry.scope.manifest().requiresHumanInput;
   const { scanForAsks } = await import('../workflow/scan.js');
   const scan = declared === 'auto' ? await scanForAsks(entry, resolver) : undefined;
   if (!(scan?.requiresHumanInput ?? declared)) return;
   const reason = scan?.reason.join(' -> ') ?? 'its manifest says so';
-  const wayOut = 'Run it with --on-ask=pause, or on a terminal with --on-ask=prompt.';
-  throw new RayError(
-    'usage',
-    `${entry.scope.name} requires human input (${reason}), and --on-ask is reject. ${wayOut}`,
-  );
+  const wayOut =
+    origin === 'cli'
+      ? '--on-ask is reject. Run it with --on-ask=pause, or on a terminal with --on-ask=prompt.'
+      : 'settings.onAsk is "reject". Set it to "pause".';
+  throw new RayError('usage', `${entry.scope.name} requires human input (${reason}), and ${wayOut}`);
 }
 
 function workingDirectory(options: StartOptions, cwd: string, { scope }: Entry, manifest: Manifest): string {

@@ -37,7 +37,7 @@ export function checkSettings(settings: Partial<Settings>): Partial<Settings> {
     if (!Number.isFinite(value) || value < least)
       throw new RayError('usage', `${key} must be a number from ${least} up, not ${value}.`);
   }
-  return given.backend === undefined ? given : { ...given, backend: knownBackend(given.backend, '--backend') };
+  return given.backend === undefined ? given : { ...given, backend: knownBackend(given.backend, "the run's settings") };
 }
 
 /** The options that the manifest, else the config, gives to the run's backend. */

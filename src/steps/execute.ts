@@ -65,7 +65,7 @@ function inputOf({ state, input, joined }: StepRequest, blobs: Blobs): string | 
     bytes += Buffer.byteLength(item) + 1;
     if (bytes > MAX_TEXT_BYTES) {
       const wayOut =
-        'Have the workers write to their task folders and return the paths, then "ray rewind" to the fork.';
+        'Have the workers write to their task folders and return the paths, then rewind the run to the fork.';
       throw new RayError('limit', `${state}: the joined results pass the limit of 16 MiB for an input. ${wayOut}`);
     }
     items.push(item);

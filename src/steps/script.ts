@@ -91,7 +91,7 @@ function faultOf(ending: Exclude<Ending, { how: 'aborted' }>, timeoutS: number):
     case 'signalled':
       return { code: 'script_failed', message: `the script was ended by ${ending.signal}.` };
     case 'idle': {
-      const wayOut = 'Print progress, or raise --timeout (0 for none).';
+      const wayOut = "Print progress, or raise the run's timeout (0 for none).";
       return { code: 'timeout', message: `the script timed out: no output for ${timeoutS} s. ${wayOut}` };
     }
     case 'not-started':

@@ -72,7 +72,7 @@ describe('with Claude Code', () => {
       'w/workflow.yaml': 'default_budget: 0.001',
       '.raymond/config.toml': '[raymond]\nbudget = 50\nmodel = "opus"',
     });
-    expectError(await box.ray(['w', '--workflow-id', 'r']), /2_B\.md: .*budget is spent.*--budget/);
+    expectError(await box.ray(['w', '--workflow-id', 'r']), /2_B\.md: .*budget is spent.*\nTo go on: .* --budget USD/);
     expectResult(await box.ray(['--resume', 'r', '--budget', '1', '--model', 'sonnet']), 'no tag');
     expect(model.requests.map((request) => request.model.split('-')[1])).toEqual(['opus', 'sonnet', 'haiku']);
   });

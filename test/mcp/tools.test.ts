@@ -127,3 +127,16 @@ test('ray mcp exits at the end of its input, and refuses a root that is no folde
   const refused = await box.ray(['mcp', '--root', 'nowhere']);
   expect(refused).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('nowhere is not a folder') });
 });
+
+test('a form that fails in an older client leaves the ask open, and the result names the run', async () => {
+  const { call } = await connect({ onForm: () => Promise.reject(new Error('no window')) });
+  const result = await call('ship', { input: 'v2' });
+  expect(result).toMatchObject({
+    ...{ status: 'asking', run_id: expect.stringMatching(/^ship-/), asking: { prompt: 'Ship v2?' }, isError: false },
+    next: expect.stringMatching(/no window.*ray_answer/),
+  });
+  const { error } = await call('ray_answer', { run_id: result.run_id, ask_id: 'wrong', answer: 'yes' });
+  expect(error.message).toBe(
+    `run ${result.run_id} has no ask "wrong". Nothing was changed. Its oldest open ask is ${result.asking.ask_id}.`,
+  );
+});

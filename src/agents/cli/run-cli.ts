@@ -94,7 +94,7 @@ function faultOf<Event>(cli: AgentCli<Event>, turn: CliTurn, progress: Progress,
   if (ending.how === 'not-started' && ending.code === 'ENOENT') {
     return lasting(
       `${cli.title} is not installed: there is no \`${cli.name}\` on the PATH. ` +
-        `Install it with \`npm install -g ${TESTED_VERSIONS[cli.name].package}\`, or choose another backend with --backend.`,
+        `Install it with \`npm install -g ${TESTED_VERSIONS[cli.name].package}\`, or choose another backend.`,
     );
   }
   const fault = endingFault(cli.title, ending, turn.idleMs);

@@ -14,6 +14,12 @@ import { readAttachments, readInput } from './input.js';
 import { Progress } from './progress.js';
 import { catchSignals } from './signals.js';
 
+/** By failure code. A failure's own message is read in every front end, so it names no flag. */
+const REMEDIES: Map<string, string> = new Map([
+  ['budget_spent', ' --budget USD'],
+  ['timeout', ' --timeout SECONDS'],
+]);
+
 /** Starts or resumes a run, and ends with the exit code and stdout of the protocol. */
 export async function drive(ray: Ray, workflow: string | undefined, flags: RunFlags): Promise<void> {
   if (flags.onAsk === 'prompt' && !onTerminal()) {
@@ -99,7 +105,8 @@ function finish(report: Report, flags: RunFlags): void {
   }
   if (report.status !== 'failed' && report.status !== 'cancelled') return;
   say(`ray: ${report.error.message}`);
-  if (report.status === 'failed' && report.error.code !== 'unanswered') say(`To go on: ${command}`);
+  if (report.status === 'failed' && report.error.code !== 'unanswered')
+    say(`To go on: ${command}${REMEDIES.get(report.error.code) ?? ''}`);
 }
 
 function sayInterrupted({ json, resume }: RunFlags): void {

@@ -71,7 +71,7 @@ function placeTaskFolders(run: Run, unpacked: string, file: string): void {
     .filter(({ from }) => existsSync(from));
   const outside = moves.find(({ to }) => !isInside(run.roots.project, to));
   if (outside) {
-    const wayOut = 'Import it with a --project that holds that folder.';
+    const wayOut = 'Import it into a project that holds that folder.';
     throw new RayError('invalid', `${file} has a task folder at ${outside.to}, outside the project. ${wayOut}`);
   }
   for (const { from, to } of moves) {

@@ -69,7 +69,7 @@ export class Performer {
     const changes = await changesSince(blobs.getText(fingerprint), this.roots, resolver);
     if (changes.length === 0) return undefined;
     const list = changes.slice(0, 10).join(', ') + (changes.length > 10 ? ` and ${changes.length - 10} more` : '');
-    return `The workflow changed during the pause: ${list}. The run goes on with the new text; --pin keeps a run on the old.`;
+    return `The workflow changed during the pause: ${list}. The run goes on with the new text; only a pinned run keeps the old.`;
   }
 
   private transcriber(stepId: string): (text: string) => void {

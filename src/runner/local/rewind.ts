@@ -40,10 +40,7 @@ function findCut(journal: string, runId: string, to: string): number {
       cut ??= entry.seq - 1;
   }
   if (cut !== undefined) return cut;
-  throw new RayError(
-    'not_found',
-    `run ${runId} has no step or ask ${JSON.stringify(to)}. "ray history ${runId}" lists them.`,
-  );
+  throw new RayError('not_found', `run ${runId} has no step or ask ${JSON.stringify(to)}. Its history lists them.`);
 }
 
 function* readUpTo(journal: string, last: number): Generator<JournalEntry> {

@@ -27,9 +27,6 @@ async function runTurn(turn: Turn): Promise<TurnResult> {
   if (problem) return { ok: false, fault: lasting(problem) };
   const [program = '', ...args] = listOption(turn.options.command);
   const stop = new AbortController();
-  const abort = (): void => stop.abort();
-  if (turn.signal.aborted) abort();
-  turn.signal.addEventListener('abort', abort);
   let text = '';
   let bytes = 0;
   const ending = await turn.supervisor.run({
@@ -40,18 +37,17 @@ async function runTurn(turn: Turn): Promise<TurnResult> {
     env: { ...turn.env, RAYMOND_MODEL: turn.model, RAYMOND_EFFORT: turn.effort },
     stdin: turn.prompt,
     idleMs: turn.idleMs,
-    signal: stop.signal,
+    signal: AbortSignal.any([turn.signal, stop.signal]),
     onStdout(chunk: string): void {
       bytes += Buffer.byteLength(chunk);
       if (bytes > MAX_REPLY_BYTES) {
-        abort();
+        stop.abort();
         return;
       }
       text += chunk;
       turn.onOutput?.(chunk);
     },
   });
-  turn.signal.removeEventListener('abort', abort);
   const title = `\`${program}\``;
   if (bytes > MAX_REPLY_BYTES) return { ok: false, fault: tooLarge(title) };
   const code = ending.how === 'exited' ? ending.code : undefined;

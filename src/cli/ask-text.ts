@@ -1,7 +1,8 @@
+import { clip } from '../language/clip.js';
 import type { AskView } from '../runner/views/asks.js';
 
 /** An ask in a listing. With no daemon, one stays open past its deadline until its run is resumed. */
 export function askText({ prompt, timeout_at }: AskView, length: number): string {
   const expired = timeout_at !== undefined && Date.parse(timeout_at) <= Date.now();
-  return `${expired ? `(expired at ${timeout_at}) ` : ''}${prompt.slice(0, length)}`;
+  return `${expired ? `(expired at ${timeout_at}) ` : ''}${clip(prompt, length)}`;
 }

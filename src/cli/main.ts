@@ -1,14 +1,14 @@
 import { Command, CommanderError } from 'commander';
 import { hasCode, messageOf, RayError } from '../language/error.js';
 import { SUBCOMMANDS } from './commands.js';
-import { printJson, say } from './output.js';
+import { printFailure, warn } from './output.js';
 import { define as defineRun } from './run/command.js';
 
 export async function main(args: string[]): Promise<void> {
   // A reader that has gone away must not bring down a run in mid-step.
   process.stderr.on('error', () => {});
   process.stdout.on('error', (error) => {
-    if (!hasCode(error, 'EPIPE')) say(`ray: cannot write to stdout: ${error.message}`);
+    if (!hasCode(error, 'EPIPE')) warn(`cannot write to stdout: ${error.message}`);
     process.exitCode = 1;
   });
   const [name = '', ...rest] = args;
@@ -24,11 +24,11 @@ export async function main(args: string[]): Promise<void> {
     process.exitCode = 1;
     const failure = describe(error);
     // Commander has already printed its complaint.
-    if (!(error instanceof CommanderError)) say(`ray: ${failure.message}`);
+    if (!(error instanceof CommanderError)) warn(failure.message);
     // Where commander gave up, it may not have come as far as the flag.
     const json = error instanceof CommanderError ? args.includes('--json') : command.opts().json;
     if (!subcommand && json) {
-      printJson({ status: 'failed', run_id: command.opts().resume ?? null, cost_usd: 0, error: failure });
+      printFailure(failure, command.opts().resume);
     }
   }
 }

@@ -7,6 +7,11 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, undefined, 2));
 }
 
+/** What `--json` prints for a call that failed before it had a report. */
+export function printFailure(error: { code: string; message: string }, runId: string | undefined): void {
+  printJson({ status: 'failed', run_id: runId ?? null, cost_usd: 0, error });
+}
+
 /** Writes a message for people to stderr. */
 export function say(text: string): void {
   process.stderr.write(`${inert(text)}\n`);

@@ -1,9 +1,7 @@
 import { answerAsk, expireAsk, openAsk, reopenAsk } from './apply-ask.js';
 import { applyMove, startWorker } from './apply-move.js';
-import type { EventOf, RunEvent } from './events.js';
+import type { EventOf, RunEvent, StepEnd } from './events.js';
 import { agentOf, createRun, type Run, setStatus } from './run.js';
-
-type StepEnd = EventOf<'step_finished' | 'step_continued' | 'step_suspended' | 'step_failed' | 'step_interrupted'>;
 
 /**
  * One step of the fold. It changes `run` in place and returns it: copying would make each event cost as much

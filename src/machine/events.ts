@@ -13,7 +13,7 @@ interface OfStep {
   stepId: string;
 }
 
-type StepEnd = OfStep & StepRecord;
+type OfEndedStep = OfStep & StepRecord;
 
 /** How much of a note a journal keeps. */
 export const MAX_NOTE_LENGTH = 8192;
@@ -36,12 +36,12 @@ export type EventBody =
   | ({ type: 'run_cancelled' } & Actor)
   | ({ type: 'step_started'; scope: string; state: string; kind: StepKind } & OfStep)
   /** `askId` is given when the move is an ask. */
-  | ({ type: 'step_finished'; move: Move; workers: Worker[]; askId?: string; conversation?: Checkpoint } & StepEnd)
-  | ({ type: 'step_continued'; sequel: Sequel; problem?: string; conversation?: Checkpoint } & StepEnd)
-  | ({ type: 'step_suspended'; question: Question; askId: string; conversation?: Checkpoint } & StepEnd)
+  | ({ type: 'step_finished'; move: Move; workers: Worker[]; askId?: string; conversation?: Checkpoint } & OfEndedStep)
+  | ({ type: 'step_continued'; sequel: Sequel; problem?: string; conversation?: Checkpoint } & OfEndedStep)
+  | ({ type: 'step_suspended'; question: Question; askId: string; conversation?: Checkpoint } & OfEndedStep)
   /** With `retryAt` the agent waits; without, it has failed. */
-  | ({ type: 'step_failed'; failure: Failure; retryAt?: number; counted?: boolean; kept?: Sequel } & StepEnd)
-  | ({ type: 'step_interrupted' } & StepEnd)
+  | ({ type: 'step_failed'; failure: Failure; retryAt?: number; counted?: boolean; kept?: Sequel } & OfEndedStep)
+  | ({ type: 'step_interrupted' } & OfEndedStep)
   | { type: 'wait_ended'; agentId: string }
   | { type: 'ask_shown'; askId: string }
   | ({ type: 'ask_answered'; askId: string; agentId: string; answer: Text; files: StoredFile[] } & Actor)
@@ -54,6 +54,10 @@ export type EventBody =
 export type RunEvent = EventBody & { at: number };
 
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
+
+export type StepEnd = EventOf<
+  'step_finished' | 'step_continued' | 'step_suspended' | 'step_failed' | 'step_interrupted'
+>;
 
 /** An event in its place in a journal. `seq` counts from 1. */
 export type JournalEntry = RunEvent & { seq: number };

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { statusOf } from '../machine/run.js';
-import { viewAsk } from '../runner/views/asks.js';
+import { isoTime, viewAsk } from '../runner/views/asks.js';
 import { viewRun } from '../runner/views/status.js';
 import { resultOf } from './call.js';
 import { answer, conduct } from './conduct.js';
@@ -74,5 +74,5 @@ async function latestRuns({ engine }: Host): Promise<object[]> {
       runs.push({ run_id: id, workflow_id: run.setup.workflowId, status: statusOf(run), startedAt: run.startedAt });
   }
   const latest = runs.sort((a, b) => b.startedAt - a.startedAt).slice(0, LISTED_RUNS);
-  return latest.map(({ startedAt, ...run }) => ({ ...run, started_at: new Date(startedAt).toISOString() }));
+  return latest.map(({ startedAt, ...run }) => ({ ...run, started_at: isoTime(startedAt) }));
 }

@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { clip } from '../language/clip.js';
 import type { JournalEntry } from '../machine/events.js';
 import type { Call } from './call.js';
 import type { Watched } from './host.js';
@@ -38,7 +39,7 @@ function progressOf({ host, request }: Call, runId: string, after: number): () =
   let last = { seq: after, beats: 0, at: Date.now() };
   const send = (seq: number, beats: number, text: string): Promise<void> => {
     last = { seq, beats, at: Date.now() };
-    const params = { progressToken, progress: seq + beats / (beats + 1), message: text.slice(0, MAX_MESSAGE_LENGTH) };
+    const params = { progressToken, progress: seq + beats / (beats + 1), message: clip(text, MAX_MESSAGE_LENGTH) };
     return request.notify({ method: 'notifications/progress', params });
   };
   return async (): Promise<void> => {

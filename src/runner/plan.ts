@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { customAlphabet } from 'nanoid/non-secure';
 import { RayError } from '../language/error.js';
@@ -6,6 +5,7 @@ import type { Roots, Settings, Setup } from '../machine/setup.js';
 import { DEFAULT_TASK_FOLDER, referTo, relativeTo } from '../steps/paths.js';
 import type { Places } from '../store/places.js';
 import { expandEnvironment } from '../workflow/environment.js';
+import { isDirectory } from '../workflow/files.js';
 import type { Manifest } from '../workflow/manifest.js';
 import type { Entry, Resolver } from '../workflow/scope.js';
 import { workingDirectoryOf } from '../workflow/working-directory.js';
@@ -130,7 +130,7 @@ function workingDirectory(options: StartOptions, cwd: string, { scope }: Entry, 
   const written = manifest.workingDirectory;
   const fromManifest = written === undefined ? cwd : workingDirectoryOf(scope, written, cwd);
   const directory = options.workingDirectory === undefined ? fromManifest : resolve(cwd, options.workingDirectory);
-  if (statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return directory;
+  if (isDirectory(directory)) return directory;
   throw new RayError(
     'usage',
     `${manifest.id}: its working directory ${directory} does not exist. Create it, or correct working_directory.`,

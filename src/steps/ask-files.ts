@@ -1,19 +1,9 @@
-import { createHash } from 'node:crypto';
-import {
-  chmodSync,
-  copyFileSync,
-  createReadStream,
-  existsSync,
-  mkdirSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
 import type { DisplayFile } from '../language/ask-spec.js';
 import { RayError } from '../language/error.js';
 import type { Blobs, StoredFile } from '../machine/text.js';
+import { hashFile } from '../workflow/hash-file.js';
 
 export function askFolder(taskFolder: string, askId: string): string {
   // The id holds the agent's, which may be longer than a file name can be.
@@ -63,10 +53,4 @@ export async function restoreChanged(folder: string, files: StoredFile[], blobs:
   }
   if (changed.length > 0) stageFiles(folder, files, blobs);
   return changed;
-}
-
-async function hashFile(path: string): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(path)) hash.update(chunk);
-  return hash.digest('hex');
 }

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { RayError } from '../language/error.js';
 import { MAX_AGENTS, MAX_TEXT_BYTES } from '../language/limits.js';
@@ -7,6 +6,7 @@ import type { Tag, Transition } from '../language/tag.js';
 import { forkVariables } from '../language/transition.js';
 import type { Destination, Fork, Move } from '../machine/move.js';
 import type { Text } from '../machine/text.js';
+import { isDirectory } from '../workflow/files.js';
 import { isSkill } from '../workflow/specifier.js';
 import { findState } from '../workflow/targets.js';
 import { type Step, WINDOWS } from './context.js';
@@ -77,7 +77,7 @@ async function resolveDestination(step: Step, tag: Tag): Promise<{ destination: 
 
 function resolveDirectory({ cwd, request }: Step, cd: string): string {
   const path = resolve(cwd, cd);
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return relativeTo(request.roots.project, path);
+  if (isDirectory(path)) return relativeTo(request.roots.project, path);
   throw new RayError(
     'not_found',
     `cd="${cd}" leads to ${path}, which is not a directory. Create it, or correct the tag.`,

@@ -71,20 +71,17 @@ async function follow<Event>(
       abort();
     },
   });
-  if (turn.signal.aborted) abort();
-  turn.signal.addEventListener('abort', abort);
   const ending = await turn.supervisor.run({
     ...invocation,
     command: cli.name,
     cwd: turn.cwd,
     idleMs: turn.idleMs,
-    signal: stop.signal,
+    signal: AbortSignal.any([turn.signal, stop.signal]),
     interruptFirst: cli.interruptFirst,
     onStdout: lines.write,
   });
   lines.end();
   clearTimeout(linger);
-  turn.signal.removeEventListener('abort', abort);
   return ending;
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
-import { printJson, say } from '../output.js';
+import { printJson, warn } from '../output.js';
 
 export function define(command: Command): void {
   withStoreFlags(command)
@@ -10,6 +10,6 @@ export function define(command: Command): void {
     .action(async (runId: string, flags: StoreFlags & { json?: boolean }) => {
       await withRay(flags, (ray) => ray.cancel(runId), runId);
       if (flags.json) printJson({ run_id: runId, status: 'cancelled' });
-      else say(`ray: cancelled ${runId}`);
+      else warn(`cancelled ${runId}`);
     });
 }

@@ -7,7 +7,7 @@ import { findPlaces } from '../../store/places.js';
 import { convertWorkflow } from '../../workflow/convert.js';
 import { statOf, writeWhole } from '../../workflow/files.js';
 import { isUrl, isYamlName } from '../../workflow/specifier.js';
-import { print, say } from '../output.js';
+import { print, say, warn } from '../output.js';
 
 export function define(command: Command): void {
   command
@@ -35,6 +35,6 @@ async function convert(workflow: string, { output, force }: { output?: string; f
   if (file && !isYamlName(file)) warnings.push(`${file}: ray runs it only under a name that ends in .yaml or .yml.`);
   if (file) writeWhole(destination, yaml);
   else print(yaml);
-  for (const warning of warnings) say(`ray: warning: ${warning}`);
+  for (const warning of warnings) warn(`warning: ${warning}`);
   if (file) say(`Wrote ${file}`);
 }

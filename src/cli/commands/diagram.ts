@@ -9,7 +9,7 @@ import { toMermaid } from '../../workflow/diagram/mermaid.js';
 import { statOf, writeWhole } from '../../workflow/files.js';
 import { buildGraph } from '../../workflow/graph.js';
 import { findState } from '../../workflow/targets.js';
-import { print, say } from '../output.js';
+import { print, say, warn } from '../output.js';
 
 interface Options {
   force?: boolean;
@@ -36,7 +36,7 @@ async function diagram(workflow: string, options: Options): Promise<void> {
   const graph = buildGraph(scope, windows);
   const entry = target === undefined ? graph.entry : findState(scope, target, windows);
   if (graph.nodes.size === 0) throw new RayError('not_found', `${workflow} has no states to draw on this platform.`);
-  if (!entry && graph.entryProblem) say(`ray: warning: ${graph.entryProblem.message}`);
+  if (!entry && graph.entryProblem) warn(`warning: ${graph.entryProblem.message}`);
 
   const drawing = draw(graph, entry);
   const text = html ? (await import('../../workflow/diagram/page.js')).toPage(drawing) : toMermaid(drawing);

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { RayError } from '../../language/error.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
-import { print, say } from '../output.js';
+import { print, warn } from '../output.js';
 
 export function define(command: Command): void {
   withStoreFlags(command)
@@ -18,6 +18,6 @@ export function define(command: Command): void {
       const { status } = await withRay(flags, (ray) => ray.export(runId, file).then(() => ray.inspect(runId)), runId);
       print(file);
       if (status === 'completed' || status === 'cancelled') return;
-      say(`ray: this copy can still go on too. Once the other is imported, end it with: ray cancel ${runId}`);
+      warn(`this copy can still go on too. Once the other is imported, end it with: ray cancel ${runId}`);
     });
 }

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { parseDuration } from '../../language/duration.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
-import { printJson, printTable, say } from '../output.js';
+import { printJson, printTable, warn } from '../output.js';
 
 interface Flags extends StoreFlags {
   olderThan?: number;
@@ -24,7 +24,7 @@ export function define(command: Command): void {
       const removed = await withRay(flags, (ray) => ray.gc({ runIds, olderThanMs, failed, dryRun }));
       if (flags.json) printJson(removed);
       else printTable(removed.map((id) => [id]));
-      say(`ray: ${dryRun ? 'would remove' : 'removed'} ${removed.length} ${removed.length === 1 ? 'run' : 'runs'}`);
+      warn(`${dryRun ? 'would remove' : 'removed'} ${removed.length} ${removed.length === 1 ? 'run' : 'runs'}`);
     });
 }
 

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { clip } from '../../language/clip.js';
 import type { AskItem, HistoryItem, StepItem } from '../../runner/views/history.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { formatUsd, printJson, printTable } from '../output.js';
@@ -35,8 +36,4 @@ function describeStep({ state, outcome, transition, error, duration_ms: ms, cost
 function describeAsk({ prompt, outcome, answer = '', by, via, closed_at: at }: AskItem): string {
   const end = outcome === 'answered' ? `"${clip(answer)}" from ${by} through ${via} at ${at}` : outcome;
   return `"${clip(prompt)}": ${end}`;
-}
-
-function clip(text: string): string {
-  return text.length > 80 ? `${text.slice(0, 79)}…` : text;
 }

@@ -4,7 +4,7 @@ import { resolverFor } from '../../runner/resolver.js';
 import { findPlaces } from '../../store/places.js';
 import { describeWorkflow, type WorkflowDescription } from '../../workflow/describe.js';
 import type { Entry } from '../../workflow/scope.js';
-import { printJson, printTable, say } from '../output.js';
+import { printJson, printTable, warn } from '../output.js';
 
 export function define(command: Command): void {
   command
@@ -18,7 +18,7 @@ async function inspect(workflow: string, options: { json?: boolean }): Promise<v
   const resolver = resolverFor(findPlaces(), findProject(process.cwd()));
   const entry = await resolver.resolve(workflow, process.cwd());
   const description = await describeWorkflow(entry, resolver);
-  for (const warning of entry.scope.manifest().warnings) say(`ray: warning: ${warning}`);
+  for (const warning of entry.scope.manifest().warnings) warn(`warning: ${warning}`);
   if (options.json) printJson(description);
   else printTable(rowsOf(entry, description).filter(([, value]) => value));
 }

@@ -5,7 +5,8 @@ import { loadConfig } from '../../runner/config.js';
 import type { Ray } from '../../runner/ray.js';
 import { isDirectory } from '../../workflow/files.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
-import { say } from '../output.js';
+import { warn } from '../output.js';
+import { catchSignals } from '../signals.js';
 
 interface Flags extends StoreFlags {
   root?: string[];
@@ -29,7 +30,6 @@ export function define(command: Command): void {
 }
 
 async function serve(ray: Ray, flags: Flags): Promise<void> {
-  const warn = (message: string): void => say(`ray: ${message}`);
   const { config, warnings } = await loadConfig(process.cwd(), ray.places);
   for (const warning of warnings) warn(warning);
   const mcp = flags.modelAnswers ? config.mcp : { ...config.mcp, model_answers: false };
@@ -39,8 +39,7 @@ async function serve(ray: Ray, flags: Flags): Promise<void> {
   if (missing !== undefined)
     throw new RayError('usage', `${resolve(missing)} is not a folder. Check --root and --workdir.`);
 
-  const stop = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort());
+  const { signal } = catchSignals();
   const { serveOnStdio } = await import('../../mcp/stdio.js');
-  await serveOnStdio(ray, { roots, workdir, config: { ...config, mcp }, warn, signal: stop.signal });
+  await serveOnStdio(ray, { roots, workdir, config: { ...config, mcp }, warn, signal });
 }

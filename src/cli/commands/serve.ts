@@ -9,7 +9,7 @@ import { RunIndex } from '../../server/run-index.js';
 import { serve } from '../../server/serve.js';
 import { isDirectory } from '../../workflow/files.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
-import { print, printJson, say } from '../output.js';
+import { print, printJson, say, warn } from '../output.js';
 
 /** A stop takes at most 5 s. Whatever a step leaves running after that, the run's next owner ends. */
 const STOP_MS = 4500;
@@ -85,7 +85,7 @@ async function optionsOf({ places }: Ray, flags: ServeFlags): Promise<DaemonOpti
 }
 
 async function listRuns(ray: Ray, json?: boolean): Promise<void> {
-  const index = new RunIndex(ray.engine, (message) => say(`ray: ${message}`));
+  const index = new RunIndex(ray.engine, warn);
   await index.open().finally(() => index.close());
   const ids = index.all().flatMap(({ id, origin }) => (origin === 'daemon' ? [id] : []));
   if (json) printJson(ids.sort());

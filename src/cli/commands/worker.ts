@@ -3,8 +3,9 @@ import { work } from '../../cluster/open.js';
 import { RayError } from '../../language/error.js';
 import { findPlaces } from '../../store/places.js';
 import { type StoreFlags, temporalAddress, withStoreFlags } from '../open.js';
-import { say } from '../output.js';
+import { warn } from '../output.js';
 import { parseCount, parseSeconds } from '../run/flags.js';
+import { catchSignals } from '../signals.js';
 
 interface Flags extends StoreFlags {
   slots: number;
@@ -25,12 +26,11 @@ async function run(flags: Flags): Promise<void> {
   if (!address)
     throw new RayError('usage', 'a worker needs a server. Add --temporal HOST:PORT, or set RAYMOND_TEMPORAL.');
   if (flags.lostAfter < 2) throw new RayError('usage', '--lost-after must be 2 seconds or more.');
-  const stop = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort());
+  const { signal } = catchSignals();
   await work(address, places, {
     slots: flags.slots,
     lostAfterMs: flags.lostAfter * 1000,
-    signal: stop.signal,
-    say: (message: string): void => say(`ray: ${message}`),
+    signal,
+    say: warn,
   });
 }

@@ -3,7 +3,7 @@ import { RayError } from '../../language/error.js';
 import { VERSION } from '../../runner/version.js';
 import { SUBCOMMANDS } from '../commands.js';
 import { withRay } from '../open.js';
-import { print, say } from '../output.js';
+import { print, warn } from '../output.js';
 import { drive } from './drive.js';
 import { type RunFlags, withRunFlags } from './flags.js';
 
@@ -42,7 +42,7 @@ async function run(workflow: string | undefined, flags: RunFlags): Promise<void>
   if (flags.initConfig) {
     const { initConfig } = await import('../../runner/config-template.js');
     print(initConfig(process.cwd()));
-    say('ray: every setting in it is commented out. Remove the "#" from those you want.');
+    warn('every setting in it is commented out. Remove the "#" from those you want.');
   } else if (looks) {
     const { showRuns } = await import('./listing.js');
     await withRay(flags, (ray) => showRuns(ray, flags), flags.status);

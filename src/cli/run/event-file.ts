@@ -2,7 +2,7 @@ import { appendFileSync, openSync } from 'node:fs';
 import { messageOf, RayError } from '../../language/error.js';
 import type { JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
-import { say } from '../output.js';
+import { warn } from '../output.js';
 
 /** `--events`. It is only a copy of the journal, so a reader that goes away does not end the running steps. */
 export function eventFile(path: string): (entry: JournalEntry, run: Run) => void {
@@ -17,9 +17,7 @@ export function eventFile(path: string): (entry: JournalEntry, run: Run) => void
       if (fd !== undefined) appendFileSync(fd, `${JSON.stringify({ runId: run.id, ...entry })}\n`);
     } catch (error) {
       fd = undefined;
-      say(
-        `ray: --events: cannot write ${path}: ${messageOf(error)}. The run goes on, and its journal has every event.`,
-      );
+      warn(`--events: cannot write ${path}: ${messageOf(error)}. The run goes on, and its journal has every event.`);
     }
   };
 }

@@ -1,3 +1,4 @@
+import { clip } from '../../language/clip.js';
 import { formatDuration } from '../../language/duration.js';
 import type { EventOf, JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
@@ -75,7 +76,7 @@ export class Progress {
     if (kind === 'notice') return `ray: ${text}`;
     if (kind === 'print') return `[${agentId}] ${text.replace(/\n$/, '')}`;
     if (this.quiet) return undefined;
-    if (kind === 'tool') return `[${agentId}]   ${tool} ${text.replace(/\s+/g, ' ').slice(0, 160)}`;
+    if (kind === 'tool') return `[${agentId}]   ${tool} ${clip(text.replace(/\s+/g, ' '), 160)}`;
     return this.verbose ? `[${agentId}]   ${text}` : undefined;
   }
 

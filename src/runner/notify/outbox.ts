@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { nanoid } from 'nanoid/non-secure';
 import { listFolder, makeFolder, replaceFile, unlessMissing } from '../../store/files.js';
 import type { Notification } from './notification.js';
 
@@ -41,7 +42,7 @@ export class Outbox {
 
   /** Returns the delivery's name. Names sort in the order of the events. */
   add(delivery: Delivery, at: number, seq: number): string {
-    const name = `${at}-${String(seq).padStart(9, '0')}-${process.pid}-${randomWord()}.json`;
+    const name = `${at}-${String(seq).padStart(9, '0')}-${process.pid}-${nanoid(8)}.json`;
     makeFolder(this.folder);
     this.write(delivery.awaits ? name + HELD : name, delivery);
     return name;
@@ -93,8 +94,4 @@ export class Outbox {
   remove(name: string): void {
     rmSync(join(this.folder, name), { force: true });
   }
-}
-
-function randomWord(): string {
-  return Math.random().toString(36).slice(2, 10);
 }

@@ -1,4 +1,4 @@
-import { askOpenedBy, type EventOf, type JournalEntry } from '../../machine/events.js';
+import { askOpenedBy, type EventOf, type JournalEntry, type StepEnd } from '../../machine/events.js';
 import type { Blobs, StoredFile } from '../../machine/text.js';
 import { isoTime } from './asks.js';
 
@@ -57,8 +57,6 @@ export interface RunItem {
   by?: string;
   via?: string;
 }
-
-type StepEnd = EventOf<'step_finished' | 'step_continued' | 'step_suspended' | 'step_failed' | 'step_interrupted'>;
 
 /** A run's steps and asks in the order they began, with who answered what and when. */
 export async function viewHistory(journal: AsyncIterable<JournalEntry>, blobs: Blobs): Promise<HistoryItem[]> {

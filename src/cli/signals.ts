@@ -6,14 +6,14 @@ export interface Interrupts {
   idle<Result>(work: Promise<Result>): Promise<Result>;
 }
 
-/** Turns the signals that would end ray into an abort, so that it can end its steps and exit 1. */
-export function catchSignals(beforeExit: () => void): Interrupts {
+/** Turns the signals that would end ray into an abort, so that it can end its steps first. */
+export function catchSignals(beforeExit?: () => void): Interrupts {
   const controller = new AbortController();
   let isIdle = false;
   for (const name of SIGNALS) {
     process.on(name, () => {
       if (!isIdle) return controller.abort();
-      beforeExit();
+      beforeExit?.();
       process.exit(1);
     });
   }

@@ -1,0 +1,43 @@
+import { resolve } from 'node:path';
+import type { Report } from '../../runner/views/report.js';
+import { print, printFailure, printJson, say, warn } from '../output.js';
+import type { RunFlags } from './flags.js';
+
+/** By failure code. A failure's own message is read in every front end, so it names no flag. */
+const REMEDIES: Map<string, string> = new Map([
+  ['budget_spent', ' --budget USD'],
+  ['timeout', ' --timeout SECONDS'],
+]);
+
+/** Sets the exit code and writes the stdout of the protocol. */
+export function finish(report: Report, flags: RunFlags): void {
+  const command = resumeCommand(report.run_id, flags);
+  process.exitCode = { completed: 0, failed: 1, cancelled: 1, asking: 2 }[report.status];
+  if (report.status === 'asking') printJson({ ...report, resume: `${command} --input "[your response]"` });
+  else if (flags.json) printJson(report);
+  else if (report.status === 'completed') print(report.result);
+  if (report.status === 'asking' && report.error) {
+    warn(report.error);
+    const { uploads } = report.asking;
+    const slots = uploads?.mode === 'slot' ? uploads.slots.map(({ name }) => `--attach ${name}=FILE`) : [];
+    if (slots.length > 0) say(`Answer with: ${slots.join(' ')}`);
+  }
+  if (report.status !== 'failed' && report.status !== 'cancelled') return;
+  warn(report.error.message);
+  if (report.status === 'failed' && report.error.code !== 'unanswered')
+    say(`To go on: ${command}${REMEDIES.get(report.error.code) ?? ''}`);
+}
+
+export function sayInterrupted({ json, resume }: RunFlags): void {
+  const error = { code: 'interrupted', message: 'interrupted. Nothing was changed.' };
+  warn(error.message);
+  if (json) printFailure(error, resume);
+}
+
+/** A command that finds the run from any directory. */
+export function resumeCommand(runId: string, { stateDir }: RunFlags): string {
+  if (!stateDir) return `ray --resume ${runId}`;
+  const path = resolve(stateDir);
+  const quoted = process.platform === 'win32' ? `"${path}"` : `'${path.replaceAll("'", "'\\''")}'`;
+  return `ray --resume ${runId} --state-dir ${quoted}`;
+}

@@ -1,7 +1,8 @@
-import type * as Yaml from 'yaml';
-import { messageOf } from './error.js';
-import { readPlainYaml } from './plain-yaml.js';
+import type * as Yaml from 'js-yaml';
 import type { Problem } from './tag.js';
+import { explain, type Fault, findFault, findNoBreakSpaces } from './yaml-faults.js';
+import { Outline } from './yaml-outline.js';
+import { coreSchema } from './yaml-schema.js';
 
 export type YamlPath = (string | number)[];
 
@@ -15,57 +16,40 @@ export interface ParsedYaml {
   problems: Problem[];
 }
 
-type Fault = { message: string; offset?: number };
-
-const MAX_ALIASES: number = 2000;
+const LIMITS = { maxDepth: 500, maxTotalMergeKeys: 1_000_000 };
 const MAX_PROBLEMS: number = 20;
 
-let library: typeof Yaml | undefined;
+/** YAML forbids control characters, but scripts hold colour codes. They pass the parser as private-use characters. */
+const CONTROL = /[^\P{Cc}\t\n\r]/gu;
+const DISGUISED = /[\u{10fe00}-\u{10fe9f}]/gu;
+const DISGUISE = 0x10fe00;
+
+let library: { yaml: typeof Yaml; schema: Yaml.Schema } | undefined;
 
 /** Reads YAML that someone else wrote. Whatever is wrong comes back as problems. */
-export function parseYaml(text: string): ParsedYaml {
-  return readPlainYaml(text, parseAnyYaml) ?? parseAnyYaml(text);
-}
-
-export function parseAnyYaml(text: string): ParsedYaml {
-  // Bundled, a require is evaluated on first use, so a workflow with no YAML never pays for the parser.
-  // Each further one would copy all of its exports again.
-  library ??= require('yaml') as typeof Yaml;
-  const yaml = library;
-  const lineCounter = new yaml.LineCounter();
-  const lineAt = (offset?: number): number | undefined =>
-    offset === undefined ? undefined : lineCounter.linePos(offset).line;
-  let root: unknown;
-  let data: unknown;
-  let faults: Fault[];
-  try {
-    // The library's own check of unique keys takes quadratic time.
-    const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'error' } as const;
-    const document = yaml.parseDocument(text, options);
-    root = document.contents;
-    faults = text.includes('\u00a0') ? findNoBreakSpaces(yaml, document, text, lineCounter) : [];
-    if (faults.length === 0)
-      faults = document.errors.map((error) => ({ message: explain(error), offset: error.pos[0] }));
-    if (faults.length === 0) faults = findFaults(yaml, document);
-    if (faults.length === 0) data = document.toJS({ maxAliasCount: MAX_ALIASES }) ?? undefined;
-  } catch (error) {
-    faults = [{ message: error instanceof RangeError ? 'it is nested too deeply' : messageOf(error) }];
-  }
-
-  const firstOfLine = new Map(faults.toReversed().map((fault) => [lineAt(fault.offset), fault.message]));
-  const problems = [...firstOfLine].sort(([a = 0], [b = 0]) => a - b).slice(0, MAX_PROBLEMS);
+export function parseYaml(source: string): ParsedYaml {
+  const text = source.replace(/^\ufeff/, '');
+  const outline = new Outline(text.replace(CONTROL, (control) => shift(control, DISGUISE)));
+  const faults = read(outline, outline.text !== text);
   return {
-    data,
-    lineOf: (path: YamlPath): number | undefined => lineAt(locate(yaml, root, path).offset),
+    data: faults.length === 0 ? (outline.documents[0]?.value ?? undefined) : undefined,
+    lineOf: (path: YamlPath): number | undefined => outline.locate(path).line,
     textOf(path: YamlPath): string | undefined {
-      const { node } = locate(yaml, root, path);
-      return yaml.isScalar(node) ? node.source : undefined;
+      const { node } = outline.locate(path);
+      if (node?.kind !== 'scalar') return node?.value === null ? '' : undefined;
+      if (typeof node.value === 'string') return node.value;
+      // Any other scalar is one word, which may follow a comment, an anchor or a tag.
+      return outline.text
+        .slice(node.start, node.end)
+        .trimEnd()
+        .split(/[\s"']/)
+        .findLast(Boolean);
     },
-    problems: problems.map(([line, message]) => ({
+    problems: faults.slice(0, MAX_PROBLEMS).map(({ message, offset }) => ({
       severity: 'error',
       check: 'frontmatter-parse-error',
       message: `the YAML cannot be read: ${message}.`,
-      line,
+      line: offset === undefined ? undefined : outline.text.slice(0, offset).split('\n').length,
     })),
   };
 }
@@ -74,68 +58,41 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }
 
-function explain({ code, message }: Yaml.YAMLError): string {
-  if (code === 'BLOCK_AS_IMPLICIT_KEY') return 'a value holds ": " or is wrongly indented. Put such a value in quotes';
-  if (code === 'MULTIPLE_DOCS') return 'it holds more than one document. Remove the --- between them';
-  return message.replace(/\.$/, '');
-}
-
-/**
- * Text copied from a web page has no-break spaces, which YAML takes for letters. In an indent, or after a key or a dash,
- * one gives an error that blames something else, or a wrong value and no error. Within a value it is just text.
- */
-function findNoBreakSpaces(yaml: typeof Yaml, document: Yaml.Document, text: string, lines: Yaml.LineCounter): Fault[] {
-  const suspects = text.split('\n').map((line) => /^[ -]*(?:\w[\w.-]*:)?\u00a0/.test(line));
-  yaml.visit(document, {
-    Scalar(_key: unknown, { type, range }: Yaml.Scalar): void {
-      // In a broken document, an unquoted value may have swallowed the lines after it.
-      if (!range || (type === 'PLAIN' && document.errors.length > 0)) return;
-      suspects.fill(false, lines.linePos(range[0]).line, lines.linePos(range[1] - 1).line);
-    },
-  });
-  const message = 'the line holds a no-break space. Type an ordinary one';
-  return suspects.flatMap((suspect, index) => (suspect ? { message, offset: lines.lineStarts[index] } : []));
-}
-
-function findFaults(yaml: typeof Yaml, document: Yaml.Document): Fault[] {
-  const faults: Fault[] = [];
-  const anchors = new Map<string, unknown>();
-  let aliases = 0;
-  yaml.visit(document, {
-    Node(_key: unknown, node: Yaml.Node, ancestors: readonly unknown[]): void {
-      const offset = node.range?.[0];
-      if (node.anchor) anchors.set(node.anchor, node);
-      if (yaml.isAlias(node)) {
-        const source = anchors.get(node.source);
-        if (!source) faults.push({ message: `*${node.source} names no anchor. Quote it if it is text`, offset });
-        if (ancestors.includes(source)) faults.push({ message: `*${node.source} contains itself`, offset });
-        if (++aliases === MAX_ALIASES) faults.push({ message: `it has ${MAX_ALIASES} aliases or more`, offset });
+function read(outline: Outline, disguised: boolean): Fault[] {
+  library ??= loadLibrary();
+  const options: Yaml.LoadOptions = {
+    schema: library.schema,
+    ...LIMITS,
+    listener(event: Yaml.EventType, state: Yaml.State): void {
+      if (disguised && typeof state.result === 'string') {
+        state.result = state.result.replace(DISGUISED, (control) => shift(control, -DISGUISE));
       }
-      const seen = new Set<string>();
-      for (const { key } of yaml.isMap(node) ? node.items : []) {
-        if (!yaml.isScalar(key)) {
-          const hint = 'a key is not plain text. Put a value that starts with {{ in quotes';
-          if (yaml.isCollection(key)) faults.push({ message: hint, offset });
-          continue;
-        }
-        const name = String(key.value);
-        if (seen.has(name)) faults.push({ message: `${key.source} is given twice. Keep one`, offset: key.range?.[0] });
-        seen.add(name);
-      }
+      outline.hear(event, state);
     },
-  });
-  return faults;
-}
-
-function locate(yaml: typeof Yaml, root: unknown, path: YamlPath): { node: unknown; offset: number | undefined } {
-  let node = root;
-  let offset: number | undefined;
-  for (const step of path) {
-    const items = yaml.isMap(node) ? node.items : [];
-    const pair = items.find(({ key }) => yaml.isScalar(key) && String(key.value) === String(step));
-    node = yaml.isSeq(node) ? node.items[Number(step)] : pair?.value;
-    const start = pair ? pair.key : node;
-    if (yaml.isNode(start)) offset = start.range?.[0];
+    onWarning(warning: Yaml.YAMLException): void {
+      // People put a closing bracket under its key, as in JSON. Any other line there was meant as the next key.
+      const closes = /[\]}]/.test(outline.text.charAt(warning.mark.position));
+      if (warning.reason === 'deficient indentation' && !closes) throw warning;
+    },
+  };
+  try {
+    library.yaml.loadAll(outline.text, null, options);
+  } catch (error) {
+    const spaces = findNoBreakSpaces(outline, (error as Partial<Yaml.YAMLException>).mark?.position ?? 0);
+    return spaces.length > 0 ? spaces : [explain(error, outline)];
   }
-  return { node, offset };
+  const spaces = findNoBreakSpaces(outline);
+  const fault = findFault(outline);
+  return spaces.length > 0 || !fault ? spaces : [fault];
+}
+
+/** Bundled, a require is evaluated on first use, so a workflow with no YAML never pays for the parser. */
+function loadLibrary(): NonNullable<typeof library> {
+  // Version 5 refuses a closing bracket under its key.
+  const yaml: typeof Yaml = require('js-yaml');
+  return { yaml, schema: coreSchema(yaml) };
+}
+
+function shift(character: string, by: number): string {
+  return String.fromCodePoint((character.codePointAt(0) ?? 0) + by);
 }

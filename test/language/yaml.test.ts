@@ -10,6 +10,28 @@ test('gives data, lines, and scalars as written', () => {
   expect(textOf(['v'])).toBe('1.10');
 });
 
+test.each([
+  ['[yes, 2024-01-01, 1:30, 1_000, 0b11, -0x1]', ['yes', '2024-01-01', '1:30', '1_000', '0b11', '-0x1']],
+  ['[007, 0x1F, 0o17, -.5, 1e3, .inf, TRUE, ~]', [7, 31, 15, -0.5, 1000, Infinity, true, null]],
+  ['{\n  "b": [1],\n}', { b: [1] }],
+  ['[\n  b\n]', ['b']],
+  ['!env [!x B]', ['B']],
+  ['|\n  echo "\x1b[1m\x9f"', 'echo "\x1b[1m\x9f"\n'],
+])('reads %j', (text, a) => {
+  expect(parseYaml(`a: ${text}\nz: 1`)).toMatchObject({ data: { a, z: 1 }, problems: [] });
+});
+
+test.each([
+  ['a: # note\n  &x 1.0 # more', ['a'], 1],
+  ['a:\n  -\n  - x\n  - 1.0', ['a', 2], 4],
+  ['a: [b: 2,\n  c: 1.0]', ['a', 1, 'c'], 2],
+  ['a:\n  { b,\n    c: 1.0 }', ['a', 'c'], 3],
+  ['? a\n? b\n: 1.0', ['b'], 2],
+])('finds the 1.0 in %j', (text, path, line) => {
+  const { lineOf, textOf } = parseYaml(text);
+  expect([textOf(path), lineOf(path)]).toEqual(['1.0', line]);
+});
+
 test('anchors and merges work, many times over', () => {
   const uses = Array.from({ length: 1000 }, (_, n) => `s${n}: { <<: *base, n: ${n} }`);
   expect(parseYaml(`base: &base { a: 1 }\n${uses.join('\n')}`).data.s999).toEqual({ a: 1, n: 999 });
@@ -27,6 +49,9 @@ test.each([
   ['a repeated key', 'a: 1\nb: 2\na: 3', 'a is given twice', 3],
   ['an unquoted colon', 'a: 1\nb: Use when: x', 'in quotes', 2],
   ['an unquoted variable', 'input: {{input}}', 'in quotes', 1],
+  ['an open quote', 'a: 1\nb: "x\nc: y"', 'not closed', 2],
+  ['an open bracket', 'a: 1\nb: [x\n\nc: 3', 'not closed', 2],
+  ['a line with no key', 'a: 1\nb\nc: 3', 'not "key: value"', 2],
   ['an unknown alias', 'a: *b', 'names no anchor', 1],
   ['a cycle', 'a: &x [*x]', 'contains itself', 1],
   ['two documents', 'a: 1\n---\nb: 2', 'more than one document', 2],

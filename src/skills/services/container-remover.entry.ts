@@ -14,7 +14,9 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {
 
 function remove(): void {
   const options = { encoding: 'utf8', timeout: REMOVE_MS, windowsHide: true } as const;
+  // This removal takes the place of `--rm`'s, which would have taken the image's anonymous volumes with it.
+  const args = ['rm', '--force', '--volumes', container];
   // The exit code is 0 for a missing container too, but only a removed one is printed.
-  const removed = Boolean(spawnSync(engine, ['rm', '--force', container], options).stdout?.trim());
+  const removed = Boolean(spawnSync(engine, args, options).stdout?.trim());
   if (!removed && !settled && Date.now() < startsBy) setTimeout(remove, RETRY_MS);
 }

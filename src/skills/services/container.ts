@@ -8,6 +8,8 @@ import { statusChecker } from '../status.js';
 import { type Definition, folderOf, type Launched, type Start } from './definition.js';
 
 const CONTAINER_PORT = 8080;
+/** Docker's client reads no longer line of an env file. */
+const MAX_LINE_BYTES = 65_536;
 
 /** Runs the engine's client in the foreground, so that its output is the log and its exit the container's. */
 export function launchContainer(definition: Definition, port: number, start: Start): Launched {
@@ -79,9 +81,14 @@ function findEngine({ skill, options }: Definition): string {
 
 function envFileText({ skill, secrets }: Definition): string {
   const lines = Object.entries({ ...secrets.values, PORT: CONTAINER_PORT }).map(([name, value]) => {
-    if (!/[\r\n]/.test(String(value))) return `${name}=${value}\n`;
-    const file = shortPath(join(folderOf(skill), '.env'));
-    throw new RayError('invalid', `${file}: ${name} has several lines, which a container cannot be given. Use base64.`);
+    const line = `${name}=${value}\n`;
+    const refuse = (fault: string, wayOut: string): never => {
+      const file = shortPath(join(folderOf(skill), '.env'));
+      throw new RayError('invalid', `${file}: ${name} ${fault}, which a container cannot be given. ${wayOut}`);
+    };
+    if (/[\r\n]/.test(String(value))) refuse('has several lines', 'Use base64.');
+    if (Buffer.byteLength(line) > MAX_LINE_BYTES) refuse('is over 64 KiB', 'Split it.');
+    return line;
   });
   return lines.join('');
 }

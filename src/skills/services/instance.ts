@@ -10,6 +10,7 @@ import { Log } from './secrets.js';
 const URL_START_MS = 5000;
 /** A dying process breaks its connections before its exit and its last words are seen. */
 const LAST_WORDS_MS = 1000;
+const STRAY_URL = 'If its url is only a page about the skill, rename that key to homepage.';
 
 /** One copy of a service, from its start to its end. Every failure is a RayError with the skill's name and log. */
 export class Instance {
@@ -81,7 +82,8 @@ export class Instance {
         this.state = 'ready';
         return schema;
       } catch (error) {
-        if (error instanceof BadReply) throw this.fault(error.message);
+        if (error instanceof BadReply)
+          throw this.fault(launched.ended ? error.message : `${error.message} ${STRAY_URL}`);
         if (!deadline.aborted) last = messageOf(error) || 'no connection';
       }
       await sleep(pause);

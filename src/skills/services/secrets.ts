@@ -33,11 +33,22 @@ export class Secrets {
     return this.mask(text, SHORTEST_IN_RESULTS);
   }
 
+  /** Not by a pattern: a long value would overflow it, and the error would quote the value. */
   private mask(text: string, shortest: number): string {
-    const forms = [...this.names.keys()].filter(({ length }) => length >= shortest).sort((a, b) => b.length - a.length);
-    if (forms.length === 0) return text;
-    const pattern = new RegExp(forms.map((form) => form.replace(/[^\w\s]/g, '\\$&')).join('|'), 'g');
-    return text.replace(pattern, (form) => `[${this.names.get(form)}]`);
+    const hits: { at: number; end: number; name: string }[] = [];
+    for (const [form, name] of this.names) {
+      if (form.length < shortest) continue;
+      for (let at = text.indexOf(form); at >= 0; at = text.indexOf(form, at + form.length)) {
+        hits.push({ at, end: at + form.length, name });
+      }
+    }
+    let [masked, done] = ['', 0];
+    for (const { at, end, name } of hits.sort((a, b) => a.at - b.at || b.end - a.end)) {
+      if (end <= done) continue;
+      masked += `${text.slice(done, at)}[${name}]`;
+      done = end;
+    }
+    return masked + text.slice(done);
   }
 }
 

@@ -9,7 +9,7 @@ const { ENGINE_HOME } = process.env;
 const args = process.argv.slice(2);
 appendFileSync(join(ENGINE_HOME, 'calls'), `${JSON.stringify({ args, env: process.env })}\n`);
 const [flag, value] = [{ type: 'boolean' }, { type: 'string' }];
-const options = { rm: flag, force: flag, name: value, publish: value, 'env-file': value };
+const options = { rm: flag, force: flag, volumes: flag, name: value, publish: value, 'env-file': value };
 const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
 const [verb, subject] = positionals;
 const record = join(ENGINE_HOME, values.name ?? subject);

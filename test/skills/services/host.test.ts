@@ -123,3 +123,18 @@ test('a .env is read as people type it', () => {
   const { values } = readSecrets(loadSkill(sandbox.path('.raymond/skills/svc')));
   expect(values).toEqual({ A: '1', B: 'two', C: 'pa#ss', D: '4' });
 });
+
+test('a value of any length is masked, and so are values that overlap', () => {
+  const long = 'x'.repeat(70_000);
+  const secrets = new Secrets({ LONG: long, A: 'abcdef', B: 'defghi', PART: 'bcde' });
+  expect(secrets.maskLog(`1 ${long} 2 abcdefghi 3 bcde`)).toBe('1 [LONG] 2 [A][B] 3 [PART]');
+});
+
+test.each([
+  ['"a\\nb"', 'BIG has several lines'],
+  ['x'.repeat(65_532), 'BIG is over 64 KiB'],
+])("a value that Docker's env file cannot hold is refused before the engine is called: %#", async (value, message) => {
+  const { sandbox, pool } = open({ header: 'image: tools' }, { engine: 'no-such-engine' });
+  sandbox.write({ '.raymond/skills/svc/.env': `BIG=${value}` });
+  await expect(pool().schema()).rejects.toThrow(message);
+});

@@ -117,7 +117,7 @@ describe('image, against a stand-in for the engine', () => {
     expect([model.last.toolResults.map(Number), living(sandbox)]).toEqual([started(sandbox), []]);
     const lines = calls().trim().split('\n');
     expect(lines.map((line) => JSON.parse(line).args.join(' ')).join('\n')).toMatch(
-      /^run --rm --name (ray-svc-\w+) --publish 127.0.0.1:\d+:8080 --env-file \S+ -- tools\nrm --force \1$/,
+      /^run --rm --name (ray-svc-\w+) --publish 127.0.0.1:\d+:8080 --env-file \S+ -- tools\nrm --force --volumes \1$/,
     );
     expect(filesWithKey(sandbox)).toEqual([sandbox.path('.raymond/skills/svc/.env')]);
   });

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { parseDuration } from '../language/duration.js';
 import { booleanField, listField, numberField, textField } from '../language/fields.js';
 import { type Frontmatter, splitFrontmatter } from '../language/frontmatter.js';
+import { isMapping } from '../language/yaml.js';
 
 const COOLDOWN = 'must be a time such as 90m, 6h or 2d, or a number of minutes';
 
@@ -92,6 +93,7 @@ export function readSkillText(source: string, label: () => string): SkillText {
     if (result.success) fields[key] = result.data;
     else errors.push(`${at(header.lineOf([key]))}: ${key} ${result.error.issues[0]?.message}.`);
   }
+  fields.version ??= metadataVersion(header);
   return { fields, frontmatter: header.data, body: header.body.trim(), warnings, errors };
 }
 
@@ -118,6 +120,13 @@ function asWritten(header: Frontmatter, key: string, value: unknown): unknown {
   const spell = (item: unknown, ...path: number[]): unknown =>
     typeof item === 'number' ? (header.textOf([key, ...path]) ?? String(item)) : item;
   return Array.isArray(value) ? value.map((item, index) => spell(item, index)) : spell(value);
+}
+
+/** The Agent Skills format has no `version` key, so its skills keep one here. */
+function metadataVersion({ data: { metadata }, textOf }: Frontmatter): string | undefined {
+  const version = isMapping(metadata) ? metadata.version : undefined;
+  if (typeof version === 'number') return textOf(['metadata', 'version']) ?? String(version);
+  return typeof version === 'string' ? version.trim() : undefined;
 }
 
 function isBlank(item: unknown): boolean {

@@ -2,7 +2,8 @@ import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode, messageOf } from '../language/error.js';
 import { isDirectory, readSource, shortPath, stampOf } from '../workflow/files.js';
-import { isWorkflow, loadSkill, parseSkill, skillFileIn } from './load.js';
+import { isWorkflow } from './kind.js';
+import { loadSkill, parseSkill, skillFileIn } from './load.js';
 import { SKILL_FILE, type Skill } from './skill.js';
 
 /** Skills may be sorted into folders, as in `skills/writing/release-notes/`. */

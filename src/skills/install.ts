@@ -53,13 +53,16 @@ function install(library: Library, fetched: Fetched, options: InstallOptions): I
     return { name, files: withSecrets(files, join(library.folder, name)), source, revision: fetched.revision };
   });
   commitSkills(library.folder, arrivals);
-  return fetched.skills.flatMap(({ skill, files }) => {
+  return fetched.skills.flatMap(({ skill, files, lacks = [] }) => {
     const copies = library.installed(skill.name);
     const isNew = ({ folder }: LibrarySkill): boolean => folder === join(library.folder, skill.name);
     // A copy under another folder's name would hide this one if its version is higher.
     for (const { folder, file } of copies.filter((copy) => !isNew(copy)))
       removeWhole(library.folder, folder ?? file ?? '');
-    return copies.filter(isNew).map((copy) => ({ ...copy, code: codeIn(skill, files) }));
+    const wayOut = 'Clone the repository yourself, and install the folder.';
+    const lack = lacks.length > 0 ? [`${skill.name} came without ${lacks.join(', ')}. ${wayOut}`] : [];
+    const code = codeIn(skill, files);
+    return copies.filter(isNew).map((copy) => ({ ...copy, warnings: [...copy.warnings, ...lack], code }));
   });
 }
 

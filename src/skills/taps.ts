@@ -63,13 +63,13 @@ export function removeTap(library: Library, text: string, settings: SourceSettin
 
 /** What a repository offers now. If it is a tap, that is remembered. */
 export async function readRepository(library: Library, text: string, settings: SourceSettings): Promise<Tap> {
-  const source = gitSourceOf(text, settings);
+  const given = gitSourceOf(text, settings);
   const skills = await withScratch(async (scratch) => {
-    const { tree, history } = await checkOut(source, scratch, { timeoutMs: settings.timeoutMs, history: true });
+    const { tree, source, history } = await checkOut(given, scratch, { timeoutMs: settings.timeoutMs, history: true });
     const changes = changesByPath(await history());
     return discover(tree, source.path, repositoryName(source)).map((found) => toListing(found, source, changes));
   });
-  const tap = { source: describeGitSource(source), readAt: new Date().toISOString(), skills };
+  const tap = { source: describeGitSource(given), readAt: new Date().toISOString(), skills };
   return readRecord(fileOf(library, tap.source), tapRecord) ? save(library, tap) : tap;
 }
 

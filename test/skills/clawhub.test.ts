@@ -150,3 +150,14 @@ test('a search has the local skills, whether ClawHub answers, hangs, drops the l
   }
   expect((await box.skill('browse')).code).toBe(1);
 });
+
+test("a result that ClawHub only lists is named by its repository, and not as a ClawHub owner's", async () => {
+  const box = new SkillBox();
+  const results = [
+    { slug: 'notes', ownerHandle: 'team', install: { kind: 'clawhub', reference: 'team/notes' } },
+    { slug: 'notes', ownerHandle: 'team', install: { kind: 'skills-sh', reference: 'skills-sh:team/all/notes' } },
+  ];
+  box.configure({ clawHubUrl: await serve((_request, response) => response.end(JSON.stringify({ results }))) });
+  const { skills } = await searchSkills(box.library(), 'notes', box);
+  expect(skills.map(({ source }) => source)).toEqual(['@team/notes', 'team/all/notes']);
+});

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -17,12 +18,18 @@ const TEAM = {
 const install = (box: SkillBox, source: string) =>
   installSkills(box.library(), source, { settings: box.settings, force: true });
 
+const git = (box: SkillBox, repository: string, ...args: string[]) =>
+  execFileSync('git', args, { cwd: join(box.root, 'git', repository), env: box.env });
+
 test.each([
   ['o/r', { url: 'https://git.invalid/o/r', path: '' }],
   ['o/r/a/b/#v1', { url: 'https://git.invalid/o/r', path: 'a/b', ref: 'v1' }],
   ['file:///srv/r//a/b', { url: 'file:///srv/r', path: 'a/b' }],
   ['git@git.invalid:o/r.git/a', { url: 'git@git.invalid:o/r.git', path: 'a' }],
   ['https://git.invalid/o/r/blob/main/a/SKILL.md', { url: 'https://git.invalid/o/r', path: 'a', ref: 'main' }],
+  ['https://git.invalid/o/r/blob/v1%2B2/my%20notes/SKILL.md?plain=1#L3', { path: 'my notes', ref: 'v1+2' }],
+  ['https://git.invalid/o/r?tab=readme-ov-file', { url: 'https://git.invalid/o/r', path: '' }],
+  ['o/r#@team/grün@1.0+2', { ref: '@team/grün@1.0+2' }],
   ['https://me:secret@git.invalid/o/r.git/a', { label: 'https://git.invalid/o/r.git', path: 'a' }],
 ])('%s is read, and can be written down again', (text, expected) => {
   const source = parseGitSource(text, 'https://git.invalid');
@@ -36,7 +43,9 @@ test('what git could take for an option, a command or a way up is no source', ()
     expect(parseGitSource(text, 'https://git.invalid'), text).toBeUndefined();
   }
   expect(() => parseGitSource('o/r/../x', '')).toThrow('leaves the repository');
-  expect(() => parseGitSource('o/r#--all', '')).toThrow('no branch');
+  for (const ref of ['--all', '+main', 'a:b', 'a*', 'a~1', 'a b', 'a@{1}']) {
+    expect(() => parseGitSource(`o/r#${ref}`, ''), ref).toThrow('no branch');
+  }
 });
 
 test('a repository installs whole, and only once its code is acknowledged', async () => {
@@ -68,6 +77,30 @@ test('one skill is chosen by its path, its name or a URL, at any commit', async 
   ]);
   await expect(install(box, 'team/skills/notse')).rejects.toThrow('Did you mean notes?');
   await expect(install(box, 'team/absent')).rejects.toThrow('team/absent: git cannot fetch it');
+});
+
+test("a shortened commit and a browser's address of a branch with a slash are found, and a wrong one is named", async () => {
+  const box = new SkillBox();
+  const revision = box.commit('team/skills', TEAM);
+  git(box, 'team/skills', 'branch', 'feature/x');
+  box.commit('team/skills', { 'skills/writing/notes/SKILL.md': 'Newer.' });
+  expect(await install(box, `team/skills/notes#${revision.slice(0, 7)}`)).toMatchObject([{ install: { revision } }]);
+  expect(await install(box, 'team/skills/x/skills/writing#feature')).toMatchObject([
+    { install: { revision, source: 'team/skills/skills/writing/notes#feature/x' } },
+  ]);
+  await expect(install(box, 'team/skills#mian')).rejects.toThrow('no branch, tag or commit mian. Did you mean main?');
+});
+
+test('a repository with SHA-256 ids installs, and what git does not fetch is named', async () => {
+  const box = new SkillBox();
+  git(box, '..', 'init', '--quiet', '--object-format=sha256', 'git/team/new');
+  mkdirSync(join(box.root, 'git/team/new/notes/lib'), { recursive: true });
+  git(box, 'team/new', 'update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(64)},notes/lib`);
+  box.commit('team/new', { 'notes/SKILL.md': 'Text.', 'notes/a.png': 'version https://git-lfs.github.com/spec/v1\n' });
+  expect(await install(box, 'team/new')).toMatchObject([
+    { warnings: [expect.stringContaining('notes came without the submodule lib, the Git LFS file a.png.')] },
+  ]);
+  await expect(install(box, 'team/new/notes/lib')).rejects.toThrow('notes/lib is a submodule');
 });
 
 test('a link is copied if it stays in the repository, and refused if it leaves', async () => {

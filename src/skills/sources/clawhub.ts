@@ -23,6 +23,7 @@ interface Item {
   latestVersion?: Maybe<{ version: string }>;
   topics?: Maybe<string[]>;
   ownerHandle?: Maybe<string>;
+  install?: Maybe<{ reference?: Maybe<string> }>;
   createdAt?: Maybe<number>;
   updatedAt?: Maybe<number>;
 }
@@ -40,6 +41,7 @@ const item: z.ZodMiniType<Item> = z.object({
   latestVersion: release,
   topics: z.nullish(z.array(z.string())),
   ownerHandle: text,
+  install: z.nullish(z.object({ reference: text })),
   createdAt: time,
   updatedAt: time,
 });
@@ -101,14 +103,16 @@ export async function downloadFromHub({ owner, slug }: HubSource, settings: Sour
   return { ...found, content };
 }
 
-function toListing({ slug, summary, version, latestVersion, topics, ownerHandle, ...times }: Item): Listing {
+function toListing({ slug, summary, version, latestVersion, topics, ownerHandle, install, ...times }: Item): Listing {
+  // A search also finds what skills.sh lists on GitHub. On ClawHub, that owner and slug may be someone else's skill.
+  const inRepository = /^skills-sh:(.+)/.exec(install?.reference ?? '')?.[1];
   const dateOf = (ms: Maybe<number>): string | undefined => (ms ? (new Date(ms).toJSON() ?? undefined) : undefined);
   return {
     name: slug,
     description: summary ?? '',
     version: version ?? latestVersion?.version,
     tags: topics ?? [],
-    source: labelOf(ownerHandle, slug),
+    source: inRepository ?? labelOf(ownerHandle, slug),
     submittedBy: ownerHandle ?? undefined,
     dateAdded: dateOf(times.createdAt),
     dateModified: dateOf(times.updatedAt),

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { openPromise } from 'yauzl';
@@ -16,7 +16,8 @@ import { describeGitSource, type GitSource, type Source } from './source.js';
 /** The skills of a source, on disk and read, but not installed. */
 export interface Fetched {
   label: string;
-  skills: (Found & { source: string })[];
+  /** `lacks` names what belongs to a skill and was not fetched. */
+  skills: (Found & { source: string; lacks?: string[] })[];
   revision?: string;
   remote?: boolean;
   suspicious?: boolean;
@@ -26,6 +27,8 @@ export interface Fetching {
   scratch: string;
   settings: SourceSettings;
 }
+
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\//;
 
 export async function withScratch<T>(work: (scratch: string) => Promise<T>): Promise<T> {
   const scratch = mkdtempSync(join(tmpdir(), 'ray-skill-'));
@@ -79,8 +82,10 @@ export function repositoryName({ label }: GitSource): string {
   return basename(label).replace(/\.git$/, '');
 }
 
-async function fetchGit(source: GitSource, { scratch, settings }: Fetching): Promise<Fetched> {
-  const { tree, commit } = await checkOut(source, scratch, settings);
+async function fetchGit(given: GitSource, { scratch, settings }: Fetching): Promise<Fetched> {
+  const { tree, commit, source, submodules } = await checkOut(given, scratch, settings);
+  const holder = submodules.find((path) => `${source.path}/`.startsWith(`${path}/`));
+  if (holder) throw new RayError('not_found', `${source.label}: ${holder} is a submodule. Install its own repository.`);
   let skills = discover(tree, source.path, repositoryName(source));
   if (skills.length === 0 && source.path) {
     const all = discover(tree, '', repositoryName(source));
@@ -96,10 +101,23 @@ async function fetchGit(source: GitSource, { scratch, settings }: Fetching): Pro
   }
   return {
     label: describeGitSource(source),
-    skills: skills.map((found) => ({ ...found, source: describeGitSource({ ...source, path: found.path }) })),
+    skills: skills.map((found) => ({
+      ...found,
+      source: describeGitSource({ ...source, path: found.path }),
+      lacks: lacksOf(found, submodules),
+    })),
     revision: commit,
     remote: true,
   };
+}
+
+function lacksOf({ path, files }: Found, submodules: string[]): string[] {
+  const prefix = path && `${path}/`;
+  const inner = submodules.filter((each) => each.startsWith(prefix)).map((each) => each.slice(prefix.length));
+  const pointers = files.filter(
+    (file) => statSync(file.path).size < 1024 && LFS_POINTER.test(readFileSync(file.path, 'utf8')),
+  );
+  return [...inner.map((name) => `the submodule ${name}`), ...pointers.map(({ name }) => `the Git LFS file ${name}`)];
 }
 
 /** The one folder that holds everything in a zip, which unpacking leaves out. */

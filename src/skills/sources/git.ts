@@ -1,14 +1,18 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import { formatDuration } from '../../language/duration.js';
-import { RayError } from '../../language/error.js';
-import { type GitSource, withoutPassword } from './source.js';
+import { messageOf, RayError } from '../../language/error.js';
+import { didYouMean } from '../../language/suggest.js';
+import { type GitOptions, runGit } from './run-git.js';
+import type { GitSource } from './source.js';
 
 export interface Checkout {
   /** The files, with no `.git` among them. */
   tree: string;
   commit: string;
+  /** As given, unless its path began with the rest of a branch's name. */
+  source: GitSource;
+  /** Their paths. Each is an empty folder in `tree`. */
+  submodules: string[];
   /** The commits, newest first. Whole only if it was asked for. */
   history(): Promise<Change[]>;
 }
@@ -19,72 +23,75 @@ export interface Change {
   paths: string[];
 }
 
-/** A git hook or alias that calls ray leaves these set, and they would point at the user's own repository. */
-const REPOSITORY_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|SHALLOW_FILE)$/;
+type Git = (...args: string[]) => Promise<string>;
 
-/** Checks a repository out in `scratch`. No hook, filter or submodule runs, and nobody is asked for a password. */
+const FETCH: string[] = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules'];
+const NO_SUCH_REF = /couldn't find remote ref|unadvertised object|not our ref/i;
+
+/** Checks a repository out in `scratch`. No hook, filter or submodule runs. */
 export async function checkOut(
-  source: GitSource,
+  given: GitSource,
   scratch: string,
-  { timeoutMs, history = false }: { timeoutMs: number; history?: boolean },
+  { timeoutMs, history = false, hash = 'sha1' }: { timeoutMs: number; history?: boolean; hash?: GitOptions['hash'] },
 ): Promise<Checkout> {
   const [gitDir, tree] = [join(scratch, 'git'), join(scratch, 'tree')];
-  const git = (...args: string[]): Promise<string> =>
-    runGit(['-c', `core.hooksPath=${join(scratch, 'no-hooks')}`, `--git-dir=${gitDir}`, ...args], source, timeoutMs);
+  const place = ['-c', `core.hooksPath=${join(scratch, 'no-hooks')}`, `--git-dir=${gitDir}`];
+  const git: Git = (...args: string[]) => runGit([...place, ...args], { label: given.label, timeoutMs, hash });
+  await prepare(git, gitDir, given.url);
+  let fetched: Pick<Checkout, 'commit' | 'source'>;
+  try {
+    fetched = await fetchRevision(git, given, history ? '--filter=blob:none' : '--depth=1');
+  } catch (error) {
+    if (hash === 'sha256' || !messageOf(error).includes('mismatched algorithms')) throw error;
+    rmSync(gitDir, { recursive: true });
+    return checkOut(given, scratch, { timeoutMs, history, hash: 'sha256' });
+  }
+  const { commit, source } = fetched;
+  mkdirSync(tree);
+  await git(`--work-tree=${tree}`, 'checkout', '--quiet', '--force', '--no-recurse-submodules', '--detach', commit);
+  const entries = (await git('ls-tree', '-r', '-d', '-z', '--full-tree', commit)).split('\0');
+  const submodules = entries.flatMap((entry) => /^160000 .*?\t(.*)/s.exec(entry)?.[1] ?? []);
+  const log = ['-c', 'core.quotePath=false', 'log', '--no-show-signature', '--no-renames', '--name-only'];
+  const changes = async (): Promise<Change[]> => parseLog(await git(...log, '--format=%x00%an%n%aI', commit));
+  return { tree, commit, source, submodules, history: changes };
+}
+
+async function prepare(git: Git, gitDir: string, url: string): Promise<void> {
   await git('init', '--quiet', '--bare', '--template=');
   mkdirSync(join(gitDir, 'info'), { recursive: true });
-  mkdirSync(tree);
   // Overrides the repository's own attributes, so that the files are the same bytes everywhere.
   writeFileSync(join(gitDir, 'info', 'attributes'), '* -filter -text -ident -working-tree-encoding\n');
-  await git('remote', 'add', '--', 'origin', source.url);
+  await git('remote', 'add', '--', 'origin', url);
   const { GIT_SSH_COMMAND, GIT_SSH = 'ssh' } = process.env;
   const ssh = GIT_SSH_COMMAND || (await git('config', `--default=${GIT_SSH}`, '--get', 'core.sshCommand'));
   // ssh asks on the terminal itself, whatever git is told.
   if (ssh !== GIT_SSH || ssh === 'ssh')
     await git('config', 'core.sshCommand', ssh.replace(/^\S*\bssh(?= |$)/, '$& -o BatchMode=yes'));
-  const depth = history ? '--filter=blob:none' : '--depth=1';
-  await git('fetch', '--quiet', '--no-tags', '--no-recurse-submodules', depth, '--', 'origin', source.ref ?? 'HEAD');
-  const commit = await git('rev-parse', '--verify', 'FETCH_HEAD^{commit}');
-  await git(`--work-tree=${tree}`, 'checkout', '--quiet', '--force', '--no-recurse-submodules', '--detach', commit);
-  const log = ['log', '--no-show-signature', '--no-renames', '--name-only', '--format=%x00%an%n%aI'];
-  return { tree, commit, history: async () => parseLog(await git('-c', 'core.quotePath=false', ...log, commit)) };
 }
 
-async function runGit(args: string[], { label }: GitSource, timeoutMs: number): Promise<string> {
-  const inherited = Object.entries(process.env).filter(
-    ([name]) => !REPOSITORY_VARIABLES.test(name) && name !== 'GIT_SSH_COMMAND',
-  );
-  const child = execa('git', ['-c', 'core.fsmonitor=false', '-c', 'maintenance.auto=false', ...args], {
-    extendEnv: false,
-    env: {
-      ...Object.fromEntries(inherited),
-      GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh',
-      GIT_TERMINAL_PROMPT: '0',
-      GIT_ASKPASS: '',
-      GCM_INTERACTIVE: 'never',
-      SSH_ASKPASS_REQUIRE: 'never',
-      // Ending git does not end its HTTP helper, which has to give up by itself.
-      GIT_HTTP_LOW_SPEED_LIMIT: '1',
-      GIT_HTTP_LOW_SPEED_TIME: String(Math.ceil(timeoutMs / 1000) + 1),
-    },
-    stdin: 'ignore',
-    timeout: timeoutMs,
-    reject: false,
-  });
-  // Helpers that outlive git would hold its pipes open.
-  child.on('exit', (_code, signal) => {
-    if (signal) for (const stream of [child.stdout, child.stderr]) stream.destroy();
-  });
-  const { failed, timedOut, code, stdout, stderr } = await child;
-  if (!failed) return stdout;
-  if (code === 'ENOENT') throw new RayError('unavailable', `${label}: git is not installed. Install it, or use a zip.`);
-  if (timedOut) {
-    const advice = 'Try again, or raise timeout in [raymond.skills].';
-    throw new RayError('unavailable', `${label}: git did not finish in ${formatDuration(timeoutMs)}. ${advice}`);
+async function fetchRevision(git: Git, source: GitSource, depth: string): Promise<Pick<Checkout, 'commit' | 'source'>> {
+  const { label, path, ref = 'HEAD' } = source;
+  const commitOf = (name: string): Promise<string> => git('rev-parse', '--verify', `${name}^{commit}`);
+  try {
+    await git(...FETCH, depth, '--', 'origin', ref);
+    return { commit: await commitOf('FETCH_HEAD'), source };
+  } catch (error) {
+    if (!NO_SUCH_REF.test(messageOf(error))) throw error;
   }
-  const cause = withoutPassword(stderr.trim().split('\n', 1)[0] ?? '').replace(/^fatal: /, '');
-  const advice = 'Check the name and the connection. For a private repository, log in with git first.';
-  throw new RayError('unavailable', `${label}: git cannot fetch it (${cause}). ${advice}`);
+  const listed = await git('ls-remote', '--refs', '--heads', '--tags', 'origin');
+  const names = [...listed.matchAll(/\trefs\/\w+\/(.*)/g)].map(([, name = '']) => name);
+  // A browser's address does not show where the branch feature/x ends and the path begins.
+  const whole = `${ref}/${path}/`;
+  const longer = names.find((name) => name.length > ref.length && whole.startsWith(`${name}/`));
+  if (longer) return fetchRevision(git, { ...source, ref: longer, path: whole.slice(longer.length + 1, -1) }, depth);
+  // No server looks up a shortened id, and some send no commit by its id at all.
+  if (/^[0-9a-f]{4,64}$/i.test(ref)) {
+    await git(...FETCH, '--filter=blob:none', 'origin', 'refs/heads/*:refs/all/heads/*', 'refs/tags/*:refs/all/tags/*');
+    const commit = await commitOf(ref).catch(() => undefined);
+    if (commit) return { commit, source };
+  }
+  const lack = source.ref ? `no branch, tag or commit ${ref}.` : 'no default branch. Add #BRANCH, if it has any.';
+  throw new RayError('not_found', `${label} has ${lack}${didYouMean(ref, names)}`);
 }
 
 function parseLog(log: string): Change[] {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { RayError } from '../../language/error.js';
 import { statOf } from '../../workflow/files.js';
+import { unescapeUrl } from '../../workflow/specifier.js';
 
 export interface GitSource {
   kind: 'git';
@@ -22,6 +23,8 @@ export type Source = { kind: 'folder' | 'zip'; path: string } | GitSource | HubS
 
 const REPOSITORY = /^(\w[\w.-]*\/(?!\.+(?:[/#]|$))[\w.][\w.-]*)(?:\/([^#]*))?(?:#(.+))?$/;
 const GIT_URL = /^(?:(?:https?|ssh|git|file):\/\/(?!-)|\w[\w.-]*@\w[\w.-]*:)/i;
+/** What git forbids in a ref's name, or would read as an option or a refspec. */
+const NO_REF = /^[-+]|[\p{Cc} ~^:?*[\\]|\.\.|@\{/u;
 const FORMS = 'Give a folder, a .zip, owner/repo[/path], a git URL, or @owner/slug for ClawHub.';
 
 /** Reads the argument of `ray skill install`. Without `cwd`, nothing on this machine is a source. */
@@ -42,9 +45,9 @@ export function parseGitSource(text: string, gitUrl: string): GitSource | undefi
   if (!GIT_URL.test(text)) return undefined;
   // The address of a folder or a file, as copied from a browser.
   const [, site, branch, folder] =
-    /^(https?:\/\/[^/]+\/[^/]+\/.+?)(?:\/-)?\/(?:tree|blob)\/([^/]+)\/?(.*)$/.exec(text) ?? [];
-  if (site) return gitSource(site, withoutPassword(site), folder, branch);
-  const [address = '', ref] = text.split('#');
+    /^(https?:\/\/[^/]+\/[^/]+\/.+?)(?:\/-)?\/(?:tree|blob)\/([^/?#]+)\/?([^?#]*)/.exec(text) ?? [];
+  if (site) return gitSource(site, withoutPassword(site), unescapeUrl(folder ?? ''), unescapeUrl(branch ?? ''));
+  const [address = '', ref] = text.replace(/^(https?:[^?#]*)\?[^#]*/i, '$1').split('#');
   const split = /^(.+?[^:/])\/\/(.*)$/.exec(address) ?? /^(.+?:.*?[^/]\/.*?\.git)\/(.*)$/.exec(address);
   const [, url = address, path] = split ?? [];
   return gitSource(url, withoutPassword(url), path, ref);
@@ -63,7 +66,7 @@ export function withoutPassword(text: string): string {
 function gitSource(url: string, label: string, inner: string = '', ref?: string): GitSource {
   const parts = inner.split(/[/\\]/).filter((part) => part !== '' && part !== '.');
   if (parts.includes('..')) throw new RayError('usage', `${label}: the path ${inner} leaves the repository.`);
-  if (ref && !/^\w[\w./-]*$/.test(ref)) throw new RayError('usage', `${label}: ${ref} is no branch, tag or commit.`);
+  if (ref && NO_REF.test(ref)) throw new RayError('usage', `${label}: ${ref} is no branch, tag or commit.`);
   if (parts.at(-1) === 'SKILL.md') parts.pop();
   return { kind: 'git', url, label, path: parts.join('/'), ref: ref || undefined };
 }

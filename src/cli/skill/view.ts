@@ -66,7 +66,7 @@ export function printSkill(skill: SkillView, body: string): void {
     status: statusOf(skill),
     reason: skill.reason,
     tags: skill.tags.join(', '),
-    schedule: routine && (routine.cron ?? `at most every ${routine.cooldown}`),
+    schedule: routine && scheduleOf(routine),
     path: skill.path,
     source: install?.source,
     revision: install?.revision,
@@ -82,6 +82,11 @@ export function printListings(listings: Listing[]): void {
     return [name, version, source, broken ? `broken: ${broken}` : `${hasCode ? '(code) ' : ''}${shorten(description)}`];
   });
   if (rows.length > 0) printTable([['NAME', 'VERSION', 'SOURCE', 'ABOUT'], ...rows]);
+}
+
+function scheduleOf({ cron, cron_only: cronOnly, cooldown }: NonNullable<SkillView['routine']>): string {
+  if (cronOnly) return cron ?? 'only by hand';
+  return cron ? `${cron}, and whenever ${cooldown} has passed (cronOnly stops that)` : `at most every ${cooldown}`;
 }
 
 function kindOf({ kind, routine }: SkillView): string {

@@ -16,8 +16,10 @@ export const SPAN: RegExp =
   /^\s*([01]?\d|2[0-3])(?::([0-5]\d))?\s*[-–]\s*([01]?\d|2[0-3]|24(?!:(?!00)))(?::([0-5]\d))?\s*$/;
 
 export function defaultRoutineSettings(): RoutineSettings {
+  const { timeZone = 'UTC' } = new Intl.DateTimeFormat().resolvedOptions();
   return {
-    timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC',
+    // With an empty TZ, Intl names a zone that it does not accept itself.
+    timeZone: isTimeZone(timeZone) ? timeZone : 'UTC',
     tickMs: 60_000,
     dailyBudgetUsd: 5,
     windows: new Map([['commute', ['07:00-10:00', '16:00-19:00']]]),

@@ -9,7 +9,7 @@ import type { RoutineState } from './state.js';
 
 const MINUTE_MS = 60_000;
 /** A cron time that was missed, as by a restart or a laptop's sleep, is made up for within this long. */
-export const CATCH_UP_MS: number = 60 * MINUTE_MS;
+const CATCH_UP_MS: number = 60 * MINUTE_MS;
 const LONGEST_REST_MS: number = 15 * MINUTE_MS;
 
 /** Why each key cannot be used. A message reads on from the key's name. */

@@ -73,13 +73,7 @@ export class Daemon {
   async start(workflowId: string, options: Omit<StartOptions, 'workflow' | 'cwd'> = {}): Promise<RunHandle> {
     const { specifier, entry } = await this.workflows.get(workflowId);
     const { workdir } = this.options;
-    const manifest = entry.scope.manifest();
-    // The runner's own message speaks of flags.
-    if (manifest.input.mode === 'required' && !options.input) {
-      const what = manifest.input.label ? ` (${manifest.input.label})` : '';
-      throw new RayError('usage', `${workflowId}: its manifest requires an input${what}. Start it with an "input".`);
-    }
-    const usual = manifest.workingDirectory === undefined ? workdir : undefined;
+    const usual = entry.scope.manifest().workingDirectory === undefined ? workdir : undefined;
     const workingDirectory = options.workingDirectory ? resolve(workdir, options.workingDirectory) : usual;
     return this.startPlan(await planRun({ ...options, workflow: specifier, workingDirectory }, this.places, 'daemon'));
   }

@@ -113,3 +113,14 @@ test('holds nothing for a stalled reader, and tells it what it missed', async ()
   add('next');
   expect((await reader.next()).value.event.Content).toBe('next');
 });
+
+test('a reader of a failed run is told to stop, though its journal ends in an entry that makes no event', async () => {
+  const { sandbox, daemon } = await serving(asking('bad', '', { '2_END.sh': 'exit 3' }));
+  const { json } = await sandbox.ray(['flows/bad', '--on-ask=pause']);
+  await sandbox.ray(['--resume', json.run_id, '--input', 'yes']);
+  // The repeat applies nothing, but hands the run to the daemon.
+  await daemon.post(`/runs/${json.run_id}/asks/${json.asking.ask_id}`, { response: 'yes' });
+  const output = `/runs/${json.run_id}/output`;
+  const [, lastId = ''] = /"workflow_failed".*\n\nid: (\d+)\n\n$/.exec((await daemon.get(output)).body) ?? [];
+  expect((await daemon.get(output, { 'Last-Event-ID': lastId })).status).toBe(204);
+});

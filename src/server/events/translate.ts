@@ -7,6 +7,7 @@ import type { Blobs, Text } from '../../machine/text.js';
 import { isoTime } from '../../runner/views/asks.js';
 import { locate } from '../../steps/paths.js';
 import type { DaemonEvent, RunEvent } from '../api/events.js';
+import { forHttp } from '../wording.js';
 
 const BULK = ['Prompt', 'ResultPayload'] as const;
 
@@ -53,7 +54,12 @@ export class Translator {
         return [{ type: 'workflow_cancelled', ...total }];
       case 'run_failed':
         return [
-          { type: 'workflow_failed', ...total, ErrorType: entry.failure.code, ErrorMessage: entry.failure.message },
+          {
+            type: 'workflow_failed',
+            ...total,
+            ErrorType: entry.failure.code,
+            ErrorMessage: forHttp(entry.failure.message),
+          },
         ];
       case 'step_started': {
         this.stepStarts.set(entry.agentId, entry.at);
@@ -112,7 +118,7 @@ function askStarted(entry: JournalEntry): Body[] {
 }
 
 function failed(AgentID: string, CurrentState: string, failure: Failure, IsRetryable: boolean): Body {
-  const error = { ErrorType: failure.code, ErrorMessage: failure.message };
+  const error = { ErrorType: failure.code, ErrorMessage: forHttp(failure.message) };
   return { type: 'error_occurred', AgentID, ...error, CurrentState, IsRetryable };
 }
 

@@ -70,12 +70,17 @@ async function* daemonFrames(
 
 async function* runFrames(daemon: Daemon, runId: string, after: Position, signal: AbortSignal): AsyncGenerator<Frame> {
   const translator = new Translator(runId);
+  let unsent: number | undefined;
   for await (const entry of followRun(daemon.engine, runId, 0, signal)) {
     const { seq } = entry;
-    for (const [index, event] of translator.translate(entry).entries()) {
+    const events = translator.translate(entry);
+    unsent = events.length === 0 && seq > after.seq ? seq : undefined;
+    for (const [index, event] of events.entries()) {
       if ((seq - after.seq || index - after.index) > 0) yield { id: `${seq}.${index}`, data: whole(daemon, event) };
     }
   }
+  // A journal may end in an entry that makes no event, and only its id earns the reader the 204.
+  if (unsent) yield { id: String(unsent) };
 }
 
 /** Nothing, if the event's text went with its run. */

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { chmodSync, existsSync, realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { decodeSource, decodeText } from '../language/decode.js';
@@ -82,7 +82,7 @@ export function fileOf({ file, folder, place }: LibrarySkill): string | undefine
 
 export function sourceOf(skill: LibrarySkill): { source: string; revision: string; crlf: boolean } {
   const bytes = skill.file && fileOf(skill) ? readBytes(skill.file, shortPath(skill.file)) : Buffer.alloc(0);
-  const revision = createHash('sha256').update(bytes).digest('hex');
+  const revision = hash('sha256', bytes);
   return { source: decodeSource(bytes), revision, crlf: decodeText(bytes).includes('\r\n') };
 }
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { messageOf, RayError } from '../language/error.js';
 import { didYouMean } from '../language/suggest.js';
@@ -161,7 +161,7 @@ function placesOf({ data, project, repository = project }: LibraryOptions, user:
 }
 
 function suffixOf(root: string): string {
-  return `.${createHash('sha256').update(root).digest('hex').slice(0, 12)}`;
+  return `.${hash('sha256', root).slice(0, 12)}`;
 }
 
 function bestFirst(a: Skill, b: Skill): number {

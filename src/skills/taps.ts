@@ -1,6 +1,6 @@
 // A tap is a git repository of skills that the user has asked ray to remember. Each is one file, which also
 // holds what the tap offered when it was last read, so that a search can answer offline.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -121,5 +121,5 @@ function save(library: Library, tap: Tap): Tap {
 }
 
 function fileOf(library: Library, source: string): string {
-  return join(library.data, 'skill-taps', `${createHash('sha256').update(source).digest('hex').slice(0, 16)}.json`);
+  return join(library.data, 'skill-taps', `${hash('sha256', source).slice(0, 16)}.json`);
 }

@@ -1,3 +1,4 @@
+import { clip } from '../../language/clip.js';
 import { formatDuration } from '../../language/duration.js';
 import type { InstallRecord, LibrarySkill, Service, Skill, SkillStatus } from '../../skills/skill.js';
 import type { Listing } from '../../skills/sources/listing.js';
@@ -49,7 +50,8 @@ export function viewOf(skill: LibrarySkill): SkillView {
 export function printSkills(skills: SkillView[]): void {
   if (skills.length === 0) say('No skills. Add one with: ray skill install');
   const rows = skills.map((skill) => {
-    const about = skill.reason && skill.status !== 'disabled' ? skill.reason : shorten(skill.description);
+    const about =
+      skill.reason && skill.status !== 'disabled' ? skill.reason : clip(skill.description, DESCRIPTION_WIDTH);
     return [skill.name, skill.version, kindOf(skill), skill.place, statusOf(skill), about];
   });
   if (rows.length > 0) printTable([['NAME', 'VERSION', 'KIND', 'PLACE', 'STATUS', 'ABOUT'], ...rows]);
@@ -79,7 +81,12 @@ export function printSkill(skill: SkillView, body: string): void {
 export function printListings(listings: Listing[]): void {
   if (listings.length === 0) say('No skills were found.');
   const rows = listings.map(({ name, version = '', source, hasCode, broken, description }) => {
-    return [name, version, source, broken ? `broken: ${broken}` : `${hasCode ? '(code) ' : ''}${shorten(description)}`];
+    return [
+      name,
+      version,
+      source,
+      broken ? `broken: ${broken}` : `${hasCode ? '(code) ' : ''}${clip(description, DESCRIPTION_WIDTH)}`,
+    ];
   });
   if (rows.length > 0) printTable([['NAME', 'VERSION', 'SOURCE', 'ABOUT'], ...rows]);
 }
@@ -95,9 +102,4 @@ function kindOf({ kind, routine }: SkillView): string {
 
 function statusOf({ status, enabled, dangerous }: SkillView): string {
   return `${status === 'ready' && !enabled ? 'not enabled' : status}${dangerous ? ', dangerous' : ''}`;
-}
-
-function shorten(text: string): string {
-  if (text.length <= DESCRIPTION_WIDTH) return text;
-  return `${text.slice(0, DESCRIPTION_WIDTH).replace(/\s+\S*$/, '')}…`;
 }

@@ -1,9 +1,9 @@
+import { hash } from 'node:crypto';
 import * as z from 'zod';
 import { hasCode, RayError } from '../../language/error.js';
 import { statusOf } from '../../machine/run.js';
 import { newRunId, type StartOptions } from '../../runner/plan.js';
 import { isoTime } from '../../runner/views/asks.js';
-import { hashOf } from '../../steps/paths.js';
 import { Started, StartRun } from '../api/runs.js';
 import type { Daemon } from '../daemon.js';
 import { refuseMisspelt } from '../http/errors.js';
@@ -47,9 +47,12 @@ type Options = Omit<StartOptions, 'workflow'>;
 
 /** The run's id comes from the key, and the store gives an id out once: that holds across races and restarts. */
 async function startOnce(daemon: Daemon, workflowId: string, options: Options, key: string): Promise<string> {
-  const labels = { idempotency_key: hashOf(key), request: hashOf(JSON.stringify([workflowId, options])) };
+  const labels = {
+    idempotency_key: hash('sha256', key),
+    request: hash('sha256', JSON.stringify([workflowId, options])),
+  };
   for (let attempt = 0; ; attempt++) {
-    const suffix = BigInt(`0x${hashOf(`${attempt} ${key}`)}`).toString(36);
+    const suffix = BigInt(`0x${hash('sha256', `${attempt} ${key}`)}`).toString(36);
     const runId = newRunId(workflowId).slice(0, -SUFFIX_LENGTH) + suffix.slice(-SUFFIX_LENGTH);
     try {
       if (!daemon.runs.get(runId)) return (await daemon.start(workflowId, { ...options, runId, labels })).runId;

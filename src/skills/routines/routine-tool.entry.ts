@@ -1,5 +1,5 @@
 // Runs one tool.mjs, in a process of its own.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { json } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
@@ -65,8 +65,5 @@ async function run(module: Module, { ctx, state, seen, config, input, searxngUrl
 }
 
 function digest(key: unknown): string {
-  return createHash('sha256')
-    .update(String(JSON.stringify(key)))
-    .digest('base64url')
-    .slice(0, 22);
+  return hash('sha256', String(JSON.stringify(key)), 'base64url').slice(0, 22);
 }

@@ -1,8 +1,9 @@
 // A routine's tool.mjs. To load one is to run its code, so callers see to it that the user has asked for that.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { clip } from '../../language/clip.js';
 import { isMapping } from '../../language/yaml.js';
 import { writeWhole } from '../../workflow/files.js';
 import { readRecord } from '../records.js';
@@ -88,9 +89,7 @@ async function run(
 }
 
 function hashOfTool({ routine }: LibrarySkill): string {
-  return createHash('sha256')
-    .update(readFileSync(routine?.tool ?? ''))
-    .digest('hex');
+  return hash('sha256', readFileSync(routine?.tool ?? ''));
 }
 
 function whyMissing(data: unknown): string | undefined {
@@ -100,5 +99,5 @@ function whyMissing(data: unknown): string | undefined {
 }
 
 function sentence(fault: string): string {
-  return `${TOOL_FILE} ${fault.slice(0, 1000).replace(/\.$/, '')}.`;
+  return `${TOOL_FILE} ${clip(fault, 1000).replace(/\.$/, '')}.`;
 }

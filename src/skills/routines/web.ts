@@ -2,8 +2,9 @@
 import { MIMEType } from 'node:util';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import type { AnyFeed } from 'feedsmith';
-import { messageOf } from '../../language/error.js';
+import { messageOf, reasonOf } from '../../language/error.js';
 import { MIB } from '../../language/limits.js';
+import { readBody } from '../read-body.js';
 
 export interface Headline {
   /** The same from one fetch to the next. */
@@ -73,18 +74,12 @@ async function download(url: string | undefined): Promise<{ text: string; url: s
   try {
     const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
     if (!response.ok) throw new Error(`it answered ${response.status}`);
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length;
-      if (size > MAX_BYTES) throw new Error(`it is over ${MAX_BYTES / MIB} MiB`);
-      chunks.push(chunk);
-    }
+    const body = await readBody(response.body, MAX_BYTES);
+    if (!body) throw new Error(`it is over ${MAX_BYTES / MIB} MiB`);
     const charset = new MIMEType(response.headers.get('content-type') || 'text/xml').params.get('charset');
-    return { text: legacyHookDecode(Buffer.concat(chunks), charset ?? 'utf-8'), url: response.url };
-  } catch (error) {
-    const cause = error instanceof Error && error.cause ? error.cause : error;
-    throw new Error(`${nameOf(url)} cannot be fetched: ${messageOf(cause)}`, { cause });
+    return { text: legacyHookDecode(body, charset ?? 'utf-8'), url: response.url };
+  } catch (cause) {
+    throw new Error(`${nameOf(url)} cannot be fetched: ${reasonOf(cause)}`, { cause });
   }
 }
 

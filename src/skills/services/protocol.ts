@@ -1,8 +1,10 @@
 // The two requests that a tool service answers.
 import type { IncomingMessage } from 'node:http';
 import * as z from 'zod/mini';
+import { clip } from '../../language/clip.js';
 import { MAX_TEXT_BYTES } from '../../language/limits.js';
 import { isMapping } from '../../language/yaml.js';
+import { readBody } from '../read-body.js';
 import type { Secrets } from './secrets.js';
 
 export interface ServiceTool {
@@ -56,14 +58,9 @@ export async function send(url: URL, options: { body?: string; token?: string; s
     const settings = { method: body === undefined ? 'GET' : 'POST', headers, signal, agent: false };
     request(url, settings, resolve).on('error', reject).end(body);
   });
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of response) {
-    bytes += chunk.length;
-    if (bytes > MAX_TEXT_BYTES) throw new BadReply('sent a reply past the limit of 16 MiB.');
-    chunks.push(chunk);
-  }
-  return { status: response.statusCode ?? 0, body: new TextDecoder().decode(Buffer.concat(chunks)) };
+  const bytes = await readBody(response, MAX_TEXT_BYTES);
+  if (!bytes) throw new BadReply('sent a reply past the limit of 16 MiB.');
+  return { status: response.statusCode ?? 0, body: new TextDecoder().decode(bytes) };
 }
 
 export function readSchema(reply: Reply, secrets: Secrets): ServiceSchema {
@@ -105,6 +102,6 @@ function objectIn({ body }: Reply): Record<string, unknown> | undefined {
 }
 
 function unexpected(path: string, { status, body }: Reply, secrets: Secrets, expected: string): BadReply {
-  const start = secrets.maskLog(body).trim().slice(0, 200) || 'nothing';
+  const start = clip(secrets.maskLog(body).trim(), 200) || 'nothing';
   return new BadReply(`answered ${path} with HTTP ${status} and ${start}, where ${expected} was expected.`);
 }

@@ -5,6 +5,7 @@ import { formatDuration } from '../../language/duration.js';
 import { RayError, reasonOf } from '../../language/error.js';
 import { MAX_TEXT_BYTES } from '../../language/limits.js';
 import { sizeText } from '../../workflow/files.js';
+import { readBody } from '../read-body.js';
 import type { SourceSettings } from '../settings.js';
 
 export interface Reply {
@@ -48,16 +49,11 @@ export function parseReply<T>(reply: Reply, schema: z.ZodMiniType<T>): T {
 
 async function get(url: URL, subject: string, maxBytes: number, timeoutMs: number): Promise<Reply> {
   const signal = AbortSignal.timeout(timeoutMs);
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
   try {
-    const { status, headers, body } = await fetch(url, { signal });
-    for await (const chunk of body ?? []) {
-      bytes += chunk.length;
-      if (bytes > maxBytes) throw new RayError('limit', `${subject}: larger than the limit of ${sizeText(maxBytes)}.`);
-      chunks.push(chunk);
-    }
-    return { subject, status, headers, body: Buffer.concat(chunks) };
+    const response = await fetch(url, { signal });
+    const body = await readBody(response.body, maxBytes);
+    if (!body) throw new RayError('limit', `${subject}: larger than the limit of ${sizeText(maxBytes)}.`);
+    return { subject, status: response.status, headers: response.headers, body };
   } catch (cause) {
     if (cause instanceof RayError) throw cause;
     const fault = signal.aborted

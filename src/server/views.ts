@@ -1,28 +1,16 @@
 import mime from 'mime';
 import { messageOf } from '../language/error.js';
-import type { Failure } from '../machine/agent.js';
 import type { Ask as OpenAsk } from '../machine/ask.js';
 import type { Run as RunState } from '../machine/run.js';
 import type { StoredFile } from '../machine/text.js';
 import { isoTime, viewAsk, viewUploads } from '../runner/views/asks.js';
 import { viewRun } from '../runner/views/status.js';
 import type { Ask, AskFile, FileAffordance } from './api/asks.js';
-import type { HistoryItem } from './api/history.js';
 import type { Run } from './api/runs.js';
 import type { Daemon } from './daemon.js';
-import { forHttp } from './wording.js';
 
 export function runBody({ engine }: Daemon, run: RunState): Run {
-  const view = viewRun(run, engine.blobs(run.id));
-  const worded = (failure?: Failure): Failure | undefined =>
-    failure && { ...failure, message: forHttp(failure.message) };
-  const agents = view.agents.map((agent) => ({ ...agent, error: worded(agent.error) }));
-  return { ...view, agents, error: worded(view.error), origin: run.setup.origin };
-}
-
-export function historyBody(item: HistoryItem): HistoryItem {
-  if (item.type === 'step' && item.error) return { ...item, error: forHttp(item.error) };
-  return item.type === 'run' && item.detail ? { ...item, detail: forHttp(item.detail) } : item;
+  return { ...viewRun(run, engine.blobs(run.id)), origin: run.setup.origin };
 }
 
 export function askBody(daemon: Daemon, run: RunState, ask: OpenAsk): Ask {

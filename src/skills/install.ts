@@ -18,6 +18,8 @@ export interface InstallOptions {
   force?: boolean;
   /** Allows code from a remote source. */
   acknowledgeRisk?: boolean;
+  /** The caller has no flags to be told of. */
+  overHttp?: boolean;
 }
 
 export interface Installed extends LibrarySkill {
@@ -80,7 +82,8 @@ function check(library: Library, { label, skills, remote, suspicious }: Fetched,
       return code.length > 0 ? [`${skill.name} can run code on this machine (${shown.join(', ')}).`] : [];
     });
     if (suspicious) risks.push('ClawHub has flagged it as suspicious.');
-    const advice = 'If you trust its author, repeat the command with --acknowledge-risk.';
+    const how = options.overHttp ? 'install it on the command line' : 'repeat the command with --acknowledge-risk';
+    const advice = `If you trust its author, ${how}.`;
     if (risks.length > 0) throw new RayError('usage', `${label}: ${risks.join('\n')}\n${nothing} ${advice}`);
   }
 
@@ -88,7 +91,10 @@ function check(library: Library, { label, skills, remote, suspicious }: Fetched,
     const target = join(library.folder, name);
     const copies = library.installed(name);
     if (copies.length > 0 && !options.force) {
-      throw new RayError('conflict', `${name} is installed already. ${nothing} Use --force to replace it.`);
+      const advice = options.overHttp
+        ? 'Delete it first, or import a zip and choose to replace it (force=true).'
+        : 'Use --force to replace it.';
+      throw new RayError('conflict', `${name} is installed already. ${nothing} ${advice}`);
     }
     // Not even --force reaches another skill, or a folder of them.
     if (existsSync(target) && !copies.some(({ folder }) => folder !== undefined && isInside(folder, target))) {

@@ -74,7 +74,7 @@ test('refuses a bad start, and creates nothing', async () => {
   const refusals: [unknown, number, string][] = [
     [undefined, 400, 'workflow_id'],
     ['{"workflow_id":', 400, 'JSON'],
-    [{ workflow_id: 'needs' }, 400, 'requires an input. Start it with an "input"'],
+    [{ workflow_id: 'needs' }, 400, 'requires an input. Give one that is not empty'],
     [{ workflow_id: 'none', buget: 1 }, 400, 'Did you mean budget?'],
     [{ workflow_id: 'none', Budget: 1 }, 400, 'Did you mean budget?'],
     [{ workflow_id: 'broken' }, 404, 'workflow.yaml:1: input must be a mapping'],

@@ -7,7 +7,6 @@ import type { Blobs, Text } from '../../machine/text.js';
 import { isoTime } from '../../runner/views/asks.js';
 import { locate } from '../../steps/paths.js';
 import type { DaemonEvent, RunEvent } from '../api/events.js';
-import { forHttp } from '../wording.js';
 
 const BULK = ['Prompt', 'ResultPayload'] as const;
 
@@ -54,12 +53,7 @@ export class Translator {
         return [{ type: 'workflow_cancelled', ...total }];
       case 'run_failed':
         return [
-          {
-            type: 'workflow_failed',
-            ...total,
-            ErrorType: entry.failure.code,
-            ErrorMessage: forHttp(entry.failure.message),
-          },
+          { type: 'workflow_failed', ...total, ErrorType: entry.failure.code, ErrorMessage: entry.failure.message },
         ];
       case 'step_started': {
         this.stepStarts.set(entry.agentId, entry.at);
@@ -118,7 +112,7 @@ function askStarted(entry: JournalEntry): Body[] {
 }
 
 function failed(AgentID: string, CurrentState: string, failure: Failure, IsRetryable: boolean): Body {
-  const error = { ErrorType: failure.code, ErrorMessage: forHttp(failure.message) };
+  const error = { ErrorType: failure.code, ErrorMessage: failure.message };
   return { type: 'error_occurred', AgentID, ...error, CurrentState, IsRetryable };
 }
 

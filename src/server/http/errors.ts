@@ -3,7 +3,6 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type * as z from 'zod';
 import { type ErrorCode, messageOf, RayError } from '../../language/error.js';
 import { didYouMean } from '../../language/suggest.js';
-import { forHttp } from '../wording.js';
 import type { Call } from './route.js';
 
 const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
@@ -33,7 +32,7 @@ export function replyToError(error: Error, c: Call, log: (message: string) => vo
   }
   if (error instanceof RayError) {
     const constraint = error instanceof Refused ? error.constraint : undefined;
-    return c.json({ error: forHttp(error.message), constraint }, STATUS[error.code]);
+    return c.json({ error: error.message, constraint }, STATUS[error.code]);
   }
   log(`${c.req.method} ${c.req.path} failed: ${process.env.RAYMOND_TRACE ? error.stack : messageOf(error)}`);
   return c.json({ error: messageOf(error) }, 500);

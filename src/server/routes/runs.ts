@@ -6,7 +6,7 @@ import type { Daemon } from '../daemon.js';
 import { graphOfRun } from '../graph.js';
 import { PAGE_HEADERS, pageOf } from '../http/paging.js';
 import { type App, ERRORS, IdParams, json } from '../http/route.js';
-import { historyBody, runBody, viewIfReadable } from '../views.js';
+import { runBody, viewIfReadable } from '../views.js';
 
 export function runRoutes(app: App, daemon: Daemon): void {
   app.openapi(
@@ -54,7 +54,7 @@ export function runRoutes(app: App, daemon: Daemon): void {
       request: { params: IdParams },
       responses: { 200: json(z.array(HistoryItem), 'In the order they began'), ...ERRORS },
     },
-    async (c) => c.json((await daemon.ray.history(c.req.valid('param').id)).map(historyBody), 200),
+    async (c) => c.json(await daemon.ray.history(c.req.valid('param').id), 200),
   );
 
   app.openapi(

@@ -16,6 +16,7 @@ const ZIP = { 'application/zip': { schema: { type: 'string', format: 'binary' } 
 export function skillSourceRoutes(app: App, daemon: Daemon): void {
   const { library } = scheduleOf(daemon).host;
   const settings = sourcesFor(daemon.config);
+  const options = { settings, overHttp: true };
   const view = (skills: Arrived[]): Installed[] =>
     skills.map((skill) => ({ ...viewSkill(daemon, skill), code: skill.code }));
   const installed = { 201: json(z.array(Installed), 'None of them is enabled'), ...ERRORS };
@@ -55,7 +56,7 @@ export function skillSourceRoutes(app: App, daemon: Daemon): void {
     async (c) => {
       const { file_name: fileName, force } = c.req.valid('query');
       const bytes = new Uint8Array(await c.req.arrayBuffer());
-      return c.json(view(await importZip(library, { fileName, bytes }, { settings, force: force === 'true' })), 201);
+      return c.json(view(await importZip(library, { fileName, bytes }, { ...options, force: force === 'true' })), 201);
     },
   );
 
@@ -67,7 +68,7 @@ export function skillSourceRoutes(app: App, daemon: Daemon): void {
       request: { body: { ...json(z.object({ source: z.string() }), "An offer's source"), required: true } },
       responses: installed,
     },
-    async (c) => c.json(view(await installSkills(library, c.req.valid('json').source, { settings })), 201),
+    async (c) => c.json(view(await installSkills(library, c.req.valid('json').source, options)), 201),
   );
 
   app.openapi(

@@ -9,7 +9,6 @@ import type { Daemon } from '../daemon.js';
 import { checked } from '../http/errors.js';
 import { type App, ERRORS, json } from '../http/route.js';
 import { askBody, runBody } from '../views.js';
-import { forHttp } from '../wording.js';
 
 const STATUS_TOOL = 'ray_status';
 const SYSTEM_PROMPT: string =
@@ -59,7 +58,7 @@ export function toolRoutes(app: App, daemon: Daemon): void {
         return c.json(await outcomeOf(daemon, runId), 200);
       } catch (error) {
         if (!(error instanceof RayError)) throw error;
-        return c.json({ error: forHttp(error.message) }, 200);
+        return c.json({ error: error.message }, 200);
       }
     },
   );

@@ -34,7 +34,7 @@ export async function runSkillScript(
   const { supervisor, cwd, env, timeoutS } = options;
   const interpreter = interpreterFor(script.path, options);
   const stop = new AbortController();
-  const late = `was ended after ${timeoutS} s. Raise --timeout (0 for none).`;
+  const late = `was ended after ${timeoutS} s. Raise the run's timeout (0 for none).`;
   const timer = timeoutS > 0 ? setTimeout(() => stop.abort(late), Math.min(timeoutS * 1000, MAX_TIMER_MS)) : undefined;
   let stdout = '';
   let bytes = 0;

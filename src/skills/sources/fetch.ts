@@ -95,7 +95,7 @@ async function fetchGit(given: GitSource, { scratch, settings }: Fetching): Prom
       all.flatMap(({ skill, path }) => [skill.name, path]),
     );
     if (skills.length === 0) {
-      const advice = hint || ` See what it has with: ray skill browse --source ${source.label}`;
+      const advice = hint || ' Browse it to see what it has.';
       throw new RayError('not_found', `${source.label} has no skill at ${source.path}.${advice}`);
     }
   }

@@ -111,6 +111,18 @@ describe.skipIf(!temporal)('on Temporal', () => {
     expect(isAlive(box.read('pid'))).toBe(false);
   });
 
+  test('a step that the workflow has lost track of is ended before it runs again', async () => {
+    const box = cluster.sandbox({
+      'w/START.sh': `[ -e pid ] || { echo $$ > pid; echo '<print>begun</print>'; exec sleep 600; }
+        echo "<result>$(kill -0 $(cat pid) && echo twice || echo once)</result>"`,
+    });
+    const client = box.startRay(['w', '--workflow-id', 'lost']);
+    await expect.poll(client.stderr).toContain('begun');
+    client.child.kill('SIGKILL');
+    await cluster.terminate('lost');
+    expectResult(await box.ray(['--resume', 'lost']), 'once');
+  });
+
   test('the daemon and the CLI have one inbox', async () => {
     const box = cluster.sandbox({ ...TWO_ASKS, 'w/workflow.yaml': 'name: Two asks' });
     const daemon = await startDaemon(box, ['--root', '.']);

@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { WorkflowHandle } from '@temporalio/client';
 import type { History } from '@temporalio/common/lib/proto-utils.js';
 import { vi } from 'vitest';
 import { program } from '../support/programs.js';
@@ -67,18 +68,19 @@ export class Cluster {
   }
 
   /** What Temporal has recorded of each of a run's executions, oldest first. */
-  async histories(runId: string): Promise<History[]> {
-    const { Client, Connection } = await import('@temporalio/client');
-    const connection = await Connection.connect({ address: this.address });
-    const queue = `ray-${readFileSync(join(this.folder, 'id'), 'utf8').trim()}`;
-    const histories: History[] = [];
-    const { workflow } = new Client({ connection });
-    for (let execution: string | undefined; execution !== ''; ) {
-      histories.unshift(await workflow.getHandle(`${queue}/${runId}`, execution).fetchHistory());
-      execution = histories[0].events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId ?? '';
-    }
-    await connection.close();
-    return histories;
+  histories(runId: string): Promise<History[]> {
+    return this.withWorkflow(runId, async (handleOf) => {
+      const histories: History[] = [];
+      for (let execution: string | undefined; execution !== ''; ) {
+        histories.unshift(await handleOf(execution).fetchHistory());
+        execution = histories[0].events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId ?? '';
+      }
+      return histories;
+    });
+  }
+
+  async terminate(runId: string): Promise<void> {
+    await this.withWorkflow(runId, (handleOf) => handleOf().terminate());
   }
 
   sandbox(files: Files): Sandbox {
@@ -90,6 +92,17 @@ export class Cluster {
   async stop(): Promise<void> {
     await Promise.all(this.processes.map((each) => each.stop('SIGKILL')));
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  private async withWorkflow<Result>(
+    runId: string,
+    use: (handleOf: (execution?: string) => WorkflowHandle) => Promise<Result>,
+  ): Promise<Result> {
+    const { Client, Connection } = await import('@temporalio/client');
+    const connection = await Connection.connect({ address: this.address });
+    const queue = `ray-${readFileSync(join(this.folder, 'id'), 'utf8').trim()}`;
+    const { workflow } = new Client({ connection });
+    return use((execution) => workflow.getHandle(`${queue}/${runId}`, execution)).finally(() => connection.close());
   }
 
   private async launch(command: string, args: string[], env: Sandbox['env'], ready: RegExp): Promise<Process> {

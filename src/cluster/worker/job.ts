@@ -21,6 +21,7 @@ export class RunningJob {
   /** How many notes came before `notes`. */
   private dropped = 0;
   private outcome: StepOutcome | undefined;
+  private replaced = false;
 
   constructor(execute: (signal: AbortSignal, onNote: (note: Note) => void) => Promise<StepOutcome>) {
     const onNote = (note: Note): void => void this.notes.push({ ...note, text: note.text.slice(0, MAX_NOTE_LENGTH) });
@@ -30,12 +31,13 @@ export class RunningJob {
     });
   }
 
+  /** Whether it ended by itself or on the workflow's word. */
   isDone(): boolean {
-    return this.outcome !== undefined;
+    return this.outcome !== undefined && !this.replaced;
   }
 
   isAbandoned(patienceMs: number): boolean {
-    return Date.now() - this.followedAt >= Math.max(this.outcome ? OUTCOME_KEPT_MS : ABANDONED_MS, patienceMs);
+    return Date.now() - this.followedAt >= Math.max(this.isDone() ? OUTCOME_KEPT_MS : ABANDONED_MS, patienceMs);
   }
 
   /** Whether the workflow has asked about it lately. */
@@ -45,6 +47,12 @@ export class RunningJob {
 
   stop(): void {
     this.stopper.abort();
+  }
+
+  /** Ends it in favour of a later attempt. */
+  replace(): void {
+    this.replaced = true;
+    this.stop();
   }
 
   /** Waits for the outcome, for notes past `seen`, or for `limitMs`. Safe to repeat. */

@@ -7,6 +7,7 @@ import { failed } from '../../steps/failure.js';
 import type { Store } from '../../store/store.js';
 import type { Host, Job, News, StepActivities } from '../contract.js';
 import { RunningJob } from './job.js';
+import { type Holder, withLease } from './lease.js';
 import { type Premises, Site } from './site.js';
 import type { Slots } from './slots.js';
 
@@ -62,7 +63,8 @@ export class Steps {
 
   private async start(request: StepRequest): Promise<News & { job: Job }> {
     const id = randomUUID();
-    const job = new RunningJob((signal, onNote) => this.execute(request, signal, onNote));
+    const onLost = (): void => job.replace();
+    const job = new RunningJob((signal, onNote) => this.execute(request, { signal, onLost }, onNote));
     const occupy = (): void => {
       this.slots.claim();
       void job.done.then(() => this.slots.unclaim());
@@ -89,13 +91,16 @@ export class Steps {
     await site?.close(end);
   }
 
-  private async execute(request: StepRequest, signal: AbortSignal, onNote: (note: Note) => void): Promise<StepOutcome> {
-    const { runId, roots, state } = request;
+  private async execute(request: StepRequest, holder: Holder, onNote: (note: Note) => void): Promise<StepOutcome> {
+    const { runId, stepId, roots, state } = request;
+    const { signal } = holder;
     if (this.closing) return { type: 'interrupted', record: {} };
     try {
-      const site = this.sites.get(runId) ?? new Site(this.store.folderOf(runId), roots, this.premises);
+      const folder = this.store.folderOf(runId);
+      const site = this.sites.get(runId) ?? new Site(folder, roots, this.premises);
       this.sites.set(runId, site);
-      return await this.slots.run(() => site.execute(request, signal, onNote), signal);
+      const work = (): Promise<StepOutcome> => this.slots.run(() => site.execute(request, signal, onNote), signal);
+      return await withLease(folder, stepId, holder, work);
     } catch (error) {
       if (signal.aborted) return { type: 'interrupted', record: {} };
       return failed({ code: 'step_failed', message: `${state}: ${messageOf(error)}`, retry: 'back-off' });

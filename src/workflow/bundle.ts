@@ -1,5 +1,5 @@
 import { chmodSync, copyFileSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
 import { draftOf } from '../language/draft.js';
 import { messageOf, RayError } from '../language/error.js';
 import { FileCollector } from './collect-files.js';
@@ -21,8 +21,8 @@ export interface Bundle {
 }
 
 export async function bundleWorkflow(entry: Entry, resolver: Resolver): Promise<Bundle> {
+  if (isUrl(entry.scope.location)) return bundleDownload(entry.scope, resolver);
   const collector = new FileCollector(entry.scope.name);
-  if (isUrl(entry.scope.location)) return bundleDownload(entry.scope, collector);
   const left: Unresolved[] = [];
   let root = dirname(holderOf(entry.scope));
   const include = (path: string): void => {
@@ -67,14 +67,47 @@ export function copyBundle(bundle: Pick<Bundle, 'files' | 'location'>, destinati
   return resolve(destination, bundle.location);
 }
 
-/** A download travels whole, like a local zip. Only its unpacked files are kept, in a folder without its name. */
-function bundleDownload({ location, path }: Scope, collector: FileCollector): Bundle {
+/**
+ * A download travels whole, like a local zip, and so does each zip that it reaches by a relative path on its server.
+ * Only the unpacked files are kept: the entry's in a folder without the zip's name, and a sibling's where the tag looks.
+ */
+async function bundleDownload(entry: Scope, resolver: Resolver): Promise<Bundle> {
+  const own = zipOf(entry);
+  const home = resolve(own.zip, '..', stemOfLocation(own.zip));
+  const downloads = [{ scope: entry, folder: home }];
+  const left: Unresolved[] = [];
+  let top = dirname(home);
+  for (const { scope, folder } of downloads) {
+    const { zip, down } = zipOf(scope);
+    const base = join(folder, ...down, scope.base === scope.location ? '' : basename(scope.base));
+    const references = scope.states().flatMap((state) => referencesOf(readState(scope, state)));
+    for (const reference of references.filter(({ specifier }) => !isUrl(specifier))) {
+      const child = await childOf(scope, reference, resolver, false);
+      if ('reason' in child) left.push(child);
+      else {
+        const place = resolve(base, reference.specifier.replaceAll('\\', '/'));
+        const next = { scope: child, folder: (zipOf(child).zip !== zip && zipSplits(place).at(-1)?.zip) || folder };
+        top = commonAncestor(top, highestFolder(base, reference.specifier));
+        const known = downloads.some((each) => each.folder === next.folder && each.scope.location === child.location);
+        if (!known) downloads.push(next);
+      }
+    }
+  }
+  const roots = new Map(downloads.map(({ scope, folder }) => [folder, zipOf(scope).root]));
+  const files = [...roots].flatMap(([folder, root]) => {
+    const collector = new FileCollector(entry.name);
+    collector.add(root);
+    return nameFiles(collector, root, `${nameIn(top, folder)}/`);
+  });
+  files.sort((a, b) => (a.name < b.name ? -1 : 1));
+  return { files, location: nameIn(top, join(home, ...own.down)), root: own.root, unresolved: left };
+}
+
+/** A downloaded scope's zip on the server, the folder that it is unpacked in, and the way down from there. */
+function zipOf({ location, path }: Scope): { zip: string; root: string; down: string[] } {
   const { zip = '', inner = '' } = zipSplits(parseUrl(location).pathname).at(-1) ?? {};
   const down = unescapeUrl(inner).split('/').filter(Boolean);
-  const root = resolve(path, ...down.map(() => '..'));
-  const name = stemOfLocation(unescapeUrl(zip));
-  collector.add(root);
-  return { files: nameFiles(collector, root, `${name}/`), location: posix.join(name, ...down), root, unresolved: [] };
+  return { zip: unescapeUrl(zip), root: resolve(path, ...down.map(() => '..')), down };
 }
 
 /** The folder or file to copy. A zip travels whole, with whatever is inside it. */
@@ -90,12 +123,17 @@ function filesNamedBy(scope: Scope, { tags, settings }: StateReading): string[] 
     .filter((path) => statOf(path));
 }
 
-async function childOf(scope: Scope, reference: Reference, resolver: Resolver): Promise<Scope | Unresolved> {
+async function childOf(
+  scope: Scope,
+  reference: Reference,
+  resolver: Resolver,
+  offline: boolean = true,
+): Promise<Scope | Unresolved> {
   if (isSkill(reference.specifier))
     return unresolved(scope, reference, 'a skill must be installed where the copy runs.');
   if (isAbsolute(reference.specifier))
     return unresolved(scope, reference, 'an absolute path would not lead to the copy.');
-  return follow(scope, reference, resolver);
+  return follow(scope, reference, resolver, offline);
 }
 
 /** A specifier that climbs and comes down again needs the names of the folders on its way down. */

@@ -27,13 +27,18 @@ export function referencesOf({ state, tags }: StateReading): Reference[] {
   return [...firsts].reverse().map(([specifier, line]) => ({ state, specifier, line }));
 }
 
-/** The scope that a reference leads to, with no download. */
-export async function follow(scope: Scope, reference: Reference, resolver: Resolver): Promise<Scope | Unresolved> {
+/** The scope that a reference leads to, by default with no download. */
+export async function follow(
+  scope: Scope,
+  reference: Reference,
+  resolver: Resolver,
+  offline: boolean = true,
+): Promise<Scope | Unresolved> {
   const { specifier } = reference;
   if (specifier === '' || isDynamic(specifier))
     return unresolved(scope, reference, 'it is known only when the step runs.');
   try {
-    return (await resolver.resolve(specifier, scope.base, { offline: true })).scope;
+    return (await resolver.resolve(specifier, scope.base, { offline })).scope;
   } catch (error) {
     return unresolved(scope, reference, messageOf(error));
   }

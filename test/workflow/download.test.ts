@@ -85,3 +85,18 @@ test('the copy of a downloaded pack keeps its siblings', async () => {
   const { scope } = await resolve(copyBundle(bundle, box.path('copy')));
   expect([scope.name, (await resolve('../gate', scope.base)).scope.read('START.md')]).toEqual(['my flöw', DONE]);
 });
+
+test.each([
+  ['START.md', '../'],
+  ['START.md', '../../shared/'],
+  ['states/START.md', '../'],
+])('the copy of a download whose %s calls %sb.zip holds that zip', async (start, way) => {
+  const { box, resolve, resolver, zip } = project();
+  const b = await zip('b.zip', { 'START.md': 'b' });
+  const specifier = `${way}b-${sha256(b)}.zip`;
+  const a = await zip('a.zip', { [start]: `<reset-workflow>${specifier}</reset-workflow>`, 'workflow.yaml': 'id: a' });
+  const { origin } = await serve((request, response) => response.end(request.url.includes('/b-') ? b : a));
+  const bundle = await bundleWorkflow(await resolve(`${origin}/flows/v1/a-${sha256(a)}.zip`), resolver);
+  const { scope } = await resolve(copyBundle(bundle, box.path('copy')));
+  expect((await resolve(specifier, scope.base)).scope.read('START.md')).toBe('b');
+});

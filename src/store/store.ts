@@ -43,7 +43,7 @@ export class Store {
     if (this.has(runId)) return join(this.runs, runId);
     throw new RayError(
       'not_found',
-      `no run named ${JSON.stringify(runId)} in ${this.runs}. "ray --list" shows the runs.`,
+      `no run named ${JSON.stringify(runId)} in ${this.runs}. List the runs to see their ids.`,
     );
   }
 

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Installed } from '../../server/api/skills.js';
-import { HttpError, send } from '../data/http.js';
+import { send } from '../data/http.js';
 import { type Control, Field } from '../forms/fields.js';
 import { Form } from '../forms/form.js';
 import { Card, Notice, Page } from '../parts/layout.js';
@@ -18,11 +18,7 @@ export function Import(): VNode {
   async function upload(): Promise<void> {
     setImported([]);
     const path = pathTo(['skills', 'import'], { file_name: file?.name, force });
-    try {
-      setImported(await send('POST', path, file, { 'Content-Type': 'application/zip' }));
-    } catch (error) {
-      throw error instanceof HttpError ? new Error(error.message.replace('Use --force', 'Tick the box')) : error;
-    }
+    setImported(await send('POST', path, file, { 'Content-Type': 'application/zip' }));
   }
 
   return (

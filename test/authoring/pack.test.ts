@@ -10,7 +10,8 @@ const FAMILY = {
   'src/team/main/states/END.sh': 'echo "<result>got $RAYMOND_INPUT</result>"',
   'src/team/main/workflow.yaml': 'name: Main',
   'src/team/main/SKILL.md': '---\nname: main\ndescription: Asks.\nrequires_scripts: [a.sh]\n---\nAsks.',
-  'src/team/main/scripts/a.sh': 'echo a',
+  'src/team/main/scripts/a.sh': '. "$(dirname "$0")/../lib/say.sh"',
+  'src/team/main/lib/say.sh': 'echo from the library',
   'src/team/main/run.sh': `[ "$1" = resume ] && exec ray --resume "$RUN_ID" --input "$INPUT"
 exec ray "$(dirname "$0")/states" --on-ask=pause`,
   'src/shared/gate/START.sh': `echo '<ask next="NEXT">Well?</ask>'`,
@@ -133,7 +134,9 @@ test('a pack with siblings installs as one workflow, with or without a SKILL.md'
   }
   rmSync(box.path('src'), { recursive: true });
   expect((await box.ray(['skill:main', '--on-ask=pause'])).json.asking.prompt).toBe('Well?');
-  expect((await box.ray(['skill', 'run', 'main', 'a.sh'])).json.asking.prompt).toContain('main/scripts/a.sh');
+  const { json } = await box.ray(['skill', 'run', 'main', 'a.sh']);
+  expect(json.asking.prompt).toContain('main/scripts/a.sh');
+  expect(await succeed(box.ray(['--resume', json.run_id, '--input', 'approve']))).toContain('from the library');
   expect(await succeed(box.ray(['skill:one']))).toBe('alone');
 });
 

@@ -18,7 +18,10 @@ export interface LayoutOptions {
 
 const WORKFLOWS = 'workflows';
 /** What agents, the daemon and the library look for in a skill's own folder. */
-const AT_THE_TOP = /^(?:SKILL\.md|AGENT\.md|workflow\.yaml|tool\.mjs|(?:scripts|references|assets)\/.*)$/s;
+const FOR_A_SKILL = /^(?:SKILL\.md|AGENT\.md|workflow\.yaml|tool\.mjs|(?:scripts|references|assets)\/.*)$/s;
+const SKILL_CODE = /^(?:tool\.mjs$|scripts\/)/;
+/** The pack's own names, and what only the workflow needs. */
+const NOT_AT_THE_TOP = /^(?:run\.sh|run\.bat|ray-pack\.json|workflows|runtime|states|tests)(?:\/|$)/i;
 
 /**
  * The files of a pack. A package that needs nothing else is packed as it is. Any other goes into `workflows/` with what
@@ -60,10 +63,16 @@ export async function layOut(
     unresolved,
     files: [
       { name: PACK_FILE, content: packFileFor(inner) },
-      ...own.filter((file) => AT_THE_TOP.test(file.name)),
+      ...copiesAtTheTop(own),
       ...entryScripts({ standalone, has, inner }),
       ...files.map((file) => ({ ...file, name: `${WORKFLOWS}/${file.name}` })),
       ...(standalone ? runtimeFiles() : []),
     ],
   };
+}
+
+/** A skill's code runs from the top folder, and may import or read any file of its package. */
+function copiesAtTheTop(own: ZipSource[]): ZipSource[] {
+  const hasCode = own.some(({ name }) => SKILL_CODE.test(name));
+  return own.filter(({ name }) => (hasCode ? !NOT_AT_THE_TOP.test(name) : FOR_A_SKILL.test(name)));
 }

@@ -30,7 +30,8 @@ export function runsOn(file: string, windows: boolean): boolean {
 }
 
 /** Whether two targets can name one state: a name without an extension matches any. */
-export function sameTarget(a: string, b: string): boolean {
+export function sameTarget(one: string, other: string): boolean {
+  const [a, b] = [one.normalize(), other.normalize()];
   return a === b || a === stemOf(b) || stemOf(a) === b;
 }
 

@@ -11,7 +11,10 @@ const successors: WeakMap<string[], Map<number, Next>[]> = new WeakMap();
 
 /** The file that a target names. The error is `not_found` if there is none, and `conflict` if there are two. */
 export function findState(scope: Scope, target: string, windows: boolean): string {
-  const resolution = resolveTarget(target, (file) => scope.has(file), windows);
+  const has = (file: string): boolean => scope.has(file);
+  const asWritten = resolveTarget(target, has, windows);
+  // A Mac keeps the accents of a file's name apart from their letters, and they stay so in its zips.
+  const resolution = asWritten.kind === 'missing' ? resolveTarget(target.normalize('NFD'), has, windows) : asWritten;
   if (resolution.kind === 'found') return resolution.state;
   if (resolution.kind === 'ambiguous') {
     const both = resolution.states.join(' or ');

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { type Entry, validateFileName, type ZipFile } from 'yauzl';
+import { type Entry, getFileNameLowLevel, validateFileName, type ZipFile } from 'yauzl';
 import { RayError } from '../language/error.js';
 import { sizeText } from './files.js';
 
@@ -16,6 +16,9 @@ export interface Member {
   executable: boolean;
 }
 
+/** What a Mac or Windows adds to a folder. Beside a lone top folder, it would keep that from being unwrapped. */
+const CLUTTER = /(?:^|\/)(?:__MACOSX(?:\/|$)|\.DS_Store$)|^(?:\._[^/]*|Thumbs\.db|[Dd]esktop\.ini)$/;
+const UTF8_NAME = 0x800;
 const TYPE_BITS = 0o170000;
 /** Zips made on Windows give no type. */
 const PLAIN_TYPES: number[] = [0, 0o100000, 0o040000];
@@ -49,10 +52,11 @@ export function refusal(label: string, cause: string): RayError {
 
 function toMember(entry: Entry, label: string): Member | undefined {
   // Finder and others write UTF-8 names without setting the flag that says so.
-  const name = isUtf8(entry.fileNameRaw) ? entry.fileNameRaw.toString().replaceAll('\\', '/') : entry.fileName;
+  const flags = isUtf8(entry.fileNameRaw) ? UTF8_NAME : 0;
+  const name = getFileNameLowLevel(flags, entry.fileNameRaw, entry.extraFields, false);
   if (validateFileName(name)) throw refusal(label, `${name} would land outside the zip's folder`);
   const parts = name.split('/').filter((part) => part !== '' && part !== '.');
-  if (parts.length === 0 || parts.includes('__MACOSX') || parts.at(-1) === '.DS_Store') return undefined;
+  if (parts.length === 0 || CLUTTER.test(parts.join('/'))) return undefined;
   const mode = entry.externalFileAttributes >>> 16;
   if (!PLAIN_TYPES.includes(mode & TYPE_BITS)) throw refusal(label, `${name} is a link or another special file`);
   if (entry.isEncrypted()) throw refusal(label, `${name} is encrypted`);

@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
+import { crc32 } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { ZipFile } from 'yazl';
 import { RayError } from '../../src/language/error.js';
+import { findState } from '../../src/workflow/targets.js';
 import { unpackZip, writeZip } from '../../src/workflow/zip.js';
 import { Sandbox } from '../support/sandbox.js';
 import { DONE, project } from './support.js';
@@ -33,18 +35,35 @@ async function claimingSize(size: number) {
 
 test("a zip from a Mac's Finder is a workflow", async () => {
   const bytes = await foreignZip([
-    ['flow/Prüfung.md'],
+    ['flow/Pru\u0308fung.md'],
     ['flow/'],
     ['flow/START.sh', DONE],
     ['flow/.DS_Store'],
     ['.DS_Store'],
+    ['._flow'],
     ['__MACOSX/flow/._START.sh'],
   ]);
   // Finder does not flag its names as UTF-8.
   bytes.writeUInt16LE(0, bytes.indexOf(INDEX_ENTRY) + 8);
   const { scope, state } = await project({ 'flow.zip': bytes }).resolve('flow.zip');
-  expect(readdirSync(scope.directory()).sort()).toEqual(['Prüfung.md', 'START.sh']);
+  expect(readdirSync(scope.directory()).sort()).toEqual(['Pru\u0308fung.md', 'START.sh']);
+  expect(scope.has(findState(scope, 'Pr\u00fcfung', false))).toBe(true);
   expect(readFileSync(scope.scriptFile(state), 'utf8')).toBe(DONE);
+});
+
+test('a zip from Windows may give the true name of a file in an extra field', async () => {
+  const [shown, name] = [Buffer.from('flow\\_.md'), Buffer.from('flow\\\u0416.md')];
+  const field = Buffer.concat([Buffer.from([0x75, 0x70, name.length + 5, 0, 1, 0, 0, 0, 0]), name]);
+  field.writeUInt32LE(crc32(shown), 5);
+  // The name and the field take the place of a longer name.
+  const bytes = await foreignZip([['x'.repeat(shown.length + field.length)], ['desktop.ini']]);
+  const entry = bytes.indexOf(INDEX_ENTRY);
+  bytes.writeUInt16LE(shown.length, entry + 28);
+  bytes.writeUInt16LE(bytes.readUInt16LE(entry + 30) + field.length, entry + 30);
+  Buffer.concat([shown, field]).copy(bytes, entry + 46);
+  const box = new Sandbox({ 'a.zip': bytes });
+  await unpackZip(box.path('a.zip'), box.path('out'));
+  expect(readdirSync(box.path('out'))).toEqual(['\u0416.md']);
 });
 
 test.each([

@@ -62,7 +62,8 @@ export function labelOf({ tag, role }: GraphEdge): string {
 }
 
 export function shorten(label: string): string {
-  return label.length > MAX_LABEL ? `${label.slice(0, MAX_LABEL - 1)}…` : label;
+  const characters = [...label];
+  return characters.length > MAX_LABEL ? `${characters.slice(0, MAX_LABEL - 1).join('')}…` : label;
 }
 
 export function widthOf(label: string): number {

@@ -7,9 +7,9 @@ import { SelectField, TextField } from '../forms/fields.js';
 import { Form } from '../forms/form.js';
 import { Badge, Card, Empty, Facts, Notice, Page } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
+import { Tiles } from '../parts/tiles.js';
 import { linkTo, pathTo } from '../route.js';
 
-const PAGE = 60;
 const never = (): boolean => false;
 
 export function Browse(): VNode {
@@ -39,9 +39,7 @@ export function Browse(): VNode {
         <SelectField label="Source" choices={choices} value={source} onChange={setSource} />
         <TextField label="Search" attributes={{ type: 'search' }} value={search} onChange={setSearch} />
       </div>
-      <Loaded query={offers}>
-        {(data: Offers): VNode => <Tiles {...data} wanted={search.trim().toLowerCase()} />}
-      </Loaded>
+      <Loaded query={offers}>{(data: Offers): VNode => <OfferTiles {...data} search={search} />}</Loaded>
     </Page>
   );
 }
@@ -86,11 +84,7 @@ function Taps({ taps, changed }: { taps: Tap[]; changed(): void }): VNode {
   );
 }
 
-function Tiles({ skills, warnings, wanted }: Offers & { wanted: string }): VNode {
-  const [limit, setLimit] = useState(PAGE);
-  const found = skills.filter(({ name, description, tags }) =>
-    [name, description, ...tags].join(' ').toLowerCase().includes(wanted),
-  );
+function OfferTiles({ skills, warnings, search }: Offers & { search: string }): VNode {
   return (
     <>
       {warnings.map((warning) => (
@@ -98,17 +92,14 @@ function Tiles({ skills, warnings, wanted }: Offers & { wanted: string }): VNode
           {warning}
         </Notice>
       ))}
-      {found.length === 0 && <Empty title="No skill is on offer">Add a tap, or choose another source.</Empty>}
-      <ul class="tiles">
-        {found.slice(0, limit).map((offer) => (
-          <Tile key={offer.source} offer={offer} />
-        ))}
-      </ul>
-      {found.length > limit && (
-        <button type="button" onClick={(): void => setLimit(limit + PAGE)}>
-          Show more ({found.length - limit})
-        </button>
-      )}
+      <Tiles
+        items={skills}
+        search={search}
+        wordsOf={({ name, description, tags }: Offer): string[] => [name, description, ...tags]}
+        empty={<Empty title="No skill is on offer">Add a tap, or choose another source.</Empty>}
+      >
+        {(offer: Offer): VNode => <Tile key={offer.source} offer={offer} />}
+      </Tiles>
     </>
   );
 }

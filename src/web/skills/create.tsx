@@ -3,11 +3,11 @@ import { TextField } from '../forms/fields.js';
 import { Form } from '../forms/form.js';
 import { Card, Page } from '../parts/layout.js';
 import { linkTo } from '../route.js';
-import { useDraft } from './draft.js';
+import { useSkillDraft } from './draft.js';
 import { editOf, SkillFields } from './fields.js';
 
 export function NewSkillPage(): VNode {
-  const draft = useDraft({});
+  const draft = useSkillDraft({});
 
   async function create(): Promise<void> {
     const { name = '', ...values } = draft.changes;

@@ -17,7 +17,7 @@ export interface Draft {
 }
 
 /** What the user has typed, laid over the `stored` values, which may be loaded again meanwhile. */
-export function useDraft(stored: Values): Draft {
+export function useSkillDraft(stored: Values): Draft {
   const [typed, setTyped] = useState(new Map<string, { value: string; before: string }>());
   const [errors, setErrors] = useState(new Map<string, string>());
   const [saved, setSaved] = useState(false);

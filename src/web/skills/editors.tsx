@@ -4,11 +4,11 @@ import { TextField } from '../forms/fields.js';
 import { Form } from '../forms/form.js';
 import { pathTo } from '../route.js';
 import type { SkillProps } from './actions.js';
-import { type Draft, useDraft } from './draft.js';
+import { type Draft, useSkillDraft } from './draft.js';
 import { editOf, SkillFields, valuesOf } from './fields.js';
 
 export function FieldsEditor(props: SkillProps): VNode {
-  const draft = useDraft(valuesOf(props.skill));
+  const draft = useSkillDraft(valuesOf(props.skill));
   return (
     <Editor {...props} draft={draft} edit={editOf(draft.changes)} button="Save">
       <SkillFields draft={draft} skill={props.skill} />
@@ -18,7 +18,7 @@ export function FieldsEditor(props: SkillProps): VNode {
 
 export function SettingsEditor(props: SkillProps): VNode {
   const { settings = [] } = props.skill;
-  const draft = useDraft(Object.fromEntries(settings.map(({ key, value }) => [key, value])));
+  const draft = useSkillDraft(Object.fromEntries(settings.map(({ key, value }) => [key, value])));
   return (
     <Editor {...props} draft={draft} edit={{ settings: draft.changes }} button="Save settings">
       {settings.map(({ key, label, type, hint, min, max }) => {
@@ -33,7 +33,7 @@ export function SettingsEditor(props: SkillProps): VNode {
 }
 
 export function SourceEditor(props: SkillProps): VNode {
-  const draft = useDraft({ source: props.skill.source });
+  const draft = useSkillDraft({ source: props.skill.source });
   return (
     <details open={props.skill.status === 'broken'}>
       <summary class="muted">The whole file</summary>

@@ -8,6 +8,7 @@ import { TextField } from '../forms/fields.js';
 import { Form } from '../forms/form.js';
 import { Empty, Page } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
+import { Tiles } from '../parts/tiles.js';
 import { linkTo, type Route } from '../route.js';
 import { Badges } from './badges.js';
 import { Browse } from './browse.js';
@@ -15,8 +16,6 @@ import { NewSkillPage } from './create.js';
 import { FiringTimes } from './firings.js';
 import { Import } from './import.js';
 import { SkillPage } from './skill.js';
-
-const PAGE = 60;
 
 /** The other views are told apart by the query, since a skill may be called `new`. */
 export function Skills({ path: [, name], query }: Route): VNode {
@@ -51,28 +50,26 @@ function SkillList(): VNode {
         </>
       }
     >
-      <Loaded query={query}>{(skills: Skill[]): VNode => <Tiles skills={skills} />}</Loaded>
+      <Loaded query={query}>{(skills: Skill[]): VNode => <SkillTiles skills={skills} />}</Loaded>
     </Page>
   );
 }
 
-function Tiles({ skills }: { skills: Skill[] }): VNode {
+function SkillTiles({ skills }: { skills: Skill[] }): VNode {
   const [search, setSearch] = useState('');
-  const [limit, setLimit] = useState(PAGE);
-  const wanted = search.trim().toLowerCase();
-  const found = skills
-    .filter(({ name, label, description, tags }) =>
-      [name, label, description, ...tags].join(' ').toLowerCase().includes(wanted),
-    )
-    .sort((a, b) => Number(!a.routine) - Number(!b.routine));
+  const routinesFirst = [...skills].sort((a, b) => Number(!a.routine) - Number(!b.routine));
   return (
     <>
       <div class="filters">
         <TextField label="Search" attributes={{ type: 'search' }} value={search} onChange={setSearch} />
       </div>
-      {found.length === 0 && <Empty title="No skill matches">Create one, import one, or try fewer letters.</Empty>}
-      <ul class="tiles">
-        {found.slice(0, limit).map((skill) => (
+      <Tiles
+        items={routinesFirst}
+        search={search}
+        wordsOf={({ name, label, description, tags }: Skill): string[] => [name, label, description, ...tags]}
+        empty={<Empty title="No skill matches">Create one, import one, or try fewer letters.</Empty>}
+      >
+        {(skill: Skill): VNode => (
           <li key={`${skill.name} ${skill.place} ${skill.reason}`} class="card tile">
             <h2>
               <a href={linkTo('skills', skill.name)}>{skill.label}</a>
@@ -82,13 +79,8 @@ function Tiles({ skills }: { skills: Skill[] }): VNode {
             {skill.routine && <FiringTimes routine={skill.routine} />}
             <Badges skill={skill} />
           </li>
-        ))}
-      </ul>
-      {found.length > limit && (
-        <button type="button" onClick={(): void => setLimit(limit + PAGE)}>
-          Show more ({found.length - limit})
-        </button>
-      )}
+        )}
+      </Tiles>
     </>
   );
 }

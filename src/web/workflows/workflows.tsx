@@ -9,10 +9,9 @@ import { Form } from '../forms/form.js';
 import { Badge, Empty, Page } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
 import { Problems } from '../parts/problems.js';
+import { Tiles } from '../parts/tiles.js';
 import { linkTo, type Route } from '../route.js';
 import { NeedsPerson, WorkflowPage } from './workflow.js';
-
-const PAGE = 60;
 
 export function Workflows({ path: [, id] }: Route): VNode {
   return id ? <WorkflowPage key={id} id={id} /> : <WorkflowList />;
@@ -38,19 +37,14 @@ function WorkflowList(): VNode {
         </Form>
       }
     >
-      <Loaded query={query}>{(workflows: Workflow[]): VNode => <Tiles workflows={workflows} />}</Loaded>
+      <Loaded query={query}>{(workflows: Workflow[]): VNode => <WorkflowTiles workflows={workflows} />}</Loaded>
       <Problems title="Broken workflows" problems={problems.data?.filter(({ kind }) => kind === 'workflow')} />
     </Page>
   );
 }
 
-function Tiles({ workflows }: { workflows: Workflow[] }): VNode {
+function WorkflowTiles({ workflows }: { workflows: Workflow[] }): VNode {
   const [search, setSearch] = useState('');
-  const [limit, setLimit] = useState(PAGE);
-  const wanted = search.trim().toLowerCase();
-  const found = workflows.filter(({ id, name, description }) =>
-    `${id} ${name} ${description}`.toLowerCase().includes(wanted),
-  );
   if (workflows.length === 0) {
     return (
       <Empty title="No workflows were found">
@@ -64,9 +58,13 @@ function Tiles({ workflows }: { workflows: Workflow[] }): VNode {
       <div class="filters">
         <TextField label="Search" attributes={{ type: 'search' }} value={search} onChange={setSearch} />
       </div>
-      {found.length === 0 && <Empty title="No workflow matches">Try fewer letters.</Empty>}
-      <ul class="tiles">
-        {found.slice(0, limit).map((workflow) => (
+      <Tiles
+        items={workflows}
+        search={search}
+        wordsOf={({ id, name, description }: Workflow): string[] => [id, name, description]}
+        empty={<Empty title="No workflow matches">Try fewer letters.</Empty>}
+      >
+        {(workflow: Workflow): VNode => (
           <li key={workflow.id} class="card tile">
             <h2>
               <a href={linkTo('workflows', workflow.id)}>{workflow.name || workflow.id}</a>
@@ -78,13 +76,8 @@ function Tiles({ workflows }: { workflows: Workflow[] }): VNode {
               {workflow.backend && <Badge>{workflow.backend.name}</Badge>}
             </div>
           </li>
-        ))}
-      </ul>
-      {found.length > limit && (
-        <button type="button" onClick={(): void => setLimit(limit + PAGE)}>
-          Show more ({found.length - limit})
-        </button>
-      )}
+        )}
+      </Tiles>
     </>
   );
 }

@@ -1,0 +1,33 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+
+interface Props<Item> {
+  items: Item[];
+  search: string;
+  /** What a search looks through. */
+  wordsOf(item: Item): string[];
+  /** Shown if nothing matches. */
+  empty: VNode;
+  /** An `li` with a key. */
+  children(item: Item): VNode;
+}
+
+const PAGE = 60;
+
+/** The items that match a search, a page at a time. */
+export function Tiles<Item>({ items, search, wordsOf, empty, children }: Props<Item>): VNode {
+  const [limit, setLimit] = useState(PAGE);
+  const wanted = search.trim().toLowerCase();
+  const found = items.filter((item) => wordsOf(item).join(' ').toLowerCase().includes(wanted));
+  return (
+    <>
+      {found.length === 0 && empty}
+      <ul class="tiles">{found.slice(0, limit).map((item) => children(item))}</ul>
+      {found.length > limit && (
+        <button type="button" onClick={(): void => setLimit(limit + PAGE)}>
+          Show more ({found.length - limit})
+        </button>
+      )}
+    </>
+  );
+}

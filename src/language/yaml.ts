@@ -16,7 +16,8 @@ export interface ParsedYaml {
   problems: Problem[];
 }
 
-const LIMITS = { maxDepth: 500, maxTotalMergeKeys: 1_000_000 };
+const MAX_DEPTH: number = 500;
+const MAX_MERGED_KEYS: number = 1_000_000;
 const MAX_PROBLEMS: number = 20;
 
 /** YAML forbids control characters, but scripts hold colour codes. They pass the parser as private-use characters. */
@@ -60,9 +61,10 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
 
 function read(outline: Outline, disguised: boolean): Fault[] {
   library ??= loadLibrary();
-  const options: Yaml.LoadOptions = {
+  const options: Yaml.LoadOptions & Record<'maxDepth' | 'maxTotalMergeKeys', number> = {
     schema: library.schema,
-    ...LIMITS,
+    maxDepth: MAX_DEPTH,
+    maxTotalMergeKeys: MAX_MERGED_KEYS,
     listener(event: Yaml.EventType, state: Yaml.State): void {
       if (disguised && typeof state.result === 'string') {
         state.result = state.result.replace(DISGUISED, (control) => shift(control, -DISGUISE));

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { lintSpecifier, lintWorkflow } from '../../src/workflow/lint/lint.js';
+import { lintSpecifier } from '../../src/workflow/lint/lint.js';
 import { tagSoup } from '../language/texts.js';
 import { allowing, DONE, project } from './support.js';
 
@@ -222,9 +222,9 @@ describe('scopes', () => {
   });
 
   test('a zipped package with states/ is checked whole', async () => {
-    const { zip, resolve, resolver } = project();
+    const { box, zip, resolver } = project();
     await zip('p.zip', { 'p/states/START.md': '<goto>B</goto>', 'p/run.sh': 'ray .' });
-    expect(await lintWorkflow(await resolve('p.zip'), resolver)).toMatchObject([
+    expect(await lintSpecifier('p.zip', box.project, resolver)).toMatchObject([
       { check: 'missing-target', path: expect.stringMatching(/p\.zip\/states\/START\.md$/) },
       { check: 'run-script-without-exec', path: expect.stringMatching(/p\.zip\/run\.sh$/) },
     ]);

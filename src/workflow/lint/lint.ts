@@ -2,7 +2,7 @@ import { hasCode, messageOf } from '../../language/error.js';
 import { shortPath } from '../files.js';
 import { buildGraph, type Graph, type StateNode } from '../graph.js';
 import type { ScanOptions } from '../scan.js';
-import type { Entry, Resolver, Scope } from '../scope.js';
+import type { Resolver, Scope } from '../scope.js';
 import { findState } from '../targets.js';
 import { checkAsks } from './asks.js';
 import { walkChildren } from './children.js';
@@ -19,12 +19,10 @@ export interface LintOptions extends ScanOptions {
   backend?: string;
 }
 
-/** Every finding, worst first. Of a child workflow, only the errors in states that this one can reach. */
-export function lintWorkflow(entry: Entry, resolver: Resolver, options: LintOptions = {}): Promise<Finding[]> {
-  return lintScope(entry.scope, entry.state, resolver, options);
-}
-
-/** As `lintWorkflow`, also for a workflow too broken to have an entry. Throws only if there is nothing to look at. */
+/**
+ * Every finding, worst first. Of a child workflow, only the errors in states that this one can reach.
+ * Throws only if there is nothing to look at.
+ */
 export async function lintSpecifier(
   specifier: string,
   base: string,

@@ -10,6 +10,17 @@ export interface Fault {
 /** An alias counts once, and again for each alias in what it stands for. */
 const MAX_ALIASES: number = 10_000;
 
+const WORDINGS: [RegExp, string][] = [
+  [
+    /^bad indentation of a mapping .*/,
+    'a line is wrongly indented, or a value holds ": " or starts with punctuation. Put such a value in quotes',
+  ],
+  [/^unidentified alias "(.*)"$/, '*$1 names no anchor. Quote it if it is text'],
+  [/^(?:unknown escape|expected hexadecimal) .*/, 'a backslash in double quotes starts an escape. Use single quotes'],
+  [/^a line break is expected$/, 'text follows a | or >. Start it on the next line, or put the value in quotes'],
+  [/^nesting exceeded .*/, 'it is nested too deeply'],
+];
+
 /** The parser's complaint, with the way out. */
 export function explain(error: unknown, outline: Outline): Fault {
   const { reason = messageOf(error), mark } = error as Partial<YAMLException>;
@@ -22,17 +33,13 @@ export function explain(error: unknown, outline: Outline): Fault {
     const message = 'a quote or bracket is not closed, or a line within it is not indented';
     return { message, offset: outline.skipGap(outline.open.at(-1)?.start ?? 0) };
   }
-  if (/^(?:can not read (?:a block mapping entry|an implicit mapping pair))/.test(reason)) {
-    return { message: 'a line is not "key: value", or is wrongly indented', offset: outline.closed.at(-1)?.start };
+  if (/^(?:can not read a|end of the stream)/.test(reason)) {
+    // Such a line is read on into the next, where the parser stops at the colon.
+    const start = outline.text[offset ?? 0] === '-' ? offset : outline.skipGap(outline.closed.at(-1)?.start ?? 0);
+    return { message: 'a line is not "key: value", or is wrongly indented', offset: start };
   }
-  const message = reason
-    .replace(
-      /^bad indentation of a mapping .*/,
-      'a value holds ": " or is wrongly indented. Put such a value in quotes',
-    )
-    .replace(/^unidentified alias "(.*)"$/, '*$1 names no anchor. Quote it if it is text')
-    .replace(/^nesting exceeded .*/, 'it is nested too deeply');
-  return { message, offset };
+  const [pattern, wording] = WORDINGS.find(([each]) => each.test(reason)) ?? [];
+  return { message: pattern && wording ? reason.replace(pattern, wording) : reason, offset };
 }
 
 /** What the parser allows, but nobody means or nothing could read to its end. */

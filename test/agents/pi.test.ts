@@ -9,7 +9,7 @@ contract('pi');
 const skill = (name: string) => `---\nname: ${name}\ndescription: About ${name}\n---\nText`;
 
 test('options reach pi, and a conversation kept in session_dir is found again without it', async () => {
-  const { sandbox, model, succeed } = await rig('pi');
+  const { sandbox, model, succeed } = await rig('pi', undefined, { unbundled: true });
   sandbox.write({
     'chosen-skill/SKILL.md': skill('chosen-skill'),
     '.pi/skills/found-skill/SKILL.md': skill('found-skill'),

@@ -1,12 +1,13 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { WorkflowHandle } from '@temporalio/client';
 import type { History } from '@temporalio/common/lib/proto-utils.js';
-import { vi } from 'vitest';
+import { afterAll, beforeAll, vi } from 'vitest';
 import { program } from '../support/programs.js';
 import { type Files, rayBin, repository, Sandbox } from '../support/sandbox.js';
 
@@ -29,9 +30,20 @@ export interface Process {
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
+/** One cluster with one worker, for all the tests of a file. */
+export function useCluster(): Cluster {
+  const cluster = new Cluster();
+  beforeAll(async () => {
+    await cluster.start();
+    await cluster.worker('a');
+  });
+  afterAll(() => cluster.stop());
+  return cluster;
+}
+
 /** A real Temporal server on loopback, with a shared directory and whatever workers a test adds. */
 export class Cluster {
-  readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'ray-cluster-')));
+  readonly root = join(realpathSync(tmpdir()), `ray-cluster-${randomUUID().slice(0, 8)}`);
   readonly folder = join(this.root, 'shared', 'cluster', 'default');
   private readonly processes: Process[] = [];
   private server: Process;
@@ -46,6 +58,7 @@ export class Cluster {
   }
 
   async start(): Promise<void> {
+    mkdirSync(this.root, { recursive: true });
     this.port ??= await freePort();
     const place = ['--ip', '127.0.0.1', '--port', String(this.port), '--db-filename', join(this.root, 'temporal.db')];
     const tuning = TUNING.flatMap((setting) => ['--dynamic-config-value', setting]);

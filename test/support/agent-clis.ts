@@ -8,6 +8,8 @@ const packages = join(repository, 'test', 'node_modules');
 export interface CliOptions {
   /** Claude signs in as a subscriber, which is when it reports usage limits, instead of with an API key. */
   subscription?: boolean;
+  /** pi runs as npm installed it, rather than from the quicker bundle of `bundle-pi.ts`. */
+  unbundled?: boolean;
 }
 
 /** Puts the real `claude`, `pi` and `codex` on the sandbox's PATH, set up to talk to `model` alone. */
@@ -17,7 +19,9 @@ export function useAgentClis(sandbox: Sandbox, model: Pick<ModelServer, 'url'>, 
   // Without its install script, the `claude` in .bin is a stub.
   const claude = join(packages, '@anthropic-ai', `claude-code-${process.platform}-${process.arch}`, 'claude');
   symlinkSync(claude, join(bin, 'claude'));
-  for (const name of ['pi', 'codex']) symlinkSync(join(packages, '.bin', name), join(bin, name));
+  symlinkSync(join(packages, '.bin', 'codex'), join(bin, 'codex'));
+  const pi = options.unbundled ? 'cli.js' : 'bundled/cli.js';
+  symlinkSync(join(packages, '@mariozechner', 'pi-coding-agent', 'dist', pi), join(bin, 'pi'));
   Object.assign(sandbox.env, {
     PATH: `${bin}:${sandbox.env.PATH}`,
     ANTHROPIC_BASE_URL: model.url,

@@ -4,8 +4,8 @@ import { type Browser, type BrowserContextOptions, chromium, type Page } from 'p
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { program } from './programs.js';
 
-/** For `describe.skipIf(!chromiumPath)`. */
-export const chromiumPath = program('chromium');
+/** For `describe.skipIf(!chromiumPath)`. The shell is the same engine, and draws no window around each page. */
+export const chromiumPath = program('chromium-headless-shell', 'chromium');
 
 export const PHONE = { viewport: { width: 375, height: 720 }, hasTouch: true, isMobile: true };
 
@@ -19,6 +19,10 @@ const QUIET = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
 ];
 
+export function launchBrowser(): Promise<Browser> {
+  return chromium.launch({ executablePath: chromiumPath, args: QUIET });
+}
+
 export type Open = (url: string, options?: BrowserContextOptions) => Promise<Page>;
 
 /**
@@ -28,7 +32,7 @@ export type Open = (url: string, options?: BrowserContextOptions) => Promise<Pag
 export function useBrowser(): Open {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: chromiumPath, args: QUIET });
+    browser = await launchBrowser();
   });
   afterAll(() => browser?.close());
 

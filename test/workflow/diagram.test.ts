@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Browser, chromium } from 'playwright-core';
+import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { program } from '../support/programs.js';
+import { chromiumPath, launchBrowser } from '../support/browser.js';
 import { repository } from '../support/sandbox.js';
 import { expectError } from '../support/workflows.js';
 import { DONE, project } from './support.js';
@@ -86,12 +86,10 @@ test('a workflow too large for a page is refused, and nothing is written', async
   expect(box.exists('diagram.html')).toBe(false);
 });
 
-const executablePath = program('chromium');
-
-describe.skipIf(!executablePath)('in a browser', () => {
+describe.skipIf(!chromiumPath)('in a browser', () => {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath });
+    browser = await launchBrowser();
   });
   afterAll(() => browser?.close());
 

@@ -1,0 +1,212 @@
+import { appendFileSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import proto from '@temporalio/proto';
+import { describe, expect, test } from 'vitest';
+import { addService, started } from '../skills/services/support.js';
+import { useAgentClis } from '../support/agent-clis.js';
+import { startDaemon } from '../support/daemon.js';
+import { startModelServer } from '../support/model-server.js';
+import {
+  answer,
+  expectError,
+  expectResult,
+  isAlive,
+  logged,
+  oneAsk,
+  pause,
+  ran,
+  TWO_ASKS,
+  waitFor,
+} from '../support/workflows.js';
+import { temporal, useCluster } from './rig.js';
+
+/** Preloaded into a client, it holds back updates and questions about a run until there is a file `go`. */
+const SLOW = `const fs = require('node:fs');
+const { prototype } = require('@temporalio/client').WorkflowClient;
+for (const name of ['executeUpdateWithStart', '_describeWorkflowHandler']) {
+  const send = prototype[name];
+  prototype[name] = async function (...args) {
+    fs.writeFileSync('sending', '');
+    while (!fs.existsSync('go')) await require('node:timers/promises').setTimeout(25);
+    return send.apply(this, args);
+  };
+}`;
+
+describe.skipIf(!temporal)('on Temporal', () => {
+  const cluster = useCluster();
+
+  // With RECORD_HISTORY=NAME this also writes histories/NAME.base64, one execution a line, for replay.test.ts.
+  test('an open ask, its deadline and a running step all cross a continue-as-new', async () => {
+    const box = cluster.sandbox({
+      'w/START.sh': 'echo \'<fork>SLOW</fork><fork input="0">LOOP</fork><goto>ASK</goto>\'',
+      'w/ASK.sh': 'echo \'<ask next="JOIN" timeout="9h">Go?</ask>\'',
+      'w/SLOW.sh': `echo slow >> ran.log; echo '<print>waiting</print>'\n${waitFor('looped')}echo '<result>s</result>'`,
+      'w/LOOP.sh': `sleep 0.2; [ $RAYMOND_INPUT = 11 ] && touch looped && echo '<result>l</result>' ||
+        echo "<goto input=\\"$((RAYMOND_INPUT + 1))\\">LOOP</goto>"`,
+      'w/JOIN.sh': logged('$RAYMOND_INPUT', '<join>END</join>'),
+      'w/END.sh': 'echo "<result>$RAYMOND_INPUT</result>"',
+    });
+    const asked = await box.ray(['w', '--on-ask=pause', '--ask-grace', '1000']);
+    expect(asked.stderr.match(/\[main_slow1] waiting/g)).toHaveLength(1);
+    expect(asked.stderr.match(/LOOP\.sh: /g)).toHaveLength(12);
+    expect((await answer(box, asked.json, 'yes')).json.map(({ result }) => result)).toEqual(['s', 'l']);
+    expect(ran(box)).toEqual(['slow', 'yes']);
+    const histories = await cluster.histories(asked.json.run_id);
+    expect(histories.length).toBeGreaterThan(2);
+    for (const history of process.env.RECORD_HISTORY ? histories : []) {
+      const file = join(import.meta.dirname, 'histories', `${process.env.RECORD_HISTORY}.base64`);
+      appendFileSync(
+        file,
+        `${Buffer.from(proto.temporal.api.history.v1.History.encode(history).finish()).toString('base64')}\n`,
+      );
+    }
+  });
+
+  test('an outcome and a snapshot of 3 MB pass by reference', async () => {
+    const box = cluster.sandbox({
+      'w/START.sh': `text=$(printf %4000s | tr ' ' x); for v in $(seq 50); do all="$all v$v=\\"$text\\""; done
+        for n in $(seq 16); do echo "<fork$all>WORK</fork>"; done; echo '<join>END</join>'`,
+      'w/WORK.sh': 'echo "<result>$(printf %s "$v50" | wc -c)</result>"',
+      'w/END.sh': 'echo "<result>$RAYMOND_INPUT</result>"',
+    });
+    const done = await box.ray(['w', '--workflow-id', 'wide']);
+    expect(done.json.map(({ result }) => Number(result))).toEqual(Array(16).fill(4000));
+    expect((await cluster.histories('wide')).length).toBeGreaterThan(1);
+  });
+
+  test('a deadline takes its path with no client, from the pinned workflow', async () => {
+    const box = cluster.sandbox({
+      ...oneAsk('timeout="3s" timeout_next="LATE"'),
+      'w/LATE.sh': logged('late', '<result>expired</result>'),
+    });
+    await box.ray(['w', '--on-ask=pause']);
+    rmSync(box.path('w'), { recursive: true });
+    await expect.poll(() => ran(box)).toEqual(['start', 'late']);
+    expect(readdirSync(join(cluster.folder, 'workflows'))[0]).toMatch(/^[0-9a-f]{64}$/);
+  });
+
+  test('SIGINT ends the step and keeps the run, and a pause ends what was left in the background', async () => {
+    const box = cluster.sandbox({
+      ...oneAsk(),
+      'w/START.sh': `sleep 600 & echo $! > pid; echo '<print>begun</print>'\n${waitFor('go')}echo '<ask next="END">Go?</ask>'`,
+    });
+    const client = box.startRay(['w', '--on-ask=pause', '--workflow-id', 'halted']);
+    await expect.poll(client.stderr).toContain('begun');
+    client.child.kill('SIGINT');
+    expectError(await client.exit, 'interrupted. The run is kept.');
+    const first = box.read('pid');
+    expect(isAlive(first)).toBe(false);
+    box.write({ go: '' });
+    expect((await box.ray(['--resume', 'halted'])).code).toBe(2);
+    expect(box.read('pid')).not.toBe(first);
+    expect(isAlive(box.read('pid'))).toBe(false);
+  });
+
+  test('a step that the workflow has lost track of is ended before it runs again', async () => {
+    const box = cluster.sandbox({
+      'w/START.sh': `[ -e pid ] || { echo $$ > pid; echo '<print>begun</print>'; exec sleep 600; }
+        echo "<result>$(kill -0 $(cat pid) && echo twice || echo once)</result>"`,
+    });
+    const client = box.startRay(['w', '--workflow-id', 'lost']);
+    await expect.poll(client.stderr).toContain('begun');
+    client.child.kill('SIGKILL');
+    await cluster.terminate('lost');
+    expectResult(await box.ray(['--resume', 'lost']), 'once');
+  });
+
+  test('the daemon and the CLI have one inbox', async () => {
+    const box = cluster.sandbox({ ...TWO_ASKS, 'w/workflow.yaml': 'name: Two asks' });
+    const daemon = await startDaemon(box, ['--root', '.']);
+    const runId = await daemon.start('w');
+    const first = await daemon.ask(runId);
+    const second = (await answer(box, { run_id: runId, asking: first }, 'cli')).json.asking;
+    await expect.poll(async () => JSON.stringify((await daemon.get('/asks')).body)).toContain(second.ask_id);
+    const sent = await daemon.post(`/runs/${runId}/asks/${second.ask_id}`, { response: 'http' });
+    expect(sent.status, JSON.stringify(sent.body)).toBe(200);
+    expect((await daemon.until(runId, 'completed')).result).toBe('cli,http');
+    expect((await daemon.send('DELETE', `/runs/${runId}`)).status).toBeLessThan(300);
+    expect((await daemon.stop()).code).toBe(0);
+  });
+
+  test('an answer with no id, from a clock that is ahead, does not reach a later ask', async () => {
+    const box = cluster.sandbox({
+      ...TWO_ASKS,
+      'ahead.cjs': `${SLOW}\nconst { now } = Date; Date.now = () => now() + 3_600_000;`,
+    });
+    const first = await pause(box);
+    const env = { NODE_OPTIONS: `--require ${box.path('ahead.cjs')}` };
+    const slow = box.startRay(['--resume', first.run_id, '--input', 'slow'], { env });
+    await expect.poll(() => box.exists('sending')).toBe(true);
+    await answer(box, first, 'quick');
+    box.write({ go: '' });
+    const { code, json } = await slow.exit;
+    expect([code, json]).toMatchObject([
+      2,
+      { asking: { prompt: 'Second?' }, error: expect.stringMatching(/was sent/) },
+    ]);
+  });
+
+  test('a run that ends while its status is being read is not called interrupted', async () => {
+    const box = cluster.sandbox({
+      'w/START.sh': `touch begun\n${waitFor('sending')}echo '<result>done</result>'`,
+      'slow.cjs': SLOW,
+    });
+    const running = box.ray(['w', '--workflow-id', 'ending']);
+    await expect.poll(() => box.exists('begun')).toBe(true);
+    const status = box.ray(['--status', 'ending', '--json'], { env: { NODE_OPTIONS: '--require ./slow.cjs' } });
+    expectResult(await running, 'done');
+    const closed = async () => (await cluster.histories('ending')).at(-1).events.at(-1);
+    await expect.poll(closed).toMatchObject({ workflowExecutionCompletedEventAttributes: {} });
+    box.write({ go: '' });
+    expect((await status).json).toMatchObject({ status: 'running', active: true });
+  });
+
+  test('a worker sends the notifications', async () => {
+    const box = cluster.sandbox({
+      ...oneAsk(),
+      '.raymond/config.toml': '[raymond.notify]\ncommand = "cat >> told"',
+      told: '',
+    });
+    const shown = await pause(box);
+    await answer(box, shown, 'yes');
+    const told = () =>
+      box
+        .read('told')
+        .split('\n')
+        .slice(0, -1)
+        .map((line) => JSON.parse(line));
+    await expect.poll(told).toMatchObject([
+      { event: 'ask', ask: shown.asking },
+      { event: 'completed', result: '[yes]' },
+    ]);
+  });
+
+  test('the config chooses the cluster, and an empty flag this machine', async () => {
+    const box = cluster.sandbox({ ...oneAsk(), '.raymond/config.toml': `[raymond]\ntemporal = "${cluster.address}"` });
+    box.env.RAYMOND_TEMPORAL = undefined;
+    const { run_id } = await pause(box);
+    expectError(await box.ray(['--status', run_id, '--temporal', '']), /no run named .* add --temporal/);
+  });
+
+  test('an unknown namespace is an error', async () => {
+    const exit = await cluster.sandbox({}).ray(['--list'], { env: { TEMPORAL_NAMESPACE: 'other' } });
+    expectError(exit, 'has no namespace other');
+  });
+
+  test('with no worker a run says so and waits, starts once there is one, and leaves no service there', async () => {
+    const box = cluster.sandbox({
+      'w/START.md': '---\nskills: [svc]\n---\nDo the task.',
+      'w/END.sh': 'echo "<result>$WORKER</result>"',
+    });
+    addService(box);
+    useAgentClis(box, await startModelServer(() => '<goto>END</goto>'));
+    const stateDir = ['--state-dir', join(cluster.root, 'unserved')];
+    const client = box.startRay(['w', ...stateDir]);
+    await expect.poll(client.stderr).toMatch(/no worker .* ray worker --temporal/);
+    const worker = await cluster.worker('late', stateDir, box.env);
+    expectResult(await client.exit, 'late');
+    expect(started(box).map(isAlive)).toEqual([false]);
+    await worker.stop();
+    expect(worker.child.exitCode, worker.output()).toBe(0);
+  });
+});

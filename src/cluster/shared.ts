@@ -1,10 +1,11 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { draftOf } from '../language/draft.js';
 import { hasCode } from '../language/error.js';
 import type { Roots } from '../machine/setup.js';
 import type { RunPlan } from '../runner/plan.js';
-import { draftOf, flushTree, makeFolder, PRIVATE_FILE } from '../store/files.js';
+import { flushTree, makeFolder, PRIVATE_FILE } from '../store/files.js';
 import { Store } from '../store/store.js';
 import { bundleWorkflow, copyBundle } from '../workflow/bundle.js';
 

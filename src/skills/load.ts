@@ -4,7 +4,7 @@ import { messageOf } from '../language/error.js';
 import { isMapping } from '../language/yaml.js';
 import { isDirectory, readSource, shortPath } from '../workflow/files.js';
 import { readSkillText, type SkillText } from './header.js';
-import { isWorkflow, mayBeEntry, routineOf, serviceOf } from './kind.js';
+import { isWorkflow, routineOf, serviceOf } from './kind.js';
 import { titleCase, toSkillName } from './names.js';
 import { SKILL_FILE, type Skill } from './skill.js';
 
@@ -45,9 +45,7 @@ export function parseSkill(source: string, origin: Origin): Skill {
   const { fields, frontmatter, warnings, errors } = text;
   const name = nameOf(text, origin, label);
   const service = serviceOf(fields);
-  const workflow = folder !== undefined && isWorkflow(folder, entries, text.body);
-  const unused = workflow ? undefined : entries.find((entry) => mayBeEntry(entry) && !text.body.includes(entry));
-  if (unused) warnings.push(`${label()}: ${unused} is not taken for a state. If it is one, add a workflow.yaml.`);
+  const workflow = folder !== undefined && isWorkflow(folder, entries);
   if ([...(fields.description ?? '')].length > MAX_DESCRIPTION) {
     warnings.push(`${label()}: description is over ${MAX_DESCRIPTION} characters, which other tools may refuse.`);
   }

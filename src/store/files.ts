@@ -16,8 +16,6 @@ import { hasCode } from '../language/error.js';
 
 export const PRIVATE_FILE = 0o600;
 
-export { draftOf };
-
 export function makeFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
 }

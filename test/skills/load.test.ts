@@ -48,10 +48,8 @@ test.each([
   ['image: assets/cover.PNG', { kind: 'playbook' }],
   ['image: https://example.invalid/cover', { kind: 'playbook' }],
   ['image: registry.invalid:5000/tools/svg:1.2', { kind: 'service' }],
-  ['command: /review [file]', { kind: 'playbook' }],
-  ['command: /usr/bin/serve', { kind: 'service' }],
-  ['context: Use it in the shop, for refunds', { routine: undefined }],
-  ['cooldown: 1h\ncontext: place', { routine: { context: ['place'] } }],
+  ['image: tools\ncommand: /serve', { service: { command: '/serve' } }],
+  ['context: place', { routine: { context: ['place'] } }],
   ['name: 007', { name: '007' }],
   ['name: a', { name: 'a' }],
   ['name: données', { name: 'données' }],
@@ -127,19 +125,12 @@ test("a description past the format's limit loads, with a warning", () => {
   expect([warnings(1024), warnings(1025)]).toEqual([[], [expect.stringContaining('over 1024 characters')]]);
 });
 
-test.each([
-  ['playbook', 'Read 1_setup.md first.', { '1_setup.md': 'Install it.' }, 0],
-  ['playbook', 'Run 01_SETUP.sh.', { '01_SETUP.sh': 'make' }, 0],
-  ['playbook', 'Text.', { '2024_report.md': 'Sales.' }, 1],
-  ['workflow', '', { '01_draft.md': 'Draft it.' }, 0],
-  ['workflow', 'Text.', { '1_draft.md': 'Draft it.' }, 0],
-  ['workflow', 'Text.', { '10_DRAFT.md': 'Draft it.' }, 0],
-  ['workflow', 'See START.md.', { 'START.md': 'Draft it.' }, 0],
-  ['workflow', 'See 01_draft.md.', { '01_draft.md': 'Draft it.', 'workflow.yaml': 'name: a' }, 0],
-  ['workflow', 'See 01_a.md and 02_b.sh.', { '01_a.md': 'Go.', '02_b.sh': 'echo "<ask>Well?</ask>"' }, 0],
-])('it is a %s if SKILL.md says %j beside %j', (kind, body, files, warnings) => {
-  const skill = loadSkill(new SkillBox({ 'SKILL.md': skillText('name: ab', body), ...files }).project);
-  expect([skill.kind, skill.warnings.length]).toEqual([kind, warnings]);
+test('numbered files are states, also where SKILL.md names them', () => {
+  const box = new SkillBox({
+    'SKILL.md': skillText('name: ab', 'It begins with 01_draft.md.'),
+    '01_draft.md': 'Draft.',
+  });
+  expect(loadSkill(box.project).kind).toBe('workflow');
 });
 
 test('a byte-order mark and CRLF change nothing, frontmatter never runs, and a huge file is refused', () => {

@@ -24,6 +24,7 @@ export interface AnswerInput extends Actor {
 export async function prepareAnswer(run: Run, blobs: Blobs, input: AnswerInput): Promise<Answer> {
   const { askId, by, via, sentAt = Date.now() } = input;
   checkSize(input.text, 'answer');
+  checkWhole(input.text);
   const ask = askAddressed(run, askId);
   const closed = run.closedAsks.get(askId ?? run.lastAnswered ?? '');
   const earlier = !ask && closed?.how === 'answered' ? closed : undefined;
@@ -44,6 +45,13 @@ export async function prepareAnswer(run: Run, blobs: Blobs, input: AnswerInput):
 export function checkSize(text: string, what: string): void {
   if (Buffer.byteLength(text) <= MAX_TEXT_BYTES) return;
   throw new RayError('limit', `the ${what} is past the limit of 16 MiB. Put the bulk in a file, and give its path.`);
+}
+
+/** JSON can spell half of a surrogate pair, but a step would be given U+FFFD for it. */
+function checkWhole(text: string): void {
+  if (!/\p{Surrogate}/u.test(text)) return;
+  const cause = 'the answer holds half of a character, such as a cut emoji, so its text would be altered';
+  throw new RayError('usage', `${cause}. Nothing was changed. Send it whole.`);
 }
 
 /** The person at this machine, for the history. */

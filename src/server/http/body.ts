@@ -33,7 +33,10 @@ export async function limitBody(c: Call, next: Next): Promise<void> {
 
 /** A lenient decoder would put U+FFFD into an answer, and an answer cannot be taken back. */
 export async function requireUtf8(c: Call, next: Next): Promise<void> {
-  if (mediaTypeOf(c).endsWith('json') && !isUtf8(await c.req.arrayBuffer())) {
+  // These two routes read JSON whatever the body is labelled as.
+  const answers = c.req.path === '/mcp' || (ANSWER_PATH.test(c.req.path) && !isMultipart(c));
+  const isJson = mediaTypeOf(c).endsWith('json') || (answers && c.req.method === 'POST');
+  if (isJson && !isUtf8(await c.req.arrayBuffer())) {
     throw new RayError('usage', 'the body is not UTF-8. Convert it, or give its Content-Type if it is not JSON.');
   }
   await next();

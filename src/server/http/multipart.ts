@@ -10,6 +10,7 @@ import type { UploadLimits } from '../../runner/upload-limits.js';
 import type { Attachment } from '../../runner/uploads.js';
 import { PRIVATE_FILE } from '../../store/files.js';
 import { Refused } from './errors.js';
+import { Replacements } from './replacements.js';
 
 const FIELDS: string[] = ['response', 'by'];
 /** Room for the text fields, and for the headers of the parts. */
@@ -31,6 +32,7 @@ export async function readForm(request: IncomingMessage, folder: string, rules: 
   const parser = parserFor(request, rules);
   const writes: Promise<void>[] = [];
   const stop = new AbortController();
+  const replacements = new Replacements(request);
   try {
     await new Promise((resolve, reject) => {
       const tooMuch = new Refused(
@@ -56,6 +58,7 @@ export async function readForm(request: IncomingMessage, folder: string, rules: 
         });
         writes.push(pipeline(content, createWriteStream(path, { mode: PRIVATE_FILE }), stop).catch(reject));
         content.on('data', countFileBytes);
+        replacements.exclude(content);
       });
       parser.on('error', (error) => reject(malformed(messageOf(error))));
       parser.on('finish', () => void Promise.all(writes).then(resolve));
@@ -66,6 +69,7 @@ export async function readForm(request: IncomingMessage, folder: string, rules: 
         meter(rules.maxTotalSize + MAX_OTHER_BYTES, () => reject(tooMuch)),
       );
     });
+    if (replacements.wereAddedTo(Object.values(form.fields))) throw malformed('a text field is not UTF-8. Convert it.');
     return form;
   } finally {
     request.unpipe(parser);

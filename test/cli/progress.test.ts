@@ -11,3 +11,13 @@ test('progress names a called skill as the workflow did, not by its folder', asy
   });
   expect((await box.ray(['w'])).stderr).toContain('1_A.sh: function-workflow skill:greet (');
 });
+
+test("progress names a skill's script once", async () => {
+  const box = new Sandbox({
+    'w/1_A.sh': `echo '<function-workflow return="2_B">skill:db/scripts/migrate.sh</function-workflow>'`,
+    'w/2_B.sh': 'echo done',
+    '.raymond/skills/db/SKILL.md': '---\nname: db\ndescription: Migrates.\nrequires_scripts: [migrate.sh]\n---\n',
+    '.raymond/skills/db/scripts/migrate.sh': 'echo migrated',
+  });
+  expect((await box.ray(['w', '--on-ask=pause'])).stderr).toContain('function-workflow skill:db/scripts/migrate.sh (');
+});

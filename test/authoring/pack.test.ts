@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { unpackZip } from '../../src/workflow/zip.js';
 import { Sandbox } from '../support/sandbox.js';
@@ -153,4 +153,12 @@ test('a working_directory leads to the same place with and without siblings', as
     await unzip(box, zip, `${name}-unzipped`);
     for (const workflow of [zip, `${name}-unzipped`]) expect(await succeed(box.ray([workflow]))).toBe(box.path('work'));
   }
+});
+
+test('a package too large to be copied to the top is still packed, with a warning', async () => {
+  const box = new Sandbox({ ...FAMILY, 'src/team/main/data.bin': '' });
+  truncateSync(box.path('src/team/main/data.bin'), 51 * 1024 * 1024);
+  const { stdout, stderr } = await box.ray(['pack', 'src/team/main']);
+  expect(stderr).toContain('cannot reach its other files');
+  expect((await box.ray([stdout.trim(), '--on-ask=pause'])).json.asking.prompt).toBe('Well?');
 });

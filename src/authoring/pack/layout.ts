@@ -16,6 +16,13 @@ export interface LayoutOptions {
   stateDir: string;
 }
 
+export interface Layout {
+  files: ZipSource[];
+  /** Further copies at the top, for a skill's code. The workflow itself runs without them. */
+  extras: ZipSource[];
+  unresolved: Unresolved[];
+}
+
 const WORKFLOWS = 'workflows';
 /** What agents, the daemon and the library look for in a skill's own folder. */
 const FOR_A_SKILL = /^(?:SKILL\.md|AGENT\.md|workflow\.yaml|tool\.mjs|(?:scripts|references|assets)\/.*)$/s;
@@ -31,7 +38,7 @@ export async function layOut(
   entry: Entry,
   resolver: Resolver,
   { standalone, stateDir }: LayoutOptions,
-): Promise<{ files: ZipSource[]; unresolved: Unresolved[] }> {
+): Promise<Layout> {
   const { path: home, name, kind } = entry.scope;
   let climbs = false;
   const watching: Resolver = {
@@ -56,14 +63,15 @@ export async function layOut(
 
   if (kind !== 'yaml' && !standalone && !climbs && own.length === files.length) {
     const lacking = entryScripts({ standalone, has: (): boolean => false }).filter((script) => !has(script.name));
-    return { unresolved, files: [...own, ...lacking] };
+    return { unresolved, extras: [], files: [...own, ...lacking] };
   }
   const inner = `${WORKFLOWS}/${location}`;
   return {
     unresolved,
+    extras: extrasAtTheTop(own),
     files: [
       { name: PACK_FILE, content: packFileFor(inner) },
-      ...copiesAtTheTop(own),
+      ...own.filter((file) => FOR_A_SKILL.test(file.name)),
       ...entryScripts({ standalone, has, inner }),
       ...files.map((file) => ({ ...file, name: `${WORKFLOWS}/${file.name}` })),
       ...(standalone ? runtimeFiles() : []),
@@ -72,7 +80,7 @@ export async function layOut(
 }
 
 /** A skill's code runs from the top folder, and may import or read any file of its package. */
-function copiesAtTheTop(own: ZipSource[]): ZipSource[] {
-  const hasCode = own.some(({ name }) => SKILL_CODE.test(name));
-  return own.filter(({ name }) => (hasCode ? !NOT_AT_THE_TOP.test(name) : FOR_A_SKILL.test(name)));
+function extrasAtTheTop(own: ZipSource[]): ZipSource[] {
+  if (!own.some(({ name }) => SKILL_CODE.test(name))) return [];
+  return own.filter(({ name }) => !NOT_AT_THE_TOP.test(name) && !FOR_A_SKILL.test(name));
 }

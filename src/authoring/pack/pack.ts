@@ -16,19 +16,26 @@ export interface PackOptions extends LayoutOptions {
   force: boolean;
 }
 
+const LIMITS: string = `${MAX_ZIP_ENTRIES} files or ${sizeText(MAX_ZIP_BYTES)}`;
+
 /** Writes `NAME-<sha256>.zip`. The same files give the same bytes, and so the same name. */
 export async function pack(
   entry: Entry,
   resolver: Resolver,
   options: PackOptions,
-): Promise<{ path: string; unresolved: Unresolved[] }> {
+): Promise<{ path: string; unresolved: Unresolved[]; warning?: string }> {
   const { name, kind, location } = entry.scope;
   if (kind === 'zip')
     throw new RayError('usage', `${shortPath(location)} is packed already. Pack its unzipped folder.`);
   if (statOf(options.output)?.isDirectory() === false)
     throw new RayError('usage', `${options.output} is a file. --output takes a folder, since the hash names the zip.`);
-  const { files, unresolved } = await layOut(entry, resolver, options);
-  checkLimits(name, files);
+  const { files: needed, extras, unresolved } = await layOut(entry, resolver, options);
+  if (!fits(needed))
+    throw new RayError('limit', `${name} would pass the limit of ${LIMITS} for a zip. Move out what it does not need.`);
+  const hasRoom = fits([...needed, ...extras]);
+  const files = hasRoom ? [...needed, ...extras] : needed;
+  const lack = 'so its scripts/ and tool.mjs cannot reach its other files. Move what they need into scripts/.';
+  const warning = hasRoom ? undefined : `a second copy of ${name} would pass the limit of ${LIMITS}, ${lack}`;
 
   const draft = draftOf(resolve(options.output, `.${name}`));
   try {
@@ -41,18 +48,16 @@ export async function pack(
     if (options.force || !statOf(path)) renameSync(draft, path);
     else if (!isFile(path) || hashOf(readFileSync(path)) !== hash)
       throw new RayError('conflict', `${path} exists, and holds something else. Replace it with --force.`);
-    return { path, unresolved };
+    return { path, unresolved, warning };
   } finally {
     if (isFile(draft)) rmSync(draft);
   }
 }
 
 /** A zip that ray would refuse to open is not worth writing. */
-function checkLimits(name: string, files: ZipSource[]): void {
+function fits(files: ZipSource[]): boolean {
   const sizes = files.map((file) =>
     'path' in file ? (statOf(file.path)?.size ?? 0) : Buffer.byteLength(file.content),
   );
-  if (files.length <= MAX_ZIP_ENTRIES && sizes.reduce((sum, size) => sum + size, 0) <= MAX_ZIP_BYTES) return;
-  const limits = `${MAX_ZIP_ENTRIES} files or ${sizeText(MAX_ZIP_BYTES)}`;
-  throw new RayError('limit', `${name} would pass the limit of ${limits} for a zip. Move out what it does not need.`);
+  return files.length <= MAX_ZIP_ENTRIES && sizes.reduce((sum, size) => sum + size, 0) <= MAX_ZIP_BYTES;
 }

@@ -7,7 +7,7 @@ import { findPlaces } from '../../store/places.js';
 import { formatFinding } from '../../workflow/lint/finding.js';
 import { lintSpecifier } from '../../workflow/lint/lint.js';
 import { findEntry } from '../../workflow/targets.js';
-import { print, say } from '../output.js';
+import { print, say, warn } from '../output.js';
 
 interface Flags {
   output: string;
@@ -37,7 +37,9 @@ async function packWorkflow(workflow: string, { output, standalone = false, forc
   const entry = await resolver.resolve(workflow, cwd);
   if (entry.state !== findEntry(entry.scope, process.platform === 'win32'))
     throw new RayError('usage', `${workflow} names a state, but a zip starts at its entry. Give the workflow alone.`);
-  const { path, unresolved } = await pack(entry, resolver, { output, standalone, force, stateDir: places.state });
+  const options = { output, standalone, force, stateDir: places.state };
+  const { path, unresolved, warning } = await pack(entry, resolver, options);
+  if (warning) warn(`warning: ${warning}`);
   for (const { file, line, specifier, reason } of unresolved)
     say(`${file}${line ? `:${line}` : ''}: warning: ${specifier || 'a workflow'} is not in the zip: ${reason}`);
   print(path);

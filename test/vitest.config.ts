@@ -7,7 +7,7 @@ export default defineConfig({
     root: fileURLToPath(new URL('..', import.meta.url)),
     include: ['test/**/*.test.ts'],
     // Most tests wait for child processes, so there is room for more workers than cores.
-    maxWorkers: 4,
+    maxWorkers: 5,
     isolate: false,
     sequence: { sequencer: SlowFirst },
     globalSetup: 'test/support/bundle-pi.ts',

@@ -43,11 +43,12 @@ export class Sandbox {
   };
   private readonly children = new Set<ChildProcess>();
 
-  constructor(files: Files = {}) {
+  /** For a sandbox that several tests share, `atEnd` is given the clean-up, to call after the last. */
+  constructor(files: Files = {}, atEnd: (cleanUp: () => Promise<void>) => void = onTestFinished) {
     mkdirSync(this.home);
     mkdirSync(this.project);
     this.write(files);
-    onTestFinished(async () => {
+    atEnd(async () => {
       const orphaning = this.children.size > 0;
       for (const child of this.children) child.kill('SIGKILL');
       // A killed ray leaves its steps running, and they all have this HOME.

@@ -2,10 +2,7 @@ import { appendFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import proto from '@temporalio/proto';
 import { describe, expect, test } from 'vitest';
-import { addService, started } from '../skills/services/support.js';
-import { useAgentClis } from '../support/agent-clis.js';
 import { startDaemon } from '../support/daemon.js';
-import { startModelServer } from '../support/model-server.js';
 import {
   answer,
   expectError,
@@ -191,22 +188,5 @@ describe.skipIf(!temporal)('on Temporal', () => {
   test('an unknown namespace is an error', async () => {
     const exit = await cluster.sandbox({}).ray(['--list'], { env: { TEMPORAL_NAMESPACE: 'other' } });
     expectError(exit, 'has no namespace other');
-  });
-
-  test('with no worker a run says so and waits, starts once there is one, and leaves no service there', async () => {
-    const box = cluster.sandbox({
-      'w/START.md': '---\nskills: [svc]\n---\nDo the task.',
-      'w/END.sh': 'echo "<result>$WORKER</result>"',
-    });
-    addService(box);
-    useAgentClis(box, await startModelServer(() => '<goto>END</goto>'));
-    const stateDir = ['--state-dir', join(cluster.root, 'unserved')];
-    const client = box.startRay(['w', ...stateDir]);
-    await expect.poll(client.stderr).toMatch(/no worker .* ray worker --temporal/);
-    const worker = await cluster.worker('late', stateDir, box.env);
-    expectResult(await client.exit, 'late');
-    expect(started(box).map(isAlive)).toEqual([false]);
-    await worker.stop();
-    expect(worker.child.exitCode, worker.output()).toBe(0);
   });
 });

@@ -1,11 +1,12 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { addService, started } from '../skills/services/support.js';
 import { useAgentClis } from '../support/agent-clis.js';
 import { startModelServer } from '../support/model-server.js';
 import { answer, expectResult, isAlive, logged, ran, waitFor } from '../support/workflows.js';
 import { Cluster, temporal } from './rig.js';
 
 describe.skipIf(!temporal)('with two workers', () => {
-  test('a run outlives a killed worker and a restarted server, and repeats nothing recorded', async () => {
+  test('a run waits for them, outlives a killed one and a restarted server, and repeats nothing recorded', async () => {
     const cluster = new Cluster();
     onTestFinished(() => cluster.stop());
     await cluster.start();
@@ -18,16 +19,18 @@ describe.skipIf(!temporal)('with two workers', () => {
       'w/HOLD.sh': `echo "hold $WORKER $RAYMOND_STEP_ID" >> ran.log
         [ $WORKER = b ] || { sleep 600 & echo $! > pid; echo '<print>holding</print>'; wait; }
         echo '<goto>MORE</goto>'`,
-      'w/MORE.md': 'after SAY <result></result>',
+      'w/MORE.md': '---\nskills: [svc]\n---\nafter SAY <result></result>',
       'w/ASK.sh': logged('ask', '<ask next="END">Go?</ask>'),
       'w/END.sh': logged('end', '<result>$RAYMOND_INPUT</result>'),
     });
-    const model = await startModelServer(({ prompt }) => prompt.split('SAY ')[1]);
+    const model = await startModelServer(({ prompt }) => /SAY (.*)/.exec(prompt)[1]);
     useAgentClis(box, model);
-    const flags = ['--slots', '1', '--lost-after', '8'];
-    const [a] = await Promise.all(['a', 'b'].map((name) => cluster.worker(name, flags, box.env)));
+    addService(box);
 
     const client = box.startRay(['w', '--on-ask=pause']);
+    await expect.poll(client.stderr).toMatch(/no worker .* ray worker --temporal/);
+    const flags = ['--slots', '1', '--lost-after', '8'];
+    const [a, b] = await Promise.all(['a', 'b'].map((name) => cluster.worker(name, flags, box.env)));
     await expect.poll(client.stderr).toContain('holding');
     await a.stop('SIGKILL');
     await expect.poll(() => isAlive(box.read('pid'))).toBe(false);
@@ -35,10 +38,12 @@ describe.skipIf(!temporal)('with two workers', () => {
     expect(asked.code, asked.stderr).toBe(2);
     expect(asked.stderr).toMatch(/HOLD\.sh: its worker .* stopped answering/);
     // The conversation began under one HOME and went on under the other.
-    expect(model.requests.map(({ userTexts }) => userTexts.map((text) => text.split(' ')[0]))).toEqual([
+    expect(model.requests.map(({ userTexts }) => userTexts.map((text) => /(\w+) SAY/.exec(text)[1]))).toEqual([
       ['before'],
       ['before', 'after'],
     ]);
+
+    expect(started(box).map(isAlive)).toEqual([false]);
 
     await cluster.restart();
     expectResult(await answer(box, asked.json, 'yes'), 'yes');
@@ -53,5 +58,7 @@ describe.skipIf(!temporal)('with two workers', () => {
       'meet b',
       'start',
     ]);
+    await b.stop();
+    expect(b.child.exitCode, b.output()).toBe(0);
   }, 240_000);
 });

@@ -63,7 +63,12 @@ export class Cluster {
     const place = ['--ip', '127.0.0.1', '--port', String(this.port), '--db-filename', join(this.root, 'temporal.db')];
     const tuning = TUNING.flatMap((setting) => ['--dynamic-config-value', setting]);
     const args = ['server', 'start-dev', '--headless', '--sqlite-pragma', 'synchronous=OFF', ...place, ...tuning];
-    this.server = await this.launch(temporal, args, { HOME: this.root, GOGC: '400', GOMAXPROCS: '1' }, /Server: +\S+:\d+/);
+    this.server = await this.launch(
+      temporal,
+      args,
+      { HOME: this.root, GOGC: '400', GOMAXPROCS: '1' },
+      /Server: +\S+:\d+/,
+    );
   }
 
   async restart(): Promise<void> {

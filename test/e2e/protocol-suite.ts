@@ -32,8 +32,9 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
       expect(ran(box)).toEqual(['start']);
     });
 
-    test('2 prints one object with the fields of the protocol and no others', async () => {
-      const shown = await pause(await sandbox(oneAsk()));
+    test('2 prints the fields of the protocol and no others, and so does a resume with no answer', async () => {
+      const box = await sandbox({ ...oneAsk(), 'elsewhere/.keep': '' });
+      const shown = await pause(box);
       expect(shown).toEqual({
         status: 'asking',
         run_id: expect.stringMatching(/^w-[a-z0-9]{6}$/),
@@ -42,6 +43,10 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
         pending_count: 0,
         resume: `ray --resume ${shown.run_id} --input "[your response]"`,
       });
+      for (const _ of [1, 2, 3]) expect((await box.ray(['--resume', shown.run_id])).json).toEqual(shown);
+      const env = { ASK_ID: shown.asking.ask_id };
+      expectResult(await box.ray(['--resume', shown.run_id, '--input', 'yes'], { cwd: 'elsewhere', env }), '[yes]');
+      expect(ran(box)).toEqual(['start', 'end']);
     });
 
     test('1 names the failed script, and a resume repeats only that step, under the same id', async () => {
@@ -68,22 +73,18 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
   });
 
   describe('the resume table', () => {
-    test('no answer shows the ask again and runs nothing, from any directory', async () => {
-      const box = await sandbox({ ...oneAsk(), 'elsewhere/.keep': '' });
-      const shown = await pause(box);
-      for (const _ of [1, 2, 3]) expect((await box.ray(['--resume', shown.run_id])).json).toEqual(shown);
-      const env = { ASK_ID: shown.asking.ask_id };
-      expectResult(await box.ray(['--resume', shown.run_id, '--input', 'yes'], { cwd: 'elsewhere', env }), '[yes]');
-      expect(ran(box)).toEqual(['start', 'end']);
+    test('answers arrive unchanged, also those that look like nothing, a flag, a tag or a command', async () => {
+      const box = await sandbox({
+        'w/START.sh': 'echo \'<ask next="NOTE">Go?</ask>\'',
+        'w/NOTE.sh': `printf '[%s]\\n' "$RAYMOND_INPUT" >> ran.log
+          [ $(wc -l < ran.log) -lt 4 ] && echo '<ask next="NOTE">More?</ask>' || echo "<result>[$RAYMOND_INPUT]</result>"`,
+      });
+      const texts = ['', '0', 'false', '--help <goto>X</goto> {{input}} $(id) é😀'];
+      const resume = ['--resume', (await pause(box)).run_id, '--input'];
+      for (const text of texts.slice(0, -1)) expect((await box.ray([...resume, text])).code).toBe(2);
+      expectResult(await box.ray([...resume, texts[3]]), `[${texts[3]}]`);
+      expect(ran(box)).toEqual(texts.map((text) => `[${text}]`));
     });
-
-    test.each(['', '0', 'false', '--help <goto>X</goto> {{input}} $(id) é😀'])(
-      'the answer %j arrives unchanged',
-      async (text) => {
-        const box = await sandbox(oneAsk());
-        expectResult(await box.ray(['--resume', (await pause(box)).run_id, '--input', text]), `[${text}]`);
-      },
-    );
 
     test('a refused answer leaves the ask open, and an option gets its declared spelling', async () => {
       const box = await sandbox(oneAsk('options="Approve,Reject"'));
@@ -129,7 +130,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
 
     test('a late answer is never taken for an approval', async () => {
       const box = await sandbox({
-        ...oneAsk('timeout="4s" timeout_next="LATE"'),
+        ...oneAsk('timeout="8s" timeout_next="LATE"'),
         'w/LATE.sh': logged('late', '<result>expired</result>'),
       });
       const started = await box.ray(['w', '--on-ask=pause']);

@@ -50,7 +50,7 @@ const PREPARE = {
     `qpdf --warning-exit-0 raw.pdf in.pdf; echo word > password.txt; qpdf --encrypt word word 256 -- in.pdf locked.pdf`,
   ],
   ffmpeg: ['ffmpeg', 'ffmpeg -v error -f lavfi -i testsrc=d=2:s=160x120:r=10 -f lavfi -i sine=d=2 in.mp4'],
-  imagemagick: ['convert', 'convert -size 300x200 gradient: in.png'],
+  imagemagick: ['mogrify', 'convert -size 300x200 gradient: in.png'],
 };
 
 const PDF = `%PDF-1.4

@@ -105,7 +105,10 @@ describe.skipIf(!chromiumPath)('in a browser', () => {
       await mermaid.parse(text);
       document.body.innerHTML = (await mermaid.render('diagram', text)).svg;
     }, stdout);
-    expect(await page.locator('.node').allTextContents()).toEqual(expect.arrayContaining([...AWKWARD, 'ask: yes,no']));
+    // Mermaid drops the space at which it wraps a label, and where it wraps depends on the installed fonts.
+    const unspaced = (labels) => labels.map((label) => label.replaceAll(' ', ''));
+    const shown = await page.locator('.node').allTextContents();
+    expect(unspaced(shown)).toEqual(expect.arrayContaining(unspaced([...AWKWARD, 'ask: yes,no'])));
   });
 
   test('--html is one page that asks for nothing and shows a state as text', async () => {

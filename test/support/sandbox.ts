@@ -43,12 +43,11 @@ export class Sandbox {
   };
   private readonly children = new Set<ChildProcess>();
 
-  /** For a sandbox that several tests share, `atEnd` is given the clean-up, to call after the last. */
-  constructor(files: Files = {}, atEnd: (cleanUp: () => Promise<void>) => void = onTestFinished) {
+  constructor(files: Files = {}) {
     mkdirSync(this.home);
     mkdirSync(this.project);
     this.write(files);
-    atEnd(async () => {
+    onTestFinished(async () => {
       const orphaning = this.children.size > 0;
       for (const child of this.children) child.kill('SIGKILL');
       // A killed ray leaves its steps running, and they all have this HOME.

@@ -12,6 +12,7 @@ import { catchSignals } from '../signals.js';
 import { eventFile } from './event-file.js';
 import { finish, resumeCommand, sayInterrupted } from './finish.js';
 import { type RunFlags, settingsFrom } from './flags.js';
+import { keepHeapSmall } from './heap.js';
 import { readAttachments, readInput } from './input.js';
 import { Progress } from './progress.js';
 
@@ -29,6 +30,7 @@ export async function drive(ray: Ray, workflow: string | undefined, flags: RunFl
   const call: CallOptions = {
     signal,
     onEvent(entry: JournalEntry, run: Run): void {
+      if (entry.type === 'step_started') keepHeapSmall();
       record?.(entry, run);
       progress.show(entry, run);
     },

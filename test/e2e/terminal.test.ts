@@ -59,6 +59,35 @@ describe.skipIf(!program('tmux'))('on a terminal', () => {
     expect((await answer(box, { ...asking, asking }, 'later')).stdout).toBe('typed words,later\n');
   });
 
+  test('keys pressed before a question appears do not answer it', async () => {
+    const files = oneAsk('options="approve,reject"');
+    const box = new Sandbox({ ...files, 'w/START.sh': waitFor('go') + files['w/START.sh'] });
+    const { tmux, shows } = inTerminal(box, 'w');
+    await shows('running');
+    tmux('send-keys', 'Enter');
+    box.write({ go: '' });
+    await shows(/Go\?[\s\S]*approve/);
+    tmux('send-keys', 'Down', 'Enter');
+    await shows('exit 0');
+    expect(box.read('out')).toBe('[reject]\n');
+  });
+
+  test('a paste keeps its lines and tabs, and waits for Enter', async () => {
+    const box = new Sandbox(TWO_ASKS);
+    const { tmux, shows } = inTerminal(box, 'w');
+    const paste = (text: string) => tmux('set-buffer', text, ';', 'paste-buffer', '-p');
+    await shows(/First\?[\s\S]*Your answer/);
+    tmux('send-keys', 'see ');
+    paste('Error: $& é\n\tat one\n\nend\n');
+    await shows('see [paste 1: 4 lines]');
+    tmux('send-keys', '!', 'Enter');
+    await shows(/Second\?[\s\S]*Your answer/);
+    paste('one line\n');
+    tmux('send-keys', ' more', 'Enter');
+    await shows('exit 0');
+    expect(box.read('out')).toBe('see Error: $& é\n\tat one\n\nend!,one line more\n');
+  });
+
   test('goes on when the ask is answered elsewhere', async () => {
     const box = new Sandbox(oneAsk());
     const { shows } = inTerminal(box, 'w');

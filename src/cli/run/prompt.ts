@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
-import { isCancel, log, select, text } from '@clack/prompts';
+import { log, select, text } from '@clack/prompts';
 import { RayError } from '../../language/error.js';
 import type { CallOptions, Ray } from '../../runner/ray.js';
 import type { Attachment } from '../../runner/uploads.js';
-import type { AskView } from '../../runner/views/asks.js';
 import { type Asking, type Report, reportOn } from '../../runner/views/report.js';
 import { inert } from '../output.js';
+import { fromKeyboard } from './keyboard.js';
 
 const WATCH_MS = 500;
 
@@ -23,8 +23,7 @@ export async function askInTerminal(ray: Ray, report: Asking, call: CallOptions)
     const open = (await ray.engine.state(runId).catch(() => undefined))?.asks.get(ask.ask_id);
     if (!open || (open.deadline ?? Number.POSITIVE_INFINITY) <= Date.now()) closed.abort();
   }, WATCH_MS);
-  introduce(report, terminal);
-  const answer = await readAnswer(ask, terminal).finally(() => clearInterval(watch));
+  const answer = await readAnswer(report, terminal).finally(() => clearInterval(watch));
   try {
     if (answer) return await ray.answer(runId, { ...answer, askId: ask.ask_id }, call);
     if (!closed.signal.aborted) return undefined;
@@ -50,26 +49,28 @@ function introduce({ asking: ask, error, pending_count: more }: Asking, terminal
 }
 
 async function readAnswer(
-  ask: AskView,
+  report: Asking,
   terminal: Terminal,
 ): Promise<{ text: string; files: Attachment[] } | undefined> {
+  const { asking: ask } = report;
   const options = ask.options?.map((value) => ({ value, label: inert(value) }));
-  const question = { ...terminal, message: 'Your answer' };
-  const answer = await (options ? select({ ...question, options }) : text(question));
-  if (isCancel(answer)) return undefined;
+  const answer = await fromKeyboard((input) => {
+    introduce(report, terminal);
+    const question = { ...terminal, input, message: 'Your answer' };
+    return options ? select({ ...question, options }) : text(question);
+  });
+  if (answer === undefined) return undefined;
 
   const files: Attachment[] = [];
   const { uploads } = ask;
   const slots = uploads?.mode === 'slot' ? uploads.slots : [];
   while (files.length < (uploads?.mode === 'bucket' ? uploads.max_count : slots.length)) {
     const slot = slots[files.length]?.name;
-    const path = await text({
-      ...terminal,
-      message: slot ? `The file for ${inert(slot)}` : 'A file to attach (Enter for no more)',
-    });
-    if (isCancel(path)) return undefined;
+    const message = slot ? `The file for ${inert(slot)}` : 'A file to attach (Enter for no more)';
+    const path = await fromKeyboard((input) => text({ ...terminal, input, message }));
+    if (path === undefined) return undefined;
     if (!path) break;
     files.push({ path: resolve(path.trim()), slot });
   }
-  return { text: answer ?? '', files };
+  return { text: answer, files };
 }

@@ -1,0 +1,70 @@
+// What stands between the keyboard and a prompt, so that an answer is whole and meant for the question shown.
+import { once } from 'node:events';
+import { emitKeypressEvents, type Key } from 'node:readline';
+import { PassThrough, type Readable } from 'node:stream';
+
+/** Longer than the gap in a double press. */
+const QUIET_MS: number = 400;
+const CTRL_C: string = '\x03';
+const MARK_PASTES: string = '\x1b[?2004h';
+const STOP_MARKING_PASTES: string = '\x1b[?2004l';
+
+/**
+ * Calls `prompt` once the keyboard is quiet, since what was typed before a question appears is no answer to it.
+ * Gives nothing if the prompt is left.
+ */
+export async function fromKeyboard(prompt: (input: Readable) => Promise<string | symbol>): Promise<string | undefined> {
+  const { stdin, stderr } = process;
+  const input = Object.assign(new PassThrough(), { isTTY: true, setRawMode: stdin.setRawMode.bind(stdin) });
+  const pastes = new Pastes();
+  let shown = false;
+  // Timers run before input is read, so after a stall one more turn of the loop clears what is waiting.
+  const quiet = setTimeout(() => setImmediate(() => input.emit('quiet')), QUIET_MS);
+  const onKey = (_: unknown, key: Key): void => {
+    const typed = pastes.read(key);
+    if (shown || typed === CTRL_C) input.write(typed);
+    else quiet.refresh();
+  };
+  emitKeypressEvents(stdin);
+  stdin.setRawMode(true).on('keypress', onKey).resume();
+  stderr.write(MARK_PASTES);
+  try {
+    await once(input, 'quiet');
+    shown = true;
+    const answer = await prompt(input);
+    return typeof answer === 'string' ? pastes.restore(answer) : undefined;
+  } finally {
+    stderr.write(STOP_MARKING_PASTES);
+    stdin.off('keypress', onKey).setRawMode(false).pause();
+  }
+}
+
+/** A prompt would take a pasted line break for Enter and drop a tab, so it is given a label in place of such text. */
+class Pastes {
+  private readonly texts: Map<string, string> = new Map();
+  private open: string | undefined;
+
+  /** What the prompt should get for this key. */
+  read({ name, sequence = '' }: Key): string {
+    if (name === 'paste-start') this.open = '';
+    else if (this.open === undefined) return sequence;
+    else if (name === 'paste-end') return this.close(this.open);
+    else this.open += sequence;
+    return '';
+  }
+
+  restore(answer: string): string {
+    return answer.replace(/\[paste \d+: \d+ lines?\]/g, (label) => this.texts.get(label) ?? label);
+  }
+
+  private close(pasted: string): string {
+    this.open = undefined;
+    // Terminals send a line break as a carriage return. The last one is copied along with a line, unmeant.
+    const text = pasted.replace(/\r\n?/g, '\n').replace(/\n$/, '');
+    if (!/\p{Cc}/u.test(text)) return text;
+    const lines = text.split('\n').length;
+    const label = `[paste ${this.texts.size + 1}: ${lines} ${lines === 1 ? 'line' : 'lines'}]`;
+    this.texts.set(label, text);
+    return label;
+  }
+}

@@ -49,6 +49,8 @@ export interface Setup {
   taskFolderPattern: string;
   /** The manifest's, with `${VAR}` unexpanded. */
   environment: Record<string, string>;
+  /** Which of those `${VAR}` were unset at the start. An older journal does not say. */
+  unsetAtStart?: string[];
   /** The caller's, taken literally. */
   givenEnvironment: Record<string, string>;
   /** The manifest's options, and the backend that they are for. */

@@ -2,6 +2,7 @@ import { dirname, isAbsolute, resolve } from 'node:path';
 import { customAlphabet } from 'nanoid/non-secure';
 import { RayError } from '../language/error.js';
 import type { Roots, Settings, Setup } from '../machine/setup.js';
+import { inheritedEnvironment } from '../steps/environment.js';
 import { DEFAULT_TASK_FOLDER, referTo, relativeTo } from '../steps/paths.js';
 import type { Places } from '../store/places.js';
 import { expandEnvironment } from '../workflow/environment.js';
@@ -69,7 +70,7 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
   if (options.pin && scope.kind === 'skill') {
     throw new RayError('usage', `${scope.location} is no workflow, so there is nothing to pin. Start it unpinned.`);
   }
-  const unset = expandEnvironment(manifest.environment, process.env).unset;
+  const unset = expandEnvironment(manifest.environment, inheritedEnvironment(process.env)).unset;
   return {
     ...{ entry, resolver, roots, settings, config, input: options.input },
     runId: options.runId ?? newRunId(manifest.id),
@@ -82,6 +83,7 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
       continueLatest: options.continueSession ?? false,
       taskFolderPattern: config.task_folder_pattern ?? DEFAULT_TASK_FOLDER,
       environment: manifest.environment,
+      unsetAtStart: unset,
       givenEnvironment: options.environment ?? {},
     },
     warnings: [

@@ -1,3 +1,4 @@
+import { RayError } from '../language/error.js';
 import type { Environment } from '../process/supervisor.js';
 import { expandEnvironment } from '../workflow/environment.js';
 import type { Step } from './context.js';
@@ -11,6 +12,23 @@ const STEP_VARIABLE: RegExp =
 export function inheritedEnvironment(env: Environment): Environment {
   const cleared = new Set([...ENTRY_VARIABLES, ...(env.RAYMOND_VARIABLES?.split(' ') ?? [])]);
   return Object.fromEntries(Object.entries(env).filter(([name]) => !cleared.has(name) && !STEP_VARIABLE.test(name)));
+}
+
+/**
+ * After a pause, steps get the environment of whoever resumes. A variable that is gone by then must not quietly change
+ * what was approved, so it fails a state that names it. Any other state may not need it, and gets a warning.
+ */
+export function checkEnvironment({ request, context, scope, source }: Step): void {
+  const { environment, givenEnvironment, unsetAtStart } = request.setup;
+  if (!unsetAtStart) return;
+  for (const [name, template] of Object.entries(environment)) {
+    const lost = expandEnvironment({ template }, context.env).unset.find((each) => !unsetAtStart.includes(each));
+    if (lost === undefined || Object.hasOwn(givenEnvironment, name)) continue;
+    const cause = `${name} is made from \${${lost}}, which was set when the run started and is not set here`;
+    const text = `${scope.describe(request.state)}: ${cause}.`;
+    if (source.split(/\W+/).includes(name)) throw new RayError('not_found', `${text} Set it, then resume.`);
+    context.onNote({ kind: 'notice', text });
+  }
 }
 
 /** What both scripts and agent CLIs get. */

@@ -6,6 +6,7 @@ import type { StepOutcome, StepRequest } from '../machine/step.js';
 import type { Blobs } from '../machine/text.js';
 import { askFolder, restoreChanged, stageFiles } from './ask-files.js';
 import type { Step, StepContext } from './context.js';
+import { checkEnvironment } from './environment.js';
 import { failed } from './failure.js';
 import { hashOf, locate, makeTaskFolder, taskFolderOf } from './paths.js';
 import { runScript } from './script.js';
@@ -14,6 +15,7 @@ import { runScript } from './script.js';
 export async function executeStep(request: StepRequest, context: StepContext): Promise<StepOutcome> {
   try {
     const step = await prepare(request, context);
+    checkEnvironment(step);
     if (request.kind === 'script' && (request.sequel?.type === 'action' || step.scope.kind === 'skill')) {
       const { runScriptStep } = await import('./skills/script-step.js');
       return await runScriptStep(step);

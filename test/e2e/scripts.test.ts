@@ -124,6 +124,21 @@ describe('what a script gets', () => {
     expect((await box.start('grep', ['-r', 'hush', 'state']).exit).code).toBe(1);
   });
 
+  test('a variable of the manifest that is gone after a pause fails the state that names it, and keeps the answer', async () => {
+    const box = new Sandbox({
+      'w/workflow.yaml': 'environment: {DEST: "${TARGET}/out", EXTRA: "${NEVER}"}',
+      'w/1_ASK.sh': 'echo "<ask>Deploy to $DEST?</ask>"',
+      'w/2_PASS.sh': 'echo "$RAYMOND_INPUT$EXTRA"',
+      'w/3_DEPLOY.sh': 'echo "$RAYMOND_INPUT: $DEST"',
+    });
+    const env = { TARGET: '/staging' };
+    const shown = await pause(box, [], { env });
+    const failed = await answer(box, shown, 'yes');
+    expectError(failed, /2_PASS\.sh: DEST is made from \$\{TARGET}[\s\S]*3_DEPLOY\.sh: DEST .* Set it, then resume/);
+    expect(failed.stderr).not.toContain('NEVER');
+    expectResult(await box.ray(['--resume', shown.run_id], { env }), 'yes: /staging/out');
+  });
+
   test('an input too large for the environment fails a script that reads it there', async () => {
     const box = new Sandbox({ 'w/1_A.sh': 'echo "${#RAYMOND_INPUT}"' });
     const args = ['w', '--input-file', '-', '--workflow-id'];

@@ -25,6 +25,27 @@ test.runIf(process.platform === 'linux')('so is one in an argument or a variable
   expectResult(await answer(box, shown, 'caf\ufffd'), '[caf\ufffd]');
 });
 
+test("a run's first input may hold such bytes", async () => {
+  const box = new Sandbox({ 'w/1_ECHO.sh': 'echo "$RAYMOND_INPUT"', 'old.txt': WINDOWS_1252 });
+  expectResult(await box.ray(['w', '--input-file', 'old.txt']), 'caf\ufffd');
+  expectResult(await box.start('bash', ['-c', 'node "$0" w --input "$(cat old.txt)"', rayBin]).exit, 'caf\ufffd');
+});
+
+test('a refusal names its ask if that is not the one shown', async () => {
+  const box = new Sandbox({
+    ...oneAsk(),
+    'w/START.sh': 'echo "<fork>ASK</fork><goto>ASK</goto>"',
+    'w/ASK.sh': `echo '<ask next="END" options="yes,no">Go?</ask>'`,
+  });
+  const shown = await pause(box, ['--ask-grace', '1000']);
+  const [other] = shown.pending;
+  expect((await answer(box, shown, 'x')).json.error).toBe('The answer must be one of: yes, no.');
+  expect((await answer(box, { ...shown, asking: other }, 'x')).json).toMatchObject({
+    asking: shown.asking,
+    error: `The answer to ${other.ask_id}, which is still pending, was refused. The answer must be one of: yes, no.`,
+  });
+});
+
 test("a broken config stops an answer only if the run may be a cluster's", async () => {
   const box = new Sandbox(oneAsk());
   box.env.RAYMOND_STATE_DIR = box.path('state');

@@ -1,18 +1,24 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { decodeText } from '../../language/decode.js';
 import type { Attachment } from '../../runner/uploads.js';
 import { nameOf, readBytes } from '../read-bytes.js';
 import type { RunFlags } from './flags.js';
 import { checkUnaltered, decodeUnaltered } from './unaltered.js';
 
-export async function readInput({ input, inputFile, inputEnv }: RunFlags): Promise<string | undefined> {
+/** A run's first input may be a log or a diff with a stray byte. An answer is held to more. */
+export async function readInput({ input, inputFile, inputEnv, resume }: RunFlags): Promise<string | undefined> {
+  const isAnswer = resume !== undefined;
   if (inputEnv !== undefined) {
     const text = Object.hasOwn(process.env, inputEnv) ? process.env[inputEnv] : undefined;
-    checkUnaltered(text, inputEnv, 'environ');
+    if (isAnswer) checkUnaltered(text, inputEnv, 'environ');
     return text;
   }
-  if (inputFile !== undefined) return decodeUnaltered(await readBytes(inputFile), nameOf(inputFile));
-  checkUnaltered(input, '--input', 'cmdline');
+  if (inputFile !== undefined) {
+    const bytes = await readBytes(inputFile);
+    return isAnswer ? decodeUnaltered(bytes, nameOf(inputFile)) : decodeText(bytes);
+  }
+  if (isAnswer) checkUnaltered(input, '--input', 'cmdline');
   return input;
 }
 

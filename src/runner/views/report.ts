@@ -46,10 +46,14 @@ export function reportOn({ run, verdict, interrupted }: Stop, blobs: Blobs): Rep
   if (interrupted) return fail({ code: 'interrupted', message: 'interrupted. The run is kept.' });
   const [asking, ...pending] = [...run.asks.values()].map((ask) => viewAsk(run, ask, blobs));
   if (asking) {
+    // A caller would take a bare refusal to be about the ask that is shown.
+    const elsewhere = verdict.kind === 'refused' && verdict.askId !== asking.ask_id;
     return {
       ...{ status: 'asking', run_id: run.id, workflow: run.setup.workflow, asking, pending_count: pending.length },
       resume: `ray --resume ${run.id} --input "[your response]"`,
-      ...{ pending: pending.length > 0 ? pending : undefined, error, failed: failedAgents(run) },
+      pending: pending.length > 0 ? pending : undefined,
+      error: elsewhere ? `The answer to ${verdict.askId}, which is still pending, was refused. ${error}` : error,
+      failed: failedAgents(run),
     };
   }
   // Exit 0 after an answer would be taken for that answer's effect.

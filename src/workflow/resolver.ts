@@ -7,6 +7,7 @@ import { looksLikeState, missingWorkflow } from './missing.js';
 import type { Entry, Resolver, Scope } from './scope.js';
 import { isSkill, isUrl, isYamlName, locationOf, PACK_FILE, parseUrl, unescapeUrl, zipSplits } from './specifier.js';
 import { findEntry, findState } from './targets.js';
+import { topFolder } from './top-folder.js';
 
 export interface ResolverOptions {
   /** For unpacked zips and clean copies of scripts. */
@@ -86,7 +87,7 @@ class Finder {
     const { zip = url.pathname, inner = '' } = zipSplits(url.pathname)[0] ?? {};
     url.pathname = zip;
     const folder = await (await this.loadArchives()).remote(url, offline);
-    return { location, disk: await this.throughZips(resolve(folder, `.${join('/', unescapeUrl(inner))}`)) };
+    return { location, disk: await this.inZip(folder, join('/', unescapeUrl(inner))) };
   }
 
   async scopeAt(place: Place): Promise<Scope | undefined> {
@@ -113,7 +114,14 @@ class Finder {
     const split = zipSplits(path).find(({ zip }) => isFile(zip));
     if (!split) return path;
     const folder = await (await this.loadArchives()).local(split.zip, shortPath(split.zip));
-    return this.throughZips(resolve(folder, `./${split.inner}`));
+    return this.inZip(folder, split.inner);
+  }
+
+  /** A path may name the zip's top folder or leave it out. */
+  private inZip(folder: string, inner: string): Promise<string> {
+    const top = topFolder(folder);
+    const named = inner.split(/[\\/]/).find(Boolean) === top;
+    return this.throughZips(resolve(folder, named ? '' : top, `./${inner}`));
   }
 
   private async loadArchives(): Promise<Archives> {

@@ -16,8 +16,6 @@ export interface Member {
   executable: boolean;
 }
 
-/** What a Mac or Windows adds to a folder. Beside a lone top folder, it would keep that from being unwrapped. */
-const CLUTTER = /(?:^|\/)(?:__MACOSX(?:\/|$)|\.DS_Store$)|^(?:\._[^/]*|Thumbs\.db|[Dd]esktop\.ini)$/;
 const UTF8_NAME = 0x800;
 const TYPE_BITS = 0o170000;
 /** Zips made on Windows give no type. */
@@ -56,13 +54,14 @@ function toMember(entry: Entry, label: string): Member | undefined {
   const name = getFileNameLowLevel(flags, entry.fileNameRaw, entry.extraFields, false);
   if (validateFileName(name)) throw refusal(label, `${name} would land outside the zip's folder`);
   const parts = name.split('/').filter((part) => part !== '' && part !== '.');
-  if (parts.length === 0 || CLUTTER.test(parts.join('/'))) return undefined;
+  if (parts.length === 0 || parts.includes('__MACOSX') || parts.at(-1) === '.DS_Store') return undefined;
   const mode = entry.externalFileAttributes >>> 16;
   if (!PLAIN_TYPES.includes(mode & TYPE_BITS)) throw refusal(label, `${name} is a link or another special file`);
   if (entry.isEncrypted()) throw refusal(label, `${name} is encrypted`);
   return { entry, parts, folder: name.endsWith('/'), executable: (mode & 0o100) !== 0 };
 }
 
+/** Stored runs hold paths into zips, so what counts as a wrapper must stay as it is. */
 function unwrap(members: Member[]): Member[] {
   const top = members[0]?.parts[0];
   const wrapped = members.every(({ parts, folder }) => parts[0] === top && (folder || parts.length > 1));

@@ -51,12 +51,21 @@ test("a zip from a Mac's Finder is a workflow", async () => {
   expect(readFileSync(scope.scriptFile(state), 'utf8')).toBe(DONE);
 });
 
+test.each(['._flow', 'Thumbs.db', 'desktop.ini'])('beside %s, the top folder may be named or not', async (clutter) => {
+  const { resolve } = project({
+    'a.zip': await foreignZip([[clutter], ['flow/START.sh', DONE], ['flow/END.sh', DONE]]),
+    'b.zip': await foreignZip([[`flow/${clutter}`], ['flow/states/START.sh', DONE]]),
+  });
+  for (const path of ['a.zip', 'a.zip/flow', 'b.zip']) expect((await resolve(path)).state).toBe('START.sh');
+  for (const path of ['a.zip/END', 'a.zip/flow/END']) expect((await resolve(path)).state).toBe('END.sh');
+});
+
 test('a zip from Windows may give the true name of a file in an extra field', async () => {
   const [shown, name] = [Buffer.from('flow\\_.md'), Buffer.from('flow\\\u0416.md')];
   const field = Buffer.concat([Buffer.from([0x75, 0x70, name.length + 5, 0, 1, 0, 0, 0, 0]), name]);
   field.writeUInt32LE(crc32(shown), 5);
   // The name and the field take the place of a longer name.
-  const bytes = await foreignZip([['x'.repeat(shown.length + field.length)], ['desktop.ini']]);
+  const bytes = await foreignZip([['x'.repeat(shown.length + field.length)]]);
   const entry = bytes.indexOf(INDEX_ENTRY);
   bytes.writeUInt16LE(shown.length, entry + 28);
   bytes.writeUInt16LE(bytes.readUInt16LE(entry + 30) + field.length, entry + 30);

@@ -6,6 +6,7 @@ import { RayError } from '../../language/error.js';
 import { didYouMean } from '../../language/suggest.js';
 import { isFile, shortPath, sizeText } from '../../workflow/files.js';
 import { stemOfLocation } from '../../workflow/specifier.js';
+import { topFolder } from '../../workflow/top-folder.js';
 import { unpackZip } from '../../workflow/zip.js';
 import type { SourceSettings } from '../settings.js';
 import { downloadFromHub } from './clawhub.js';
@@ -74,7 +75,7 @@ export async function fetchZip(
   if (typeof zip !== 'string') writeFileSync(file, zip);
   const root = join(scratch, 'unpacked');
   await unpackZip(file, root, undefined, label);
-  const skills = discover(root, '', (await wrapperOf(file)) ?? name);
+  const skills = discover(root, topFolder(root), (await wrapperOf(file)) ?? name);
   return { label, skills: skills.map((found) => ({ ...found, source })) };
 }
 

@@ -21,8 +21,8 @@ const MAX_MERGED_KEYS: number = 1_000_000;
 const MAX_PROBLEMS: number = 20;
 
 /** YAML forbids control characters, but scripts hold colour codes. They pass the parser as private-use characters. */
-const CONTROL = /[^\P{Cc}\t\n\r]/gu;
-const DISGUISED = /[\u{10fe00}-\u{10fe9f}]/gu;
+const CONTROL = /[^\P{Cc}\t\n\r]|[\ufffe\uffff]/gu;
+const DISGUISED = /[\u{10fe00}-\u{10fe9f}\u{10fefe}\u{10feff}]/gu;
 const DISGUISE = 0x10fe00;
 
 let library: { yaml: typeof Yaml; schema: Yaml.Schema } | undefined;
@@ -30,7 +30,7 @@ let library: { yaml: typeof Yaml; schema: Yaml.Schema } | undefined;
 /** Reads YAML that someone else wrote. Whatever is wrong comes back as problems. */
 export function parseYaml(source: string): ParsedYaml {
   const text = source.replace(/^\ufeff/, '');
-  const outline = new Outline(text.replace(CONTROL, (control) => shift(control, DISGUISE)));
+  const outline = new Outline(text.replace(CONTROL, disguise));
   const faults = read(outline, outline.text !== text);
   return {
     data: faults.length === 0 ? (outline.documents[0]?.value ?? undefined) : undefined,
@@ -67,7 +67,7 @@ function read(outline: Outline, disguised: boolean): Fault[] {
     maxTotalMergeKeys: MAX_MERGED_KEYS,
     listener(event: Yaml.EventType, state: Yaml.State): void {
       if (disguised && typeof state.result === 'string') {
-        state.result = state.result.replace(DISGUISED, (control) => shift(control, -DISGUISE));
+        state.result = state.result.replace(DISGUISED, reveal);
       }
       outline.hear(event, state);
     },
@@ -95,6 +95,11 @@ function loadLibrary(): NonNullable<typeof library> {
   return { yaml, schema: coreSchema(yaml) };
 }
 
-function shift(character: string, by: number): string {
-  return String.fromCodePoint((character.codePointAt(0) ?? 0) + by);
+function disguise(control: string): string {
+  return String.fromCodePoint(DISGUISE + (control.charCodeAt(0) & 0xff));
+}
+
+function reveal(character: string): string {
+  const byte = (character.codePointAt(0) ?? 0) - DISGUISE;
+  return String.fromCharCode(byte < 0xfe ? byte : 0xff00 + byte);
 }

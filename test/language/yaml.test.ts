@@ -15,6 +15,7 @@ test.each([
   ['[007, 0x1F, 0o17, -.5, 1e3, .inf, TRUE, ~]', [7, 31, 15, -0.5, 1000, Infinity, true, null]],
   ['{\n  "b": [1],\n}', { b: [1] }],
   ['[\n  b\n]', ['b']],
+  ['x\ufffe\uffff', 'x\ufffe\uffff'],
   ['!env [!x B]', ['B']],
   ['|\n  echo "\x1b[1m\x9f"', 'echo "\x1b[1m\x9f"\n'],
 ])('reads %j', (text, a) => {

@@ -1,6 +1,7 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, mkdirSync, realpathSync, renameSync, statSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
 import type { DisplayFile } from '../language/ask-spec.js';
+import { draftOf } from '../language/draft.js';
 import { RayError } from '../language/error.js';
 import type { Blobs, StoredFile } from '../machine/text.js';
 import { hashFile } from '../workflow/hash-file.js';
@@ -33,9 +34,8 @@ export function stageFiles(folder: string, files: StoredFile[], blobs: Blobs): v
   for (const file of files) {
     const path = join(folder, basename(file.name));
     if (existsSync(path)) continue;
-    const draft = `${folder}.${process.pid}.draft`;
+    const draft = draftOf(folder);
     mkdirSync(folder, { recursive: true });
-    rmSync(draft, { force: true });
     copyFileSync(blobs.pathOf(file), draft);
     chmodSync(draft, 0o444);
     renameSync(draft, path);

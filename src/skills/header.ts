@@ -106,13 +106,24 @@ function splitLeniently(source: string): { header: Frontmatter; mended: { key: s
   const entry = /^(description|label|toolDescription|argument-hint|cron): +([^\s"'|>].*(?:\n +\S.*)*)/gm;
   // Text copied from a web page has no-break spaces.
   const spaced = source.slice(0, end).replaceAll('\u00a0', ' ');
-  const head = spaced.replace(entry, (whole, key: string, value: string, offset: number) => {
-    if (mended.length > 5 || splitFrontmatter(`---\n${whole}\n---\n`).problems.length === 0) return whole;
-    mended.push({ key, line: source.slice(0, offset).split('\n').length });
-    const lines = value.split('\n').map((line) => line.trim());
-    return `${key}: ${JSON.stringify(lines.join(' '))}${'\n'.repeat(lines.length - 1)}`;
-  });
+  const head = spaced
+    .replace(/^((?:metadata:| +[\w-]+:)? +)(\{.*\})$/gm, (_, key: string, value: string) => key + asJson(value))
+    .replace(entry, (whole, key: string, value: string, offset: number) => {
+      if (mended.length > 5 || splitFrontmatter(`---\n${whole}\n---\n`).problems.length === 0) return whole;
+      mended.push({ key, line: source.slice(0, offset).split('\n').length });
+      const lines = value.split('\n').map((line) => line.trim());
+      return `${key}: ${JSON.stringify(lines.join(' '))}${'\n'.repeat(lines.length - 1)}`;
+    });
   return { header: splitFrontmatter(head + source.slice(end)), mended };
+}
+
+/** Skills from ClawHub write their metadata as JSON, which unlike YAML may repeat a key. */
+function asJson(text: string): string {
+  try {
+    return JSON.stringify(JSON.parse(text));
+  } catch {
+    return text;
+  }
 }
 
 /** A number keeps its spelling: version 1.10 is not 1.1. */

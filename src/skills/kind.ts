@@ -9,7 +9,7 @@ import { type Routine, type Service, TOOL_FILE } from './skill.js';
 
 const DEFAULT_COOLDOWN_MS: number = 6 * 3_600_000;
 const ROUTINE_KEYS: (keyof Fields)[] = ['cooldown', 'cron', 'cronOnly', 'window'];
-const PICTURE = /:\/\/|\.(?:png|jpe?g|gif|webp|svg)$/i;
+const PICTURE = /^https?:\/\/|\.(?:png|jpe?g|gif|webp|svg)$/i;
 
 export function isWorkflow(folder: string, entries: string[]): boolean {
   const states = join(folder, 'states');

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { messageOf, RayError } from '../language/error.js';
 import { didYouMean } from '../language/suggest.js';
 import { finishCommitted } from './commit.js';
-import { compareVersions, toSkillName } from './names.js';
+import { compareCopies, toSkillName } from './names.js';
 import { readInstall, readSwitch, writeSwitch } from './records.js';
 import { scanFolder, scanSections } from './scan.js';
 import type { LibrarySkill, Skill } from './skill.js';
@@ -166,5 +166,5 @@ function suffixOf(root: string): string {
 
 function bestFirst(a: Skill, b: Skill): number {
   if (a.name !== b.name) return a.name < b.name ? -1 : 1;
-  return Number(Boolean(a.broken)) - Number(Boolean(b.broken)) || compareVersions(b.version, a.version);
+  return Number(Boolean(a.broken)) - Number(Boolean(b.broken)) || compareCopies(b, a);
 }

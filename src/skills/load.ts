@@ -89,9 +89,9 @@ function nameOf({ fields, warnings, errors }: SkillText, origin: Origin, label: 
   return name ?? toSkillName(origin.name) ?? 'unnamed';
 }
 
-/** Skills written for ClawHub name their programs under `metadata.openclaw.requires`, or one of its older names. */
+/** Skills written for ClawHub name their programs under `metadata.openclaw.requires`. */
 function clawHubPrograms({ metadata }: Record<string, unknown>): string[] {
-  const own = isMapping(metadata) ? (metadata.openclaw ?? metadata.clawdbot ?? metadata.clawdis) : undefined;
+  const own = isMapping(metadata) ? metadata.openclaw : undefined;
   const read = (key: string): string[] => {
     const value = isMapping(own) && isMapping(own.requires) ? own.requires[key] : undefined;
     return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];

@@ -1,3 +1,5 @@
+import type { Skill } from './skill.js';
+
 /** The rule for a skill that is being created. */
 export const NEW_SKILL_NAME: RegExp = /^[a-z0-9][a-z0-9-]{0,62}[a-z0-9]$/;
 
@@ -16,6 +18,12 @@ export function toSkillName(text: string): string | undefined {
 export function titleCase(name: string): string {
   const words = name.split(/[-_]+/).filter(Boolean);
   return words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join(' ');
+}
+
+/** Only the `version` key decides between two skills of one name. A version in `metadata` is just shown. */
+export function compareCopies(a: Skill, b: Skill): number {
+  const rank = ({ frontmatter, version }: Skill): string => ((frontmatter.version ?? null) === null ? '' : version);
+  return compareVersions(rank(a), rank(b));
 }
 
 /** As dotted numbers. A part that is missing or no number counts as zero. */

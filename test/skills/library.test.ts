@@ -11,6 +11,7 @@ test('the project beats the user, who beats the repository; within a place the h
     '.raymond/skills/notes.md': skillText('version: 0.1'),
     [`${USER}/old/SKILL.md`]: skillText('name: notes\nversion: 1.9'),
     [`${USER}/writing/new/SKILL.md`]: skillText('name: notes\nversion: 1.10'),
+    [`${USER}/other/SKILL.md`]: skillText('name: notes\nmetadata: {version: 9}'),
     'skills/notes/SKILL.md': skillText('version: 5'),
     '.agents/skills/notes/SKILL.md': skillText('version: 6'),
     '.claude/skills/notes/SKILL.md': skillText('version: 7'),

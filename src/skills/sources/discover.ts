@@ -7,7 +7,7 @@ import { PACK_FILE } from '../../workflow/specifier.js';
 import { filesOf, type SkillFile } from '../contents.js';
 import { isWorkflow } from '../kind.js';
 import { loadSkill, parseSkill, skillFileIn } from '../load.js';
-import { compareVersions } from '../names.js';
+import { compareCopies } from '../names.js';
 import { isLoneSkill } from '../scan.js';
 import type { Skill } from '../skill.js';
 
@@ -31,7 +31,7 @@ export function discover(root: string, inner: string, rootName: string): Found[]
   for (const found of paths.map((path) => inspect(root, path, rootName))) {
     // Repositories often keep a copy of each skill for each agent CLI.
     const rival = best.get(found.skill.name)?.skill;
-    if (!rival || compareVersions(found.skill.version, rival.version) > 0) best.set(found.skill.name, found);
+    if (!rival || compareCopies(found.skill, rival) > 0) best.set(found.skill.name, found);
   }
   return [...best.values()];
 }

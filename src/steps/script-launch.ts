@@ -1,5 +1,5 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { dirname, extname, join } from 'node:path';
 import { changesStartup } from '../language/check-tag.js';
 import { RayError } from '../language/error.js';
 import type { Environment, Launch } from '../process/supervisor.js';
@@ -35,7 +35,12 @@ export function scriptLaunch(step: Step, files: ScriptFiles): Pick<Launch, 'comm
     RAYMOND_EMIT_FILE: files.emit,
     RAYMOND_VARIABLES: variables.map(([name]) => name).join(' ') || undefined,
   };
-  return { ...interpreterFor(scope.scriptFile(request.state)), cwd, env };
+  const file = scope.scriptFile(request.state);
+  if (scope.kind !== 'yaml' && step.source.includes('BASH_SOURCE') && dirname(file) !== env.RAYMOND_SCOPE_DIR) {
+    const text = `${request.state}: it has CRLF line ends or a byte-order mark, so it runs from a copy, and BASH_SOURCE names the copy. Use $RAYMOND_SCOPE_DIR, or save it as plain UTF-8 with LF.`;
+    context.onNote({ kind: 'notice', text });
+  }
+  return { ...interpreterFor(file), cwd, env };
 }
 
 function interpreterFor(file: string): Pick<Launch, 'command' | 'args'> {

@@ -36,10 +36,9 @@ async function emit(given: string, words: string[]): Promise<void> {
   for (let index = 0; index < words.length; index += 2) {
     const [flag = '', value = ''] = words.slice(index, index + 2);
     if (!/^--[A-Za-z_][\w-]*$/.test(flag)) {
-      throw new RayError(
-        'usage',
-        `emit: expected --ATTRIBUTE VALUE, not ${JSON.stringify(flag)}. Put the body first, in quotes.`,
-      );
+      const joined = [body, flag, value].some((word) => /^--[\w-]+=/.test(word));
+      const wayOut = joined ? 'Write a space in place of the =.' : 'Put the body first, in quotes.';
+      throw new RayError('usage', `emit: expected --ATTRIBUTE VALUE, not ${JSON.stringify(flag)}. ${wayOut}`);
     }
     if (flag === '--body-file') body = decodeText(await readBytes(value));
     else if (flag === '--input-file') attributes.set('input', decodeText(await readBytes(value)));

@@ -21,6 +21,12 @@ export function isStateFile(file: string): boolean {
   return EXTENSION.test(file) && isBareName(file) && !file.startsWith('.') && !RESERVED.has(file.toLowerCase());
 }
 
+/** The state that a file would be, but for the case of its extension or the `.txt` that an editor added. */
+export function meantState(file: string): string | undefined {
+  const state = file.replace(/\.(?:txt|rtf)$/i, '').replace(/\.\w+$/, (extension) => extension.toLowerCase());
+  return state !== file && isStateFile(state) ? state : undefined;
+}
+
 export function isBareName(target: string): boolean {
   return !/[/\\]/.test(target) && !target.includes('\0');
 }
@@ -63,9 +69,13 @@ export function nextNumbered(state: string, states: string[], windows: boolean):
   return only(files, windows) ?? only(files, !windows) ?? { kind: 'last' };
 }
 
+export function isStart(file: string): boolean {
+  return stemOf(file) === '1_START' || stemOf(file) === 'START';
+}
+
 /** `1_START` or `START`, else the lowest-numbered state. */
 export function defaultEntry(states: string[], windows: boolean): Found | Ambiguous | { kind: 'missing' } {
-  const named = states.filter((file) => stemOf(file) === '1_START' || stemOf(file) === 'START');
+  const named = states.filter(isStart);
   // A start that exists only for the other platform must not let the run begin at its second state.
   return only(named.length > 0 ? named : lowestAbove(-1, states), windows) ?? { kind: 'missing' };
 }

@@ -2,7 +2,7 @@ import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeSource } from '../language/decode.js';
 import { RayError } from '../language/error.js';
-import { isStateFile, numberOf, stemOf } from '../language/state-names.js';
+import { isStateFile, meantState, numberOf, stemOf } from '../language/state-names.js';
 import {
   isDirectory,
   isFile,
@@ -38,7 +38,7 @@ export function directoryOpener(place: Place, cacheDir: string): () => Promise<S
     const nested = hasStatesFolder();
     const hasManifest = isFile(manifestFile);
     if (known?.nested !== nested || known.hasManifest !== hasManifest) {
-      const manifest = hasManifest ? await manifestReader(place) : (): Manifest => defaultManifest(nameOf(place));
+      const manifest = hasManifest ? await manifestReader(place) : standIn(place);
       known = { nested, hasManifest, scope: { manifest, ...directoryScope(place, nested, cacheDir) } };
     }
     return known.scope;
@@ -53,6 +53,12 @@ export function layoutWatcher(folder: string): () => boolean {
   return (): boolean => isDirectory(inner) && entryInside() && !entryOutside();
 }
 
+/** For a folder without a manifest: what to say of a file that was meant as one. */
+export function misnamedManifest({ location, disk }: Place): string | undefined {
+  const file = listFolder(disk).find(({ name }) => /^workflow\.ya?ml(?:\.txt)?$/i.test(name))?.name;
+  return file && `${labelOf(location, file)}: its settings are not read. Rename it to ${MANIFEST_FILE}.`;
+}
+
 /** The path of a file that a scope may read: one in its folder, or below. */
 export function fileIn(folder: string, file: string, scopeName: string): string {
   const path = locationOf(folder, `./${file.replaceAll('\\', '/')}`);
@@ -65,13 +71,18 @@ function directoryScope(place: Place, nested: boolean, cacheDir: string): Omit<S
   const folder = nested ? join(place.disk, STATES_FOLDER) : place.disk;
   const base = nested ? locationOf(place.location, STATES_FOLDER) : place.location;
   const describe = (file: string): string => labelOf(base, file);
+  const listing = whileUnchanged(folder, () => {
+    const entries = listFolder(folder);
+    return { states: statesAmong(entries, folder), misnamed: entries.map(({ name }) => name).filter(meantState) };
+  });
   return {
     kind: place.location === place.disk ? 'directory' : 'zip',
     location: place.location,
     name,
     base,
     path: place.disk,
-    states: whileUnchanged(folder, () => listStates(folder)),
+    states: (): string[] => listing().states,
+    misnamed: (): string[] => listing().misnamed,
     has: (state: string): boolean => isStateFile(state) && isFile(join(folder, state)),
     read: (file: string): string => readSource(fileIn(folder, file, name), describe(file)),
     describe,
@@ -97,6 +108,12 @@ async function manifestReader(place: Place): Promise<() => Manifest> {
   );
 }
 
+/** The manifest of a folder that has none. */
+function standIn(place: Place): () => Manifest {
+  const warning = misnamedManifest(place);
+  return (): Manifest => ({ ...defaultManifest(nameOf(place)), warnings: warning ? [warning] : [] });
+}
+
 function nameOf({ location, disk }: Place): string {
   return location === disk ? lastPartOf(location) : stemOfLocation(location);
 }
@@ -105,13 +122,19 @@ function labelOf(base: string, file: string): string {
   return isUrl(base) ? `${base}/${file}` : shortPath(join(base, file));
 }
 
-function listStates(folder: string): string[] {
-  let entries: Dirent[];
+function listFolder(folder: string): Dirent[] {
   try {
-    entries = readdirSync(folder, { withFileTypes: true });
+    return readdirSync(folder, { withFileTypes: true });
   } catch (error) {
     throw unreadable(shortPath(folder), error);
   }
+}
+
+function listStates(folder: string): string[] {
+  return statesAmong(listFolder(folder), folder);
+}
+
+function statesAmong(entries: Dirent[], folder: string): string[] {
   return entries
     .filter((entry) => isStateFile(entry.name) && (entry.isFile() || isFile(join(folder, entry.name))))
     .map((entry) => entry.name)

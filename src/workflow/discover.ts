@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../language/error.js';
 import { MAX_ZIP_BYTES } from '../language/limits.js';
 import { describeWorkflow, type WorkflowDescription } from './describe.js';
+import { misnamedManifest } from './directory-scope.js';
 import { isDirectory, isFile, readSource } from './files.js';
 import { MANIFEST_FILE } from './manifest.js';
 import type { ScanOptions } from './scan.js';
@@ -32,7 +33,11 @@ export async function discoverWorkflows(
   for (const [index, path] of paths.entries()) {
     if (index % BATCH === BATCH - 1) await setImmediate();
     try {
-      if (!(await isWorkflow(path, resolver))) continue;
+      if (!(await isWorkflow(path, resolver))) {
+        const error = await nearMiss(path, resolver);
+        if (error) problems.push({ path, error });
+        continue;
+      }
       const entry = await resolver.resolve(`./${basename(path)}`, dirname(path));
       const description = await describeWorkflow(entry, resolver, scanOptions);
       const holder = found.get(description.id)?.entry.scope.location;
@@ -66,4 +71,10 @@ async function isWorkflow(path: string, resolver: Resolver): Promise<boolean> {
   if (!isFile(path)) return false;
   // By its text, so that a workflow that does not parse is reported and other YAML is left alone.
   return isYamlName(path) && /^["']?states["']?\s*:|"states"\s*:/m.test(readSource(path, path, MAX_ZIP_BYTES));
+}
+
+/** A folder of states that only the name of its manifest keeps from being listed. */
+async function nearMiss(path: string, resolver: Resolver): Promise<string | undefined> {
+  const warning = isDirectory(path) ? misnamedManifest({ location: path, disk: path }) : undefined;
+  return warning && (await resolver.open(path)).states().length > 0 ? warning : undefined;
 }

@@ -13,6 +13,8 @@ export interface Scope {
   readonly path: string;
   /** File names, with extensions, for every platform, sorted. The same array for as long as nothing changed. */
   states(): string[];
+  /** Files of a folder that were meant as states, such as `2_GATE.SH`. */
+  misnamed?(): string[];
   /** Cheaper than `states()`, so that a step's cost does not grow with the workflow. */
   has(state: string): boolean;
   /** A state, or another file of the scope such as a schema: decoded, with LF line ends. Throws a RayError. */

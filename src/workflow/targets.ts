@@ -1,5 +1,15 @@
 import { RayError } from '../language/error.js';
-import { defaultEntry, isBareName, nextNumbered, numberOf, resolveTarget, runsOn } from '../language/state-names.js';
+import {
+  defaultEntry,
+  isBareName,
+  isStart,
+  meantState,
+  nextNumbered,
+  numberOf,
+  resolveTarget,
+  runsOn,
+  sameTarget,
+} from '../language/state-names.js';
 import { didYouMean } from '../language/suggest.js';
 import { shortPath } from './files.js';
 import type { Scope } from './scope.js';
@@ -30,6 +40,8 @@ export function findState(scope: Scope, target: string, windows: boolean): strin
       return ` ${resolution.state} does not run ${windows ? 'on' : 'outside'} Windows; add a script that does.`;
     }
     if (!isBareName(target)) return ' A target is a bare file name; a workflow tag reaches another folder.';
+    const misnamed = scope.misnamed?.().find((file) => sameTarget(meantState(file) ?? '', target));
+    if (misnamed) return ` Rename ${misnamed} to ${meantState(misnamed)}.`;
     return didYouMean(target, runnable(scope, windows));
   }
 }
@@ -37,6 +49,10 @@ export function findState(scope: Scope, target: string, windows: boolean): strin
 /** The default entry. The error is `not_found` if there is none, and `conflict` if there are several. */
 export function findEntry(scope: Scope, windows: boolean): string {
   const entry = defaultEntry(scope.states(), windows);
+  if (entry.kind === 'missing' || (entry.kind === 'found' && !isStart(entry.state))) {
+    const first = entry.kind === 'found' ? numberOf(entry.state) : undefined;
+    refuseToSkip(scope, (state) => isStart(state) || isBetween(state, -1, first));
+  }
   if (entry.kind === 'found') return entry.state;
   const where = shortPath(scope.location);
   if (entry.kind === 'ambiguous') {
@@ -60,11 +76,29 @@ export function findNextNumbered(scope: Scope, state: string, windows: boolean):
   const table = tables[Number(windows)] ?? tabulate(states, windows);
   tables[Number(windows)] = table;
   const next = table.get(number) ?? nextNumbered(state, states, windows);
+  const following = next.kind === 'found' ? numberOf(next.state) : undefined;
+  if (next.kind !== 'ambiguous') refuseToSkip(scope, (other) => isBetween(other, number, following));
   if (next.kind === 'last') return undefined;
   // A state that only the other platform can run is an error. To skip it might be to skip a check.
   if (next.kind === 'found') return runsOn(next.state, windows) ? next.state : findState(scope, next.state, windows);
   const rivals = next.states.join(' and ');
   throw new RayError('conflict', `${rivals} in ${scope.name} share the number after ${state}. Renumber one.`);
+}
+
+/** To pass over a file that was meant as a state might be to skip a check. */
+function refuseToSkip(scope: Scope, isDue: (state: string) => boolean): void {
+  const file = scope.misnamed?.().find((each) => isDue(meantState(each) ?? ''));
+  if (!file) return;
+  const wayOut = `Rename it to ${meantState(file)}, or move it away.`;
+  throw new RayError(
+    'not_found',
+    `${scope.describe(file)} would run next, but its extension is not a state's. ${wayOut}`,
+  );
+}
+
+function isBetween(state: string, low: number, high: number = Number.POSITIVE_INFINITY): boolean {
+  const number = numberOf(state);
+  return number !== undefined && number > low && number < high;
 }
 
 function tabulate(states: string[], windows: boolean): Map<number, Next> {

@@ -95,6 +95,7 @@ describe('numbered order', () => {
     [{ 'w/1_A.sh': 'false && echo "<goto>2_B</goto>"; true', 'w/2_B.sh': '' }, 'no transition tag'],
     [{ 'w/1_A.sh': 'false && "$RAYMOND_BIN" emit goto 2_B; true', 'w/2_B.sh': '' }, 'no transition tag'],
     [{ 'w/1_A.sh': '', 'w/2_CHECK.bat': '', 'w/3_PAY.sh': '' }, '2_CHECK.bat does not run outside Windows'],
+    [{ 'w/1_A.sh': '', 'w/2_CHECK.SH': '', 'w/3_PAY.sh': '' }, 'Rename it to 2_CHECK.sh'],
     [{ 'w/1_A.sh': '', 'w/2_B.sh': '', 'w/2_C.sh': '' }, /2_B\.sh.*2_C\.sh/],
     [
       { 'w/1_A.sh': say('<ask>last?</ask>'), 'w/workflow.yaml': 'requires_human_input: false' },
@@ -106,6 +107,11 @@ describe('numbered order', () => {
 });
 
 describe('what a script gets', () => {
+  test('a notice if it runs from a copy that BASH_SOURCE would name', async () => {
+    const { stderr } = await run({ 'w/1_LF.sh': 'echo $BASH_SOURCE\n', 'w/2_CRLF.sh': 'echo $BASH_SOURCE\r\n' });
+    expect(stderr.match(/\w+\.sh(?=: it has CRLF)/g)).toEqual(['2_CRLF.sh']);
+  });
+
   test("nothing of its caller's or an outer run's, and the manifest's environment unstored", async () => {
     const box = new Sandbox({
       'w/workflow.yaml': 'environment: {KEY: "is-${SECRET}"}\nworking_directory: ../sub',
@@ -179,6 +185,7 @@ describe('what a script gets', () => {
     };
     expectResult(await run(files, ['--input', text]), text);
     expectError(await new Sandbox().ray(['emit', 'goto', 'X']), 'only inside a script state');
+    expectError(await run({ 'w/START.sh': '"$RAYMOND_BIN" emit goto A --input=yes' }), 'space in place of the =');
   });
 
   test('a YAML file runs as its states would', async () => {

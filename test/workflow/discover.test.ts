@@ -9,6 +9,9 @@ test('packages, zips and YAML workflows are found, and the broken ones are liste
     'r/dir/states/START.md': '<reset-workflow>../../single.yaml</reset-workflow>',
     'r/single.yaml': 'states:\n  START: {prompt: "<ask next=\'START\'>?</ask>"}',
     'r/bare/START.md': DONE,
+    'r/near/START.md': DONE,
+    'r/near/workflow.yml': '',
+    'r/ci/workflow.yml': '',
     'r/compose.yaml': 'services: [',
     'r/broken.yaml': 'states: [',
     'r/empty/workflow.yaml': '',
@@ -34,6 +37,7 @@ test('packages, zips and YAML workflows are found, and the broken ones are liste
     gone: expect.stringContaining('cannot be listed'),
     'broken.yaml': expect.stringContaining('YAML cannot be read'),
     empty: expect.stringContaining('no entry state'),
+    near: expect.stringContaining('Rename it to workflow.yaml'),
     'torn.zip': expect.stringContaining('not a usable zip'),
     twin: expect.stringContaining('the id z is taken'),
   });

@@ -32,6 +32,22 @@ const neverAsks = { 'workflow.yaml': 'name: W\nrequires_human_input: "false"' };
 
 // Each row: the one finding as `severity check file:line`, the workflow that has it, and a near miss.
 const CASES = [
+  [
+    'warning ignored-file 2_B.py',
+    { '1_A.md': DONE, '2_B.py': '' },
+    { '1_A.md': DONE, '1_A.md.txt': '', '1_A.md~': '' },
+  ],
+  [
+    'warning ignored-file ',
+    start(DONE, { 'Workflow.yml': '' }),
+    start(DONE, { 'workflow.yml': '', 'workflow.yaml': '' }),
+  ],
+  ['warning ignored-tag 1_A.sh:2', { '1_A.sh': '\necho "<Ask>Pay?</Ask>"' }, { '1_A.sh': 'echo "<B>Pay</B>"' }],
+  [
+    'warning unreadable-character START.md:4',
+    start(Buffer.from(front('model: opus', `Caf\xe9 ${DONE}`), 'latin1')),
+    start(`Caf\xe9 ${DONE}`),
+  ],
   ['error frontmatter-parse-error START.md:3', start(front('model: opus\na: b: c')), start(front('model: "opus"'))],
   ['error invalid-model START.md:3', start(front('effort: max\nmodel: sonet')), start(front('model: claude-x-1'))],
   [
@@ -192,6 +208,15 @@ test.each(CASES)('%s (case %#)', async (expected, faulty, nearMiss) => {
       .map(({ severity, check, file, line }) => `${severity} ${check} ${file}${line ? `:${line}` : ''}`);
   expect(describeAll(await lint(faulty))).toEqual([expected]);
   expect(describeAll(await lint(nearMiss))).toEqual([]);
+});
+
+test.each([
+  [{ '1_A.sh': '', '2_B.sh.txt': '' }, 'Rename it to 2_B.sh,'],
+  [{ '1_A.MD': '', '2_B.sh': '' }, 'Rename it to 1_A.md,'],
+  [{ 'START.md.rtf': '', '2_B.sh': '' }, 'Rename it to START.md,'],
+  [{ 'START.md': '<goto>B</goto>', 'B.MD': '' }, 'Rename B.MD to B.md.'],
+])('a misnamed state is not passed over in %j', async (files, wayOut) => {
+  expect((await lint(files))[0]).toMatchObject({ severity: 'error', message: expect.stringContaining(wayOut) });
 });
 
 test('one pass finds every fault, errors first', async () => {

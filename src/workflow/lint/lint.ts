@@ -8,6 +8,7 @@ import { checkAsks } from './asks.js';
 import { walkChildren } from './children.js';
 import { type Finding, fromMessages, inState, type Note, SEVERITIES, withoutPlace } from './finding.js';
 import { checkFlow } from './flow.js';
+import { checkIgnoredFiles, checkIgnoredText } from './ignored.js';
 import { checkPackage } from './package.js';
 import { checkSettings, checkSkills } from './settings.js';
 import { checkTransitions } from './transitions.js';
@@ -58,6 +59,7 @@ async function lintScope(
     findings.push([{ severity, file: '', path, message: withoutPlace(message, path), check }]);
   }
   findings.push(await checkStates(graph, graph.nodes.values(), resolver, options));
+  findings.push(checkIgnoredFiles(scope));
   findings.push(await checkPackage({ scope, state: entry ?? '' }, resolver, options));
   for (const [child, nodes] of children.reached) {
     const errors = (await checkStates(child, nodes, resolver, options)).filter(({ severity }) => severity === 'error');
@@ -82,6 +84,7 @@ async function checkStates(
       ...checkSettings(scope, node, backend),
       ...(await checkSkills(scope, node, resolver)),
       ...checkTransitions(node),
+      ...checkIgnoredText(node),
       ...(await checkAsks(scope, node, schemas)),
     ];
     for (const each of notes) findings.push(inState(scope, node.state, each));

@@ -110,9 +110,13 @@ describe.skipIf(!chromiumPath)('the inbox', () => {
     });
     const { runId, url } = await ask('order');
     const page = await open(url);
-    await page.getByLabel('Article').fill('B-1');
-    await page.getByLabel('quantity').fill('3');
+    await page.getByLabel('Article').fill('A-1');
+    await page.getByLabel('quantity').pressSequentially('1,50');
     await page.getByLabel('No', { exact: true }).check();
+    await press(page, 'Send answer');
+    await shows(page, 'quantity', '[role=alert]');
+    await page.getByLabel('quantity').fill('3');
+    await page.getByLabel('Article').fill('B-1');
     await press(page, 'Add to tags');
     await page.getByLabel('tags 1', { exact: true }).fill('say "hi"');
     await press(page, 'Send answer');

@@ -53,6 +53,8 @@ test.each([
   ['007', '7'],
   ['-.5', '-0.5'],
   ['0', '0'],
+  [' 1e3 ', '1e3'],
+  ['1,50', '"1,50"'],
   ['12345678901234567891', '12345678901234567891'],
 ])('the number %s is sent as %s', (typed, sent) => expect(jsonOf(shapeOf({ type: 'number' }), typed)).toBe(sent));
 

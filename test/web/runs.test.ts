@@ -27,6 +27,9 @@ describe.skipIf(!chromiumPath)('workflows and runs', () => {
     await page.getByRole('link', { name: 'Greeter' }).click();
     await page.locator('[data-state="1_START.sh"]').waitFor();
     await page.getByLabel('Who').fill('Ada');
+    await page.getByLabel('Budget in USD').pressSequentially('1,50');
+    await page.getByRole('button', { name: 'Launch' }).click();
+    await shows(page, 'budget', '[role=alert]');
     await page.getByLabel('Budget in USD').fill('1.5');
     await page.getByRole('button', { name: 'Launch' }).dblclick();
     await shows(page, 'Hello, Ada', '.output');

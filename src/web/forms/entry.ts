@@ -43,15 +43,17 @@ export function jsonOf(shape: Shape, entry: Entry, indent = ''): string {
     case 'text':
       return JSON.stringify(entry);
     case 'number':
-      // A number input accepts `007` and `.5`, and JSON does not.
-      return (
-        String(entry)
-          .replace(/^(-?)0*(?=\d)/, '$1')
-          .replace(/^(-?)\./, '$10.') || 'null'
-      );
+      return numberJson(String(entry).trim());
     default:
       return String(entry).trim() || 'null';
   }
+}
+
+/** People type `007` and `.5`, which JSON does not allow. What is no number goes as text, for the daemon to refuse. */
+function numberJson(typed: string): string {
+  const number = typed.replace(/^(-?)0*(?=\d)/, '$1').replace(/^(-?)\./, '$10.');
+  if (number === '') return 'null';
+  return /^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i.test(number) ? number : JSON.stringify(typed);
 }
 
 /** The entry that gives this JSON text, unless the form would lose a part of it. */

@@ -1,9 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
 
-/** The `attributes` of a field for an amount of money. */
-export const USD = { type: 'number', min: 0, step: 'any' };
-
 export interface Labelled {
   label: string;
   hint?: string;
@@ -35,7 +32,7 @@ interface TextProps extends Bound<string> {
   rows?: number;
   code?: boolean;
   placeholder?: string;
-  /** Of the input element, such as `type` and `min`. */
+  /** Of the input element, such as `type`. Never `number`, which turns a typed `1,50` into 150. */
   attributes?: Record<string, string | number | undefined>;
 }
 

@@ -43,7 +43,7 @@ export function shapeOf(root: unknown): Shape {
     const type = schema.type ?? (schema.properties ? 'object' : undefined);
     if (type === 'boolean') return { kind: 'one', choices: YES_NO };
     if (type === 'string') return textShape(schema);
-    if (type === 'number' || type === 'integer') return numberShape(schema, type === 'integer');
+    if (type === 'number' || type === 'integer') return { kind: 'number', attributes: {} };
     if (type === 'array') {
       const item = read(schema.items, depth + 1);
       if (item.kind === 'one' && schema.uniqueItems) return { kind: 'many', choices: item.choices };
@@ -67,12 +67,6 @@ function textShape({ format, maxLength }: Schema): Shape {
   const type = INPUT_TYPES.get(String(format));
   // An input drops line breaks, so only what cannot hold one gets an input.
   return { kind: 'text', attributes: { type }, long: !type && !(Number(maxLength) <= 100) };
-}
-
-function numberShape({ minimum, maximum }: Schema, whole: boolean): Shape {
-  const min = typeof minimum === 'number' ? (whole ? Math.ceil(minimum) : minimum) : undefined;
-  const max = typeof maximum === 'number' ? maximum : undefined;
-  return { kind: 'number', attributes: { type: 'number', step: whole ? 1 : 'any', min, max } };
 }
 
 function resolve(schema: Schema, root: unknown): Schema {

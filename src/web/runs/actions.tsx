@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Rewound, Run } from '../../server/api/runs.js';
 import { send } from '../data/http.js';
 import { dollars } from '../format.js';
-import { TextField, USD } from '../forms/fields.js';
+import { TextField } from '../forms/fields.js';
 import { Dialog } from '../parts/dialog.js';
 import { linkTo, pathTo } from '../route.js';
 
@@ -61,7 +61,6 @@ export function ActionDialog({ run, action, onClose }: { run: Run; action: Actio
     <TextField
       label="New budget in USD"
       hint={`If left empty, ${now}. 0 means no limit.`}
-      attributes={USD}
       value={budget}
       onChange={setBudget}
     />

@@ -6,7 +6,7 @@ import type { Workflow } from '../../server/api/workflows.js';
 import { useDraft } from '../data/drafts.js';
 import { send } from '../data/http.js';
 import { dollars } from '../format.js';
-import { TextField, USD } from '../forms/fields.js';
+import { TextField } from '../forms/fields.js';
 import { Form } from '../forms/form.js';
 import { linkTo, pathTo } from '../route.js';
 
@@ -47,7 +47,7 @@ export function LaunchForm({ workflow: { id, input, default_budget } }: { workfl
           rows={3}
         />
       )}
-      <TextField {...bind('budget')} label="Budget in USD" hint={`If left empty, ${fallback}`} attributes={USD} />
+      <TextField {...bind('budget')} label="Budget in USD" hint={`If left empty, ${fallback}`} />
       <details open={restored}>
         <summary>More settings</summary>
         <div class="stack">

@@ -79,7 +79,10 @@ describe.skipIf(!program('tmux'))('on a terminal', () => {
     await shows(/First\?[\s\S]*Your answer/);
     tmux('send-keys', 'see ');
     paste('Error: $& é\n\tat one\n\nend\n');
-    await shows('see [paste 1: 4 lines]');
+    await shows(/see \Spaste 1: 4 lines/);
+    tmux('send-keys', 'BSpace', 'Enter');
+    await shows('A paste cannot be edited');
+    paste('⟧');
     tmux('send-keys', '!', 'Enter');
     await shows(/Second\?[\s\S]*Your answer/);
     paste('one line\n');

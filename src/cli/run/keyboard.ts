@@ -8,12 +8,17 @@ const QUIET_MS: number = 400;
 const CTRL_C: string = '\x03';
 const MARK_PASTES: string = '\x1b[?2004h';
 const STOP_MARKING_PASTES: string = '\x1b[?2004l';
+const LABEL: RegExp = /⟦paste \d+: \d+ lines?⟧/g;
+
+type Validate = (text: string | undefined) => string | undefined;
 
 /**
  * Calls `prompt` once the keyboard is quiet, since what was typed before a question appears is no answer to it.
  * Gives nothing if the prompt is left.
  */
-export async function fromKeyboard(prompt: (input: Readable) => Promise<string | symbol>): Promise<string | undefined> {
+export async function fromKeyboard(
+  prompt: (input: Readable, validate: Validate) => Promise<string | symbol>,
+): Promise<string | undefined> {
   const { stdin, stderr } = process;
   const input = Object.assign(new PassThrough(), { isTTY: true, setRawMode: stdin.setRawMode.bind(stdin) });
   const pastes = new Pastes();
@@ -31,7 +36,7 @@ export async function fromKeyboard(prompt: (input: Readable) => Promise<string |
   try {
     await once(input, 'quiet');
     shown = true;
-    const answer = await prompt(input);
+    const answer = await prompt(input, (text) => pastes.faultIn(text ?? ''));
     return typeof answer === 'string' ? pastes.restore(answer) : undefined;
   } finally {
     stderr.write(STOP_MARKING_PASTES);
@@ -47,14 +52,21 @@ class Pastes {
   /** What the prompt should get for this key. */
   read({ name, sequence = '' }: Key): string {
     if (name === 'paste-start') this.open = '';
-    else if (this.open === undefined) return sequence;
+    else if (this.open === undefined || sequence === CTRL_C) return sequence;
     else if (name === 'paste-end') return this.close(this.open);
     else this.open += sequence;
     return '';
   }
 
   restore(answer: string): string {
-    return answer.replace(/\[paste \d+: \d+ lines?\]/g, (label) => this.texts.get(label) ?? label);
+    return answer.replace(LABEL, (label) => this.texts.get(label) ?? label);
+  }
+
+  /** Part of a label would be sent in place of the paste. */
+  faultIn(answer: string): string | undefined {
+    const rest = answer.replace(LABEL, (label) => (this.texts.has(label) ? '' : label));
+    if (this.texts.size === 0 || !/[⟦⟧]/.test(rest)) return undefined;
+    return 'A paste cannot be edited. Delete the rest of its ⟦label⟧, and paste again.';
   }
 
   private close(pasted: string): string {
@@ -63,7 +75,7 @@ class Pastes {
     const text = pasted.replace(/\r\n?/g, '\n').replace(/\n$/, '');
     if (!/\p{Cc}/u.test(text)) return text;
     const lines = text.split('\n').length;
-    const label = `[paste ${this.texts.size + 1}: ${lines} ${lines === 1 ? 'line' : 'lines'}]`;
+    const label = `⟦paste ${this.texts.size + 1}: ${lines} ${lines === 1 ? 'line' : 'lines'}⟧`;
     this.texts.set(label, text);
     return label;
   }

@@ -54,10 +54,10 @@ async function readAnswer(
 ): Promise<{ text: string; files: Attachment[] } | undefined> {
   const { asking: ask } = report;
   const options = ask.options?.map((value) => ({ value, label: inert(value) }));
-  const answer = await fromKeyboard((input) => {
+  const answer = await fromKeyboard((input, validate) => {
     introduce(report, terminal);
     const question = { ...terminal, input, message: 'Your answer' };
-    return options ? select({ ...question, options }) : text(question);
+    return options ? select({ ...question, options }) : text({ ...question, validate });
   });
   if (answer === undefined) return undefined;
 

@@ -7,7 +7,7 @@ import { fillTemplate } from '../language/template.js';
 import { type Choice, chooseFromTags, chooseTransition, type Policy } from '../language/transition.js';
 import type { Checkpoint } from '../machine/agent.js';
 import type { Fork, Move } from '../machine/move.js';
-import type { StepOutcome, StepRecord } from '../machine/step.js';
+import type { StepFault, StepOutcome, StepRecord } from '../machine/step.js';
 import type { Text } from '../machine/text.js';
 import { findNextNumbered } from '../workflow/targets.js';
 import { type Step, WINDOWS } from './context.js';
@@ -66,7 +66,18 @@ export async function retryKept(step: Step, policy: Policy): Promise<StepOutcome
     { text: blobs.getText(sequel.output), emitted, conversation: sequel.conversation },
     policy,
   );
-  return outcome.type === 'finished' ? outcome : undefined;
+  const stands = outcome.type === 'finished' || (outcome.type === 'failed' && isFaultOfOrder(step, outcome.fault));
+  return stands ? outcome : undefined;
+}
+
+/** Running a state again cannot mend the files that follow it, and would repeat its effect. */
+function isFaultOfOrder({ scope, request }: Step, { message }: StepFault): boolean {
+  try {
+    findNextNumbered(scope, request.state, WINDOWS);
+    return false;
+  } catch (error) {
+    return message.endsWith(messageOf(error));
+  }
 }
 
 /** The history's copy of an output. A disk too full for it must not undo a step that has had its effect and its cost. */

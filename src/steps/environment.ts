@@ -26,7 +26,7 @@ export function checkEnvironment({ request, context, scope, source }: Step): voi
     if (lost === undefined || Object.hasOwn(givenEnvironment, name)) continue;
     const cause = `${name} is made from \${${lost}}, which was set when the run started and is not set here`;
     const text = `${scope.describe(request.state)}: ${cause}.`;
-    if (source.split(/\W+/).includes(name)) throw new RayError('not_found', `${text} Set it, then resume.`);
+    if (source.split(/\W+/).includes(name)) throw new RayError('not_found', `${text} Set ${lost}, then resume.`);
     context.onNote({ kind: 'notice', text });
   }
 }

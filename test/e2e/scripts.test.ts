@@ -140,7 +140,10 @@ describe('what a script gets', () => {
     const env = { TARGET: '/staging' };
     const shown = await pause(box, [], { env });
     const failed = await answer(box, shown, 'yes');
-    expectError(failed, /2_PASS\.sh: DEST is made from \$\{TARGET}[\s\S]*3_DEPLOY\.sh: DEST .* Set it, then resume/);
+    expectError(
+      failed,
+      /2_PASS\.sh: DEST is made from \$\{TARGET}[\s\S]*3_DEPLOY\.sh: DEST .* Set TARGET, then resume/,
+    );
     expect(failed.stderr).not.toContain('NEVER');
     expectResult(await box.ray(['--resume', shown.run_id], { env }), 'yes: /staging/out');
   });
@@ -205,6 +208,15 @@ describe('mending and editing', () => {
     box.write({ 'w/REPROT.sh': say('<result>found</result>') });
     expectResult(await box.ray(['--resume', 'r']), 'found');
     expect(ran(box)).toEqual(['start']);
+  });
+
+  test.each(['2_B.SH', '2_B.bat'])('no resume repeats the step before %s, mended or not', async (file) => {
+    const box = new Sandbox({ 'w/1_PAY.sh': logged('pay', 'paid'), [`w/${file}`]: 'echo done' });
+    expectError(await box.ray(['w', '--workflow-id', 'r']), file);
+    expectError(await box.ray(['--resume', 'r']), file);
+    renameSync(box.path(`w/${file}`), box.path('w/2_B.sh'));
+    expectResult(await box.ray(['--resume', 'r']), 'done');
+    expect(ran(box)).toEqual(['pay']);
   });
 
   test('an edit during a pause is used and announced, unless the run is pinned', async () => {

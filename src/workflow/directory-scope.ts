@@ -73,7 +73,10 @@ function directoryScope(place: Place, nested: boolean, cacheDir: string): Omit<S
   const describe = (file: string): string => labelOf(base, file);
   const listing = whileUnchanged(folder, () => {
     const entries = listFolder(folder);
-    return { states: statesAmong(entries, folder), misnamed: entries.map(({ name }) => name).filter(meantState) };
+    return {
+      states: statesAmong(entries, folder),
+      misnamed: entries.filter((entry) => !entry.isDirectory() && meantState(entry.name)).map(({ name }) => name),
+    };
   });
   return {
     kind: place.location === place.disk ? 'directory' : 'zip',
@@ -141,6 +144,6 @@ function statesAmong(entries: Dirent[], folder: string): string[] {
     .sort();
 }
 
-function couldBeEntry(state: string): boolean {
+export function couldBeEntry(state: string): boolean {
   return numberOf(state) !== undefined || stemOf(state) === 'START';
 }

@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../language/error.js';
 import { MAX_ZIP_BYTES } from '../language/limits.js';
 import { describeWorkflow, type WorkflowDescription } from './describe.js';
-import { misnamedManifest } from './directory-scope.js';
+import { couldBeEntry, misnamedManifest } from './directory-scope.js';
 import { isDirectory, isFile, readSource } from './files.js';
 import { MANIFEST_FILE } from './manifest.js';
 import type { ScanOptions } from './scan.js';
@@ -76,5 +76,5 @@ async function isWorkflow(path: string, resolver: Resolver): Promise<boolean> {
 /** A folder of states that only the name of its manifest keeps from being listed. */
 async function nearMiss(path: string, resolver: Resolver): Promise<string | undefined> {
   const warning = isDirectory(path) ? misnamedManifest({ location: path, disk: path }) : undefined;
-  return warning && (await resolver.open(path)).states().length > 0 ? warning : undefined;
+  return warning && (await resolver.open(path)).states().some(couldBeEntry) ? warning : undefined;
 }

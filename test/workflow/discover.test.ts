@@ -12,6 +12,7 @@ test('packages, zips and YAML workflows are found, and the broken ones are liste
     'r/near/START.md': DONE,
     'r/near/workflow.yml': '',
     'r/ci/workflow.yml': '',
+    'r/ci/NOTES.md': '',
     'r/compose.yaml': 'services: [',
     'r/broken.yaml': 'states: [',
     'r/empty/workflow.yaml': '',

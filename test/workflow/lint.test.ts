@@ -33,6 +33,12 @@ const neverAsks = { 'workflow.yaml': 'name: W\nrequires_human_input: "false"' };
 // Each row: the one finding as `severity check file:line`, the workflow that has it, and a near miss.
 const CASES = [
   [
+    'warning ignored-file 1_B.SH',
+    { '1_A.md': DONE, '1_B.SH': '' },
+    { '1_A.sh': '', '2_B.MD/x': '', '2024_sales.csv': '' },
+  ],
+  ['warning ignored-tag 1_A.md:1', { '1_A.md': '<Result>x</Result>' }, { '1_A.md': `<Result>x</Result>${DONE}` }],
+  [
     'warning ignored-file 2_B.py',
     { '1_A.md': DONE, '2_B.py': '' },
     { '1_A.md': DONE, '1_A.md.txt': '', '1_A.md~': '' },

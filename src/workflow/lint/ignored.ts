@@ -1,38 +1,42 @@
 // What looks like part of a workflow, and which a run would pass over without a word.
 import { readdirSync } from 'node:fs';
-import { meantState, numberOf } from '../../language/state-names.js';
+import { meantState, numberOf, stemOf } from '../../language/state-names.js';
 import { TAG_NAMES } from '../../language/tag.js';
 import type { StateNode } from '../graph.js';
 import type { Scope } from '../scope.js';
 import { type Finding, inState, type Note, note } from './finding.js';
 
 const CLOSED_TAG: RegExp = new RegExp(`</(${TAG_NAMES.join('|')})>`, 'gi');
+const TEXT_OR_SCRIPT: RegExp = /^[^.]*$|\.(?:txt|markdown|py|rb|pl|c?js|ts|bash|zsh|cmd)$/i;
 
-/** Numbered files that are no states, where no state has the number. A backup or a data file beside its state is fine. */
+/** Numbered files that look like states and are none. A backup or a helper beside its state is fine. */
 export function checkIgnoredFiles(scope: Scope): Finding[] {
-  const taken = new Set(scope.states().map(numberOf));
-  taken.delete(undefined);
-  if (!scope.misnamed || taken.size === 0) return [];
+  const numbered = scope.states().filter((state) => numberOf(state) !== undefined);
+  if (!scope.misnamed || numbered.length === 0) return [];
+  const [stems, numbers] = [new Set(numbered.map(stemOf)), new Set(numbered.map(numberOf))];
   return readdirSync(scope.directory(), { withFileTypes: true })
-    .filter((entry) => entry.isFile() && numberOf(entry.name) !== undefined && !taken.has(numberOf(entry.name)))
-    .map(({ name }) => {
-      const wayOut = meantState(name)
-        ? `Rename it to ${meantState(name)}.`
-        : 'A state ends in .md, .sh, .mjs, .ps1 or .bat.';
+    .filter((entry) => entry.isFile() && numberOf(entry.name) !== undefined)
+    .flatMap(({ name }) => {
+      const meant = meantState(name);
+      const alone = meant ? !stems.has(stemOf(meant)) : TEXT_OR_SCRIPT.test(name) && !numbers.has(numberOf(name));
+      if (!alone) return [];
+      const wayOut = meant ? `Rename it to ${meant}.` : 'A state ends in .md, .sh, .mjs, .ps1 or .bat.';
       return inState(scope, name, note('warning', 'ignored-file', `${name} has a number, but is no state. ${wayOut}`));
     });
 }
 
-export function checkIgnoredText({ body, bodyLine }: StateNode): Note[] {
+export function checkIgnoredText({ body, bodyLine, tags }: StateNode): Note[] {
   const lineAt = (offset: number): number => bodyLine + body.slice(0, offset).split('\n').length - 1;
   const notes: Note[] = [];
   const [closing, name] = [...body.matchAll(CLOSED_TAG)].find(([text]) => text !== text.toLowerCase()) ?? [];
-  if (closing && name) {
+  // Beside a real tag it is most likely XML, but a lost question is too costly to pass over.
+  if (closing && name && (tags.length === 0 || name.toLowerCase() === 'ask')) {
     const message = `<${name}> is no tag, since tags are lower case. Write <${name.toLowerCase()}>.`;
     notes.push(note('warning', 'ignored-tag', message, lineAt(body.indexOf(closing))));
   }
   if (body.includes('\ufffd')) {
-    const message = 'a character could not be read, and shows as \ufffd. Save the file as UTF-8.';
+    const message =
+      '\ufffd stands for a character that could not be read. Type that again, and save the file as UTF-8.';
     notes.push(note('warning', 'unreadable-character', message, lineAt(body.indexOf('\ufffd'))));
   }
   return notes;

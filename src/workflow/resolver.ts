@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { RayError } from '../language/error.js';
 import type { Archives } from './archives.js';
 import { directoryOpener, layoutWatcher, type Place, STATES_FOLDER } from './directory-scope.js';
-import { isDirectory, isFile, shortPath, statOf } from './files.js';
+import { isDirectory, isFile, shortPath, statOf, whileUnchanged } from './files.js';
 import { looksLikeState, missingWorkflow } from './missing.js';
 import type { Entry, Resolver, Scope } from './scope.js';
 import { isSkill, isUrl, isYamlName, locationOf, PACK_FILE, parseUrl, unescapeUrl, zipSplits } from './specifier.js';
@@ -50,6 +50,8 @@ class Finder {
   private readonly options: ResolverOptions;
   /** By location. A zip that changed is unpacked elsewhere, and its opener is replaced. */
   private readonly openers: Map<string, { disk: string; open: () => Promise<Scope> }> = new Map();
+  /** By unpacked folder. A scope is opened before each step, which must not list the zip again. */
+  private readonly topFolders: Map<string, () => string> = new Map();
   private archives?: Archives;
 
   constructor(options: ResolverOptions) {
@@ -119,7 +121,9 @@ class Finder {
 
   /** A path may name the zip's top folder or leave it out. */
   private inZip(folder: string, inner: string): Promise<string> {
-    const top = topFolder(folder);
+    const findTop = this.topFolders.get(folder) ?? whileUnchanged(folder, () => topFolder(folder));
+    this.topFolders.set(folder, findTop);
+    const top = findTop();
     const named = inner.split(/[\\/]/).find(Boolean) === top;
     return this.throughZips(resolve(folder, named ? '' : top, `./${inner}`));
   }

@@ -33,7 +33,7 @@ interface TextProps extends Bound<string> {
   code?: boolean;
   placeholder?: string;
   /** Of the input element, such as `type`. Never `number`, which turns a typed `1,50` into 150. */
-  attributes?: Record<string, string | number | undefined>;
+  attributes?: Record<string, string | undefined>;
 }
 
 export function TextField({ value, onChange, rows, code, placeholder, attributes, ...field }: TextProps): VNode {

@@ -1,6 +1,6 @@
 /** How one value of a JSON Schema is entered. What no control fits is typed as JSON. */
 export type Shape = { title?: string; description?: string; initial?: unknown } & (
-  | { kind: 'text' | 'number'; attributes: Record<string, string | number | undefined>; long?: boolean }
+  | { kind: 'text' | 'number'; attributes?: { type?: string }; long?: boolean }
   /** Each choice's `value` is JSON text. */
   | { kind: 'one' | 'many'; choices: { value: string; label: string }[] }
   | { kind: 'object'; fields: { name: string; required: boolean; shape: Shape }[] }
@@ -43,7 +43,7 @@ export function shapeOf(root: unknown): Shape {
     const type = schema.type ?? (schema.properties ? 'object' : undefined);
     if (type === 'boolean') return { kind: 'one', choices: YES_NO };
     if (type === 'string') return textShape(schema);
-    if (type === 'number' || type === 'integer') return { kind: 'number', attributes: {} };
+    if (type === 'number' || type === 'integer') return { kind: 'number' };
     if (type === 'array') {
       const item = read(schema.items, depth + 1);
       if (item.kind === 'one' && schema.uniqueItems) return { kind: 'many', choices: item.choices };

@@ -14,7 +14,7 @@ import {
   whileUnchanged,
 } from './files.js';
 import { defaultManifest, MANIFEST_FILE, type Manifest } from './manifest.js';
-import type { Scope } from './scope.js';
+import type { Misnamed, Scope } from './scope.js';
 import { needsCleanCopy, posingAs, writeCleanCopy } from './script-file.js';
 import { isUrl, lastPartOf, locationOf, stemOfLocation } from './specifier.js';
 
@@ -73,10 +73,7 @@ function directoryScope(place: Place, nested: boolean, cacheDir: string): Omit<S
   const describe = (file: string): string => labelOf(base, file);
   const listing = whileUnchanged(folder, () => {
     const entries = listFolder(folder);
-    return {
-      states: statesAmong(entries, folder),
-      misnamed: entries.filter((entry) => !entry.isDirectory() && meantState(entry.name)).map(({ name }) => name),
-    };
+    return { states: statesAmong(entries, folder), misnamed: misnamedAmong(entries) };
   });
   return {
     kind: place.location === place.disk ? 'directory' : 'zip',
@@ -85,7 +82,7 @@ function directoryScope(place: Place, nested: boolean, cacheDir: string): Omit<S
     base,
     path: place.disk,
     states: (): string[] => listing().states,
-    misnamed: (): string[] => listing().misnamed,
+    misnamed: (): Misnamed[] => listing().misnamed,
     has: (state: string): boolean => isStateFile(state) && isFile(join(folder, state)),
     read: (file: string): string => readSource(fileIn(folder, file, name), describe(file)),
     describe,
@@ -142,6 +139,13 @@ function statesAmong(entries: Dirent[], folder: string): string[] {
     .filter((entry) => isStateFile(entry.name) && (entry.isFile() || isFile(join(folder, entry.name))))
     .map((entry) => entry.name)
     .sort();
+}
+
+function misnamedAmong(entries: Dirent[]): Misnamed[] {
+  return entries.flatMap((entry) => {
+    const state = meantState(entry.name);
+    return state && !entry.isDirectory() ? [{ file: entry.name, state }] : [];
+  });
 }
 
 export function couldBeEntry(state: string): boolean {

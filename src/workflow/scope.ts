@@ -14,7 +14,7 @@ export interface Scope {
   /** File names, with extensions, for every platform, sorted. The same array for as long as nothing changed. */
   states(): string[];
   /** Files of a folder that were meant as states, such as `2_GATE.SH`. */
-  misnamed?(): string[];
+  misnamed?(): Misnamed[];
   /** Cheaper than `states()`, so that a step's cost does not grow with the workflow. */
   has(state: string): boolean;
   /** A state, or another file of the scope such as a schema: decoded, with LF line ends. Throws a RayError. */
@@ -31,6 +31,12 @@ export interface Scope {
   scriptTimeout(state: string): number | undefined;
   /** The defaults, if the scope has no manifest. Throws a RayError if it is broken. */
   manifest(): Manifest;
+}
+
+export interface Misnamed {
+  file: string;
+  /** The name that it should have. */
+  state: string;
 }
 
 export interface Entry {

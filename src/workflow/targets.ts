@@ -3,7 +3,6 @@ import {
   defaultEntry,
   isBareName,
   isStart,
-  meantState,
   nextNumbered,
   numberOf,
   resolveTarget,
@@ -40,8 +39,8 @@ export function findState(scope: Scope, target: string, windows: boolean): strin
       return ` ${resolution.state} does not run ${windows ? 'on' : 'outside'} Windows; add a script that does.`;
     }
     if (!isBareName(target)) return ' A target is a bare file name; a workflow tag reaches another folder.';
-    const misnamed = scope.misnamed?.().find((file) => sameTarget(meantState(file) ?? '', target));
-    if (misnamed) return ` Rename ${misnamed} to ${meantState(misnamed)}.`;
+    const misnamed = scope.misnamed?.().find(({ state }) => sameTarget(state, target));
+    if (misnamed) return ` Rename ${misnamed.file} to ${misnamed.state}.`;
     return didYouMean(target, runnable(scope, windows));
   }
 }
@@ -87,12 +86,12 @@ export function findNextNumbered(scope: Scope, state: string, windows: boolean):
 
 /** To pass over a file that was meant as a state might be to skip a check. */
 function refuseToSkip(scope: Scope, isDue: (state: string) => boolean): void {
-  const file = scope.misnamed?.().find((each) => isDue(meantState(each) ?? ''));
-  if (!file) return;
-  const wayOut = `Rename it to ${meantState(file)}, or move it away.`;
+  const due = scope.misnamed?.().find(({ state }) => isDue(state));
+  if (!due) return;
+  const wayOut = `Rename it to ${due.state}, or move it away.`;
   throw new RayError(
     'not_found',
-    `${scope.describe(file)} would run next, but its extension is not a state's. ${wayOut}`,
+    `${scope.describe(due.file)} would run next, but its extension is not a state's. ${wayOut}`,
   );
 }
 

@@ -59,7 +59,7 @@ export interface Fault {
 
 /** `costUsd` is this turn's alone, and is left out by a backend that reports no cost. */
 export type TurnResult = { costUsd?: number } & (
-  | { ok: true; text: string; checkpoint?: Checkpoint }
+  | { ok: true; text: string; messages?: string[]; checkpoint?: Checkpoint }
   | { ok: false; fault: Fault }
 );
 

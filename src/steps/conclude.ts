@@ -17,6 +17,8 @@ import { variablesOf } from './variables.js';
 
 export interface Output {
   text: string;
+  /** Every message of a model's turn that has text, in order. */
+  messages?: string[];
   /** The tags that `ray emit` wrote, one JSON object a line. */
   emitted?: string;
   conversation?: Checkpoint;

@@ -44,7 +44,8 @@ export async function runPrompt(step: Step): Promise<StepOutcome> {
   const record = { backend: backend.name, costUsd: result.costUsd, hash, skills: kit?.sent };
   if (result.ok) {
     const conversation = { ...(result.checkpoint ?? { backend: backend.name, id: '' }), told: kit?.told ?? told };
-    if (!kit?.question) return conclude(step, { text: result.text, conversation, record }, settings);
+    if (!kit?.question)
+      return conclude(step, { text: result.text, messages: result.messages, conversation, record }, settings);
     const output = context.blobs.putText(result.text);
     return { type: 'suspended', question: kit.question, conversation, record: { ...record, output } };
   }

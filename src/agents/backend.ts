@@ -40,6 +40,8 @@ export interface Turn {
   toolServers: ToolServer[];
   /** The manifest's `backend.options`. */
   options: Record<string, unknown>;
+  /** The most that this turn may spend, give or take one model call. It holds only if the backend `reportsCost`. */
+  budgetUsd?: number;
   idleMs: number;
   signal: AbortSignal;
   supervisor: Supervisor;
@@ -50,16 +52,25 @@ export interface Turn {
 
 export interface Fault {
   /** `passing` is worth retrying; `lasting` needs someone to mend something. */
-  kind: 'passing' | 'usage-limit' | 'timeout' | 'interrupted' | 'lasting';
+  kind: 'passing' | 'usage-limit' | 'timeout' | 'interrupted' | 'lasting' | 'budget' | 'conversation-gone';
   /** The cause and the way out. */
   message: string;
   /** When a usage limit ends, in epoch milliseconds, if the CLI said. */
   resetsAt?: number;
+  /** After `budget`: the conversation as far as it got, from which another turn can carry on. */
+  checkpoint?: Checkpoint;
 }
 
 /** `costUsd` is this turn's alone, and is left out by a backend that reports no cost. */
 export type TurnResult = { costUsd?: number } & (
-  | { ok: true; text: string; messages?: string[]; checkpoint?: Checkpoint }
+  | {
+      ok: true;
+      /** The last of `messages`, or empty. */
+      text: string;
+      /** Every message of the main agent that has text, in order. One that was cut off and continued is one message. */
+      messages: string[];
+      checkpoint?: Checkpoint;
+    }
   | { ok: false; fault: Fault }
 );
 
@@ -69,6 +80,10 @@ export interface Backend {
   readonly takesTools: boolean;
   /** Whether a turn leaves a checkpoint. Without one, a reminder has to repeat the task. */
   readonly keepsConversation: boolean;
+  /** Whether a turn has a `costUsd`, without which no budget can hold. */
+  readonly reportsCost: boolean;
+  /** What the user should know before a run starts with this setting, if anything. */
+  warnAtStart?(setting: { options: Record<string, unknown>; skipPermissions: boolean }): string | undefined;
   /** What is wrong with the manifest's `backend.options`, if anything. */
   checkOptions(options: Record<string, unknown>): string | undefined;
   /** Never rejects. */

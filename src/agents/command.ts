@@ -10,6 +10,7 @@ export const command: Backend = {
   name: 'command',
   takesTools: false,
   keepsConversation: false,
+  reportsCost: false,
   checkOptions: check,
   runTurn,
   exportConversations: async (checkpoints: Checkpoint[]): Promise<Checkpoint[]> => checkpoints,
@@ -53,7 +54,7 @@ async function runTurn(turn: Turn): Promise<TurnResult> {
   const code = ending.how === 'exited' ? ending.code : undefined;
   if (code === 0) {
     turn.onEvent({ type: 'text', text });
-    return { ok: true, text };
+    return { ok: true, text, messages: text ? [text] : [] };
   }
   const fault = endingFault(title, ending, turn.idleMs);
   return { ok: false, fault: code === TEMPORARY_FAILURE ? { ...fault, kind: 'passing' } : fault };

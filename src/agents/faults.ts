@@ -17,10 +17,10 @@ export function tooLarge(program: string): Fault {
 }
 
 export function conversationMissing(program: string, id: string): Fault {
-  return lasting(
+  const message =
     `${program} cannot find conversation ${id}: its files were deleted, or are under another home directory. ` +
-      'Restore them, move the run by export and import, or rewind it to where the conversation began.',
-  );
+    'Restore them, move the run by export and import, or rewind it to where the conversation began.';
+  return { kind: 'conversation-gone', message };
 }
 
 /** For a model service's refusal, by its HTTP status. No status means that the service was not reached. */

@@ -18,6 +18,8 @@ const FAULTS: Record<Exclude<Fault['kind'], 'interrupted'>, Omit<StepFault, 'mes
   'usage-limit': { code: 'usage_limit', retry: 'usage-limit' },
   timeout: { code: 'timeout' },
   lasting: { code: 'agent_failed' },
+  budget: { code: 'budget_spent' },
+  'conversation-gone': { code: 'conversation_gone' },
 };
 
 export async function runPrompt(step: Step): Promise<StepOutcome> {

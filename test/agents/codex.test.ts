@@ -15,13 +15,13 @@ test('a continued turn keeps its effort, sandbox and folders', async () => {
   expect(model.last.raw).toContain(`\`${sandbox.home}\``);
 });
 
-test('a prompt past its limit, and an id that is not one, are lasting faults', async () => {
+test('a prompt past its limit, and an id that is not one, are faults', async () => {
   const { model, fail } = await rig('codex');
   expect(await fail('x'.repeat(1_100_000))).toMatchObject({
     kind: 'lasting',
     message: expect.stringMatching('1048576'),
   });
-  expect((await fail('one', { from: { backend: 'codex', id: '--last' } })).kind).toBe('lasting');
+  expect((await fail('one', { from: { backend: 'codex', id: '--last' } })).kind).toBe('conversation-gone');
   expect(model.requests).toEqual([]);
 });
 

@@ -6,7 +6,7 @@ const using = (command: unknown) => ({ options: { command } });
 test('a list is run as it stands, and a string by the shell', async () => {
   const { succeed } = await rig('command');
   const prompt = 'é'.repeat(300_000);
-  expect(await succeed(prompt, using(['cat']))).toEqual({ ok: true, text: prompt });
+  expect(await succeed(prompt, using(['cat']))).toEqual({ ok: true, text: prompt, messages: [prompt] });
   expect((await succeed('', using(['echo', '$HOME; ls', 7]))).text).toBe('$HOME; ls 7\n');
   const shell = { ...using('tr a-z A-Z; echo " $RAYMOND_MODEL $RAYMOND_EFFORT"'), model: 'm', effort: 'low' };
   expect((await succeed('hi', shell)).text).toBe('HI m low\n');

@@ -68,7 +68,7 @@ export function contract(name: 'claude' | 'pi' | 'codex') {
     const { checkpoint } = await here.succeed('two', { from: first.checkpoint });
     const there = await rig(name, inOrder({ text: 'looking', ...shellCall(name, 'pwd') }, 'done'));
     expect(await there.fail('three', { from: checkpoint })).toMatchObject({
-      kind: 'lasting',
+      kind: 'conversation-gone',
       message: expect.stringContaining(`cannot find conversation ${checkpoint.id}`),
     });
 

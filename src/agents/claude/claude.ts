@@ -36,6 +36,7 @@ export const claude: Backend = backendOf<ClaudeEvent>({
   name: 'claude',
   title: TITLE,
   takesTools: true,
+  reportsCost: true,
   options: { args: 'list' },
   conversations,
   interruptFirst: true,

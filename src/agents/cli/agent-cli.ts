@@ -1,5 +1,5 @@
 import type { Environment } from '../../process/supervisor.js';
-import type { Checkpoint, Fault, Turn } from '../backend.js';
+import type { Backend, Checkpoint, Fault, Turn } from '../backend.js';
 import type { OptionKinds } from '../options.js';
 import type { CliName } from '../versions.js';
 import type { Conversations } from './conversations.js';
@@ -11,6 +11,8 @@ export interface AgentCli<Event> {
   /** Its name in messages. */
   title: string;
   takesTools: boolean;
+  reportsCost: boolean;
+  warnAtStart?: Backend['warnAtStart'];
   options: OptionKinds;
   conversations: Conversations;
   /** Matches the start of a line that only repeats others. */

@@ -16,6 +16,8 @@ export function backendOf<Event>(cli: AgentCli<Event>): Backend {
     name: cli.name,
     takesTools: cli.takesTools,
     keepsConversation: true,
+    reportsCost: cli.reportsCost,
+    warnAtStart: cli.warnAtStart,
     checkOptions: (options: Record<string, unknown>): string | undefined =>
       checkOptions(cli.name, cli.options, options),
     runTurn: (turn: Turn): Promise<TurnResult> =>

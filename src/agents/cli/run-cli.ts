@@ -27,11 +27,12 @@ export async function runCli<Event>(
     return { ok: false, fault: giveUp ?? faultOf(cli, turn, progress, ending), ...cost };
   }
   if (Buffer.byteLength(outcome.text) > MAX_REPLY_BYTES) return { ok: false, fault: tooLarge(cli.title), ...cost };
-  if (!id) return { ok: true, text: outcome.text, ...cost };
+  const messages = outcome.text ? [outcome.text] : [];
+  if (!id) return { ok: true, text: outcome.text, messages, ...cost };
   await cli.keep?.(id, turn).catch((error: Error) => {
     turn.onEvent({ type: 'notice', text: `Conversation ${id} may not be found again: ${error.message}` });
   });
-  return { ok: true, text: outcome.text, checkpoint: { backend: cli.name, id, ...(at && { at }) }, ...cost };
+  return { ok: true, text: outcome.text, messages, checkpoint: { backend: cli.name, id, ...(at && { at }) }, ...cost };
 }
 
 async function follow<Event>(

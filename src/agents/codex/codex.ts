@@ -37,6 +37,7 @@ export const codex: Backend = backendOf<CodexEvent>({
   name: 'codex',
   title: TITLE,
   takesTools: true,
+  reportsCost: false,
   options: { args: 'list' },
   conversations,
   invoke,

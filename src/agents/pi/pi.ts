@@ -1,4 +1,4 @@
-import type { Backend, Fault } from '../backend.js';
+import type { Backend, Fault, Turn } from '../backend.js';
 import type { CliTurn, Invocation } from '../cli/agent-cli.js';
 import { backendOf } from '../cli/backend-of.js';
 import { conversationMissing, lasting } from '../faults.js';
@@ -14,6 +14,8 @@ export const pi: Backend = backendOf<PiEvent>({
   name: 'pi',
   title: 'pi',
   takesTools: false,
+  reportsCost: true,
+  warnAtStart,
   options: {
     provider: 'text',
     thinking: 'text',
@@ -34,6 +36,15 @@ export const pi: Backend = backendOf<PiEvent>({
   explain,
   keep,
 });
+
+function warnAtStart({ options, skipPermissions }: Pick<Turn, 'options' | 'skipPermissions'>): string | undefined {
+  const narrowed = listOption(options.tools).join('') || [options.no_tools, options.no_builtin_tools].some(flagOption);
+  if (skipPermissions || narrowed) return undefined;
+  return (
+    'pi has no permission checks, so its shell can do whatever you can. To narrow it, set ' +
+    '`backend: {name: pi, options: {tools: [read, edit, write]}}` in workflow.yaml.'
+  );
+}
 
 async function invoke(turn: CliTurn): Promise<Invocation | Fault> {
   const { from, options, prompt } = turn;

@@ -33,8 +33,8 @@ export interface Failure {
 
 /** What an agent's next step does in place of running its state from the start. */
 export type Sequel =
-  /** A further turn of the conversation. */
-  | { type: 'reminder' | 'follow-up'; text: Text }
+  /** A further turn of the conversation. `mentioned` has the tags that a reminder asks about. */
+  | { type: 'reminder' | 'follow-up'; text: Text; mentioned?: string[] }
   /** What a suspended step asked approval for, with the answer. Only `steps/` knows what an action is. */
   | { type: 'action'; action: Text; answer: Text }
   /** A sound output whose target was missing. It is tried again while the state is unchanged, to save a rerun. */

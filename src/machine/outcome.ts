@@ -43,9 +43,10 @@ function eventFor(run: Run, agent: Agent, outcome: StepOutcome, now: number): Ev
       return { type: 'step_finished', ...step, move, workers: nameWorkers(run, agent, forks), askId, conversation };
     }
     case 'bad-output': {
-      const { problem, reminder, conversation } = outcome;
+      const { problem, reminder, mentioned, conversation } = outcome;
       if (agent.badOutputs + 1 < MAX_BAD_OUTPUTS) {
-        return { type: 'step_continued', ...step, sequel: { type: 'reminder', text: reminder }, problem, conversation };
+        const sequel = { type: 'reminder', text: reminder, mentioned } as const;
+        return { type: 'step_continued', ...step, sequel, problem, conversation };
       }
       const advice = 'Say in the prompt which tag ends the reply, then resume.';
       return fail('bad_output', `${MAX_BAD_OUTPUTS} replies had no usable transition. The last: ${problem}\n${advice}`);

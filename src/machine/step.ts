@@ -44,7 +44,7 @@ export interface StepFault extends Failure {
 
 export type StepOutcome = { record: StepRecord } & (
   | { type: 'finished'; move: Move; forks: Fork[]; conversation?: Checkpoint }
-  | { type: 'bad-output'; problem: string; reminder: Text; conversation?: Checkpoint }
+  | { type: 'bad-output'; problem: string; reminder: Text; mentioned?: string[]; conversation?: Checkpoint }
   | { type: 'suspended'; question: Question; conversation?: Checkpoint }
   /** An action is done, and its output opens the next turn. */
   | { type: 'acted'; followUp: Text }

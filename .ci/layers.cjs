@@ -1,7 +1,8 @@
-// The arrows of docs/architecture.md: each folder of src/ and the folders it may import.
+// The arrows of docs/architecture.md: each folder of src/ and the folders it may import. All may import base/.
 const below = ['language', 'machine', 'workflow', 'process', 'agents', 'skills'];
 const engine = [...below, 'store', 'steps', 'runner'];
 const mayImport = {
+  base: [],
   language: [],
   process: [],
   machine: ['language'],
@@ -24,7 +25,7 @@ module.exports = {
       name: `${layer}-layer`,
       severity: 'error',
       from: { path: `^src/${layer}/` },
-      to: { path: '^src/', pathNot: `^src/(${[layer, ...allowed].join('|')})/` },
+      to: { path: '^src/', pathNot: `^src/(${[layer, 'base', ...allowed].join('|')})/` },
     })),
     {
       name: 'web-layer',
@@ -37,6 +38,12 @@ module.exports = {
       severity: 'error',
       from: { path: '^src/(language|machine)/' },
       to: { dependencyTypes: ['core'] },
+    },
+    {
+      name: 'no-io-through-base',
+      severity: 'error',
+      from: { path: '^src/(language|machine)/' },
+      to: { path: '^src/base/(fetch|rename)\\.ts$' },
     },
   ],
   // The parser reads no JSX, so test/web/imports.test.ts checks the arrows of .tsx files.

@@ -1,5 +1,6 @@
 // A change to the library is built in a draft folder and committed by one rename. Moving its skills into place comes
 // after that, and whoever opens the library next finishes the moves of a process that was killed.
+
 import {
   chmodSync,
   copyFileSync,
@@ -8,11 +9,11 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
-  renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { renameWithRetry } from '../base/rename.js';
 import { hasCode, messageOf, RayError } from '../language/error.js';
 import { statOf } from '../workflow/files.js';
 import { hashOf, type SkillFile } from './contents.js';
@@ -39,14 +40,14 @@ export function commitSkills(library: string, arrivals: Arrival[]): void {
         mkdirSync(join(draft, 'old', arrival.name, 'none'), { recursive: true });
     }
     const committed = join(dirname(draft), COMMITTED + basename(draft));
-    renameSync(draft, committed);
+    renameWithRetry(draft, committed);
     finish(library, committed);
   });
 }
 
 /** Takes a file or folder out of the library in one step, and then deletes it. */
 export function removeWhole(library: string, path: string): void {
-  withDraft(library, (draft) => renameSync(path, join(draft, 'old')));
+  withDraft(library, (draft) => renameWithRetry(path, join(draft, 'old')));
 }
 
 export function finishCommitted(library: string): void {
@@ -102,7 +103,7 @@ function finish(library: string, committed: string): void {
 
 function move(from: string, to: string): void {
   try {
-    renameSync(from, to);
+    renameWithRetry(from, to);
   } catch (error) {
     if (!hasCode(error, 'ENOENT', 'ENOTEMPTY', 'EEXIST') && !existsSync(to)) throw error;
   }

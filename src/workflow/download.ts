@@ -1,5 +1,6 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
+import { fetchWithProxy } from '../base/fetch.js';
 import { RayError, reasonOf } from '../language/error.js';
 import { sizeText } from './files.js';
 
@@ -36,7 +37,7 @@ async function follow(start: URL, signal: AbortSignal): Promise<Response> {
     if (url.protocol !== 'https:' && !(isLoopbackHttp(url) && isLoopbackHttp(start))) {
       throw new RayError('invalid', `${url.href}: ray downloads over https only. Use an https:// address.`);
     }
-    const response = await fetch(url, { redirect: 'manual', signal });
+    const response = await fetchWithProxy(url, { redirect: 'manual', signal });
     const next = response.headers.get('location');
     if (response.status < 300 || response.status > 399 || !next) return response;
     await response.body?.cancel();

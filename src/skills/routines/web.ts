@@ -1,7 +1,9 @@
 // The services of a tool.mjs that reach the network.
+
 import { MIMEType } from 'node:util';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import type { AnyFeed } from 'feedsmith';
+import { fetchWithProxy } from '../../base/fetch.js';
 import { messageOf, reasonOf } from '../../language/error.js';
 import { MIB } from '../../language/limits.js';
 import { readBody } from '../read-body.js';
@@ -72,7 +74,7 @@ async function download(url: string | undefined): Promise<{ text: string; url: s
   if (!url || !/^https?:\/\//i.test(url) || !URL.canParse(url))
     throw new Error('the address must start with http:// or https://');
   try {
-    const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const response = await fetchWithProxy(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
     if (!response.ok) throw new Error(`it answered ${response.status}`);
     const body = await readBody(response.body, MAX_BYTES);
     if (!body) throw new Error(`it is over ${MAX_BYTES / MIB} MiB`);

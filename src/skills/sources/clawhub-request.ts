@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
+import { fetchWithProxy } from '../../base/fetch.js';
 import { decodeText } from '../../language/decode.js';
 import { formatDuration } from '../../language/duration.js';
 import { RayError, reasonOf } from '../../language/error.js';
@@ -50,7 +51,7 @@ export function parseReply<T>(reply: Reply, schema: z.ZodMiniType<T>): T {
 async function get(url: URL, subject: string, maxBytes: number, timeoutMs: number): Promise<Reply> {
   const signal = AbortSignal.timeout(timeoutMs);
   try {
-    const response = await fetch(url, { signal });
+    const response = await fetchWithProxy(url, { signal });
     const body = await readBody(response.body, maxBytes);
     if (!body) throw new RayError('limit', `${subject}: larger than the limit of ${sizeText(maxBytes)}.`);
     return { subject, status: response.status, headers: response.headers, body };

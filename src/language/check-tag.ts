@@ -1,4 +1,4 @@
-import { parseAsk } from './ask.js';
+import { ASK_ATTRIBUTES, parseAsk } from './ask.js';
 import { isBareName } from './state-names.js';
 import type { Problem, Tag, TagName } from './tag.js';
 
@@ -54,7 +54,7 @@ export function checkTag({ name, attributes, body }: Tag): Problem[] {
   for (const path of states.filter((state) => !isBareName(state))) {
     report('missing-target', `<${name}> names the path ${path}. Name a state of this workflow, with no / or \\.`);
   }
-  if (attributes.cd !== undefined && !TAKES_CD.includes(name)) {
+  if (attributes.cd !== undefined && name !== 'goto' && !TAKES_CD.includes(name)) {
     report('unsupported-cd-attribute', `<${name}> takes no cd. Only these do: ${TAKES_CD.join(', ')}.`);
   }
   if (attributes.task !== undefined && !TAKES_TASK.includes(name)) {
@@ -68,6 +68,25 @@ export function checkTag({ name, attributes, body }: Tag): Problem[] {
   const ask = name === 'ask' ? parseAsk(attributes) : undefined;
   if (ask && !ask.ok) report('invalid-ask', ask.problem);
   return problems;
+}
+
+/** The attributes that do nothing on this tag. One that `checkTag` refuses is not among them. */
+export function ignoredAttributes({ name, attributes }: Tag): string[] {
+  if (name === 'fork') return [];
+  const known: string[] = name === 'goto' ? ['task'] : ['task', 'cd'];
+  if (name === 'ask') known.push(...ASK_ATTRIBUTES);
+  else if (name !== 'result' && name !== 'join') known.push('input');
+  if (pushesReturn(name)) known.push('return');
+  if (isFork(name)) known.push('next');
+  return Object.keys(attributes).filter((key) => !known.includes(key));
+}
+
+export function describeIgnored(name: TagName, attribute: string): string {
+  const wayOut =
+    attribute === 'cd'
+      ? 'Use <reset> to change the directory.'
+      : 'Remove it. A state gets text through input="…", and only a <fork> sets variables.';
+  return `the attribute ${attribute} does nothing on <${name}>. ${wayOut}`;
 }
 
 /** The attributes of a `<fork>` that become the worker's variables. A `task` that is no mode is one of them. */

@@ -11,7 +11,7 @@ import {
 import { TAG_NAMES, type Tag } from './tag.js';
 
 export interface ParsedTags {
-  tags: (Tag & { offset: number })[];
+  tags: (Tag & { offset: number; end: number })[];
   /** What is wrong with each kind of tag that was attempted and cannot be read. A mention in prose is no attempt. */
   malformed: string[];
 }
@@ -61,10 +61,11 @@ export function parseTags(text: string): ParsedTags {
 
     if (stop >= 0 && text.startsWith(closing, stop)) {
       const body = text.slice(end, stop);
-      if (name !== 'print') tags.push({ name, attributes, body: name === 'result' ? body : body.trim(), offset: at });
+      next = stop + closing.length;
+      if (name !== 'print')
+        tags.push({ name, attributes, body: name === 'result' ? body : body.trim(), offset: at, end: next });
       if (tags.length > MAX_TAGS) return { tags, malformed: [TOO_MANY] };
       failed.delete(name);
-      next = stop + closing.length;
     } else if (name !== 'print' && !failed.get(name)?.deliberate) {
       const deliberate = hasAttributes || (end !== undefined && looksMeant(text, name, at, end));
       failed.set(name, { fault: describeFault(name, end !== undefined), deliberate });
@@ -87,7 +88,7 @@ function nameAt(text: string, start: number): ElementName | undefined {
 }
 
 // A `<` outside quotes ends an attempt, so at most three attempts (bare, in ", in ') ever pass over one character.
-function readOpening(text: string, start: number): Opening {
+export function readOpening(text: string, start: number): Opening {
   const attributes: Record<string, string> = Object.create(null);
   let hasAttributes = false;
   let place: Place = 'gap';

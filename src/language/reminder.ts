@@ -2,10 +2,17 @@ import { entersWorkflow, pushesReturn } from './check-tag.js';
 import type { AllowedTransition } from './tag.js';
 
 const MOVE_ATTRIBUTES: string[] = ['return', 'next', 'timeout_next'];
+const WHAT_WAS_MEANT: string =
+  'Say what you meant, with the tag on a line of its own. If you write a mentioned tag again it will be followed, so leave out any that you do not mean.';
 
 /** What a model is told after a bad output. It goes to the same conversation, so it does not repeat the task. */
-export function writeReminder(problem: string, allowed: AllowedTransition[] | undefined): string {
-  const opening = `The workflow cannot go on from your last message: ${problem}\n\nDo not do the work again.`;
+export function writeReminder(
+  problem: string,
+  allowed: AllowedTransition[] | undefined,
+  aboutMentions = false,
+): string {
+  const question = aboutMentions ? ` ${WHAT_WAS_MEANT}` : '';
+  const opening = `The workflow cannot go on from your last message: ${problem}\n\nDo not do the work again.${question}`;
   if (!allowed?.length) {
     return `${opening} Reply with the transition tag that your instructions call for, such as <goto>STATE</goto> or <result>TEXT</result>.`;
   }

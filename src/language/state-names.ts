@@ -27,6 +27,18 @@ export function meantState(file: string): string | undefined {
   return state !== file && isStateFile(state) ? state : undefined;
 }
 
+/** For a numbered program in a language that ray does not run, the script state that could start it. */
+export function wrapperFor(file: string): string | undefined {
+  const state = file.replace(/\.(?:py|rb|pl|php|lua|c?js|[cm]?ts|bash|zsh|fish|cmd)$/i, '.sh');
+  return state !== file && numberOf(file) !== undefined ? state : undefined;
+}
+
+/** Why a name cannot be a state's, if it is that of a file which a package keeps for another use. */
+export function whyReserved(file: string): string | undefined {
+  if (!RESERVED.has(file.toLowerCase())) return undefined;
+  return `${file} is never a state, since packages keep their documents and launchers under such names`;
+}
+
 export function isBareName(target: string): boolean {
   return !/[/\\]/.test(target) && !target.includes('\0');
 }

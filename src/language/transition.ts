@@ -1,7 +1,7 @@
 import { copyAttributes, fillIn, implicitTag, matchingEntries } from './allowed.js';
 import { checkTag, forkVariables, hasTarget, isFork } from './check-tag.js';
 import { clip } from './clip.js';
-import { parseTags } from './parse-tags.js';
+import type { Reading } from './meant-tags.js';
 import { sameTarget } from './state-names.js';
 import type { AllowedTransition, Tag, Transition } from './tag.js';
 
@@ -17,11 +17,9 @@ type Bad = { kind: 'bad'; problem: string };
 /** `none` is an output with no tag, in a state with no implicit transition. */
 export type Choice = { kind: 'chosen'; transition: Transition; implicit: boolean } | { kind: 'none' } | Bad;
 
-/** Reads the next move from a step's output, with every check that needs no files. */
-export function chooseTransition(output: string, policy: Policy): Choice {
-  if (policy.forceImplicit) return chooseFromTags([], policy);
-  const { tags, malformed } = parseTags(output);
-  return malformed[0] === undefined ? chooseFromTags(tags, policy) : bad(malformed[0]);
+/** Takes the next move from a step's output, with every check that needs no files. */
+export function chooseFromReading({ meant, malformed }: Reading, policy: Policy): Choice {
+  return malformed[0] === undefined || policy.forceImplicit ? chooseFromTags(meant, policy) : bad(malformed[0]);
 }
 
 export function chooseFromTags(tags: Tag[], policy: Policy): Choice {
@@ -40,9 +38,11 @@ export function chooseFromTags(tags: Tag[], policy: Policy): Choice {
     return bad(`${brief(move)} cannot stand beside a fork. Only one <goto> or one <join> can.`);
   }
 
+  // Beside forks a goto stands for their `next`, and is checked as that unless the policy speaks of gotos.
+  const isNext = forks.length > 0 && move?.name === 'goto' && !policy.allowed?.some(({ tag }) => tag === 'goto');
   const permitted: Tag[] = [];
   for (const tag of move ? [...forks, move] : forks) {
-    const outcome = permit(tag, tag === move ? undefined : move, policy);
+    const outcome = tag === move && isNext ? tag : permit(tag, tag === move ? undefined : move, policy);
     if ('problem' in outcome) return outcome;
     permitted.push(outcome);
   }

@@ -1,19 +1,23 @@
+import { copyAttributes } from '../language/allowed.js';
+import { describeIgnored, ignoredAttributes } from '../language/check-tag.js';
 import { hasCode, messageOf, RayError } from '../language/error.js';
-import { mentionsTag } from '../language/parse-tags.js';
 import { writeReminder } from '../language/reminder.js';
-import { numberOf } from '../language/state-names.js';
 import type { Tag, Transition } from '../language/tag.js';
 import { fillTemplate } from '../language/template.js';
-import { type Choice, chooseFromTags, chooseTransition, type Policy } from '../language/transition.js';
+import type { Choice, Policy } from '../language/transition.js';
+import { writeTag } from '../language/write-tag.js';
 import type { Checkpoint } from '../machine/agent.js';
 import type { Fork, Move } from '../machine/move.js';
-import type { StepFault, StepOutcome, StepRecord } from '../machine/step.js';
+import type { StepOutcome, StepRecord } from '../machine/step.js';
 import type { Text } from '../machine/text.js';
-import { findNextNumbered } from '../workflow/targets.js';
+import { findNextNumbered, OrderError } from '../workflow/targets.js';
+import { choose, type Decision, fallsThrough } from './choose.js';
 import { type Step, WINDOWS } from './context.js';
 import { failed } from './failure.js';
-import { checkForkCount, resolveTransition } from './resolve.js';
+import { resolveTransition } from './resolve.js';
 import { variablesOf } from './variables.js';
+
+const MAX_WARNINGS = 10;
 
 export interface Output {
   text: string;
@@ -26,32 +30,43 @@ export interface Output {
 }
 
 /** Turns a state's output into its outcome. */
-export async function conclude(step: Step, output: Output, policy: Policy): Promise<StepOutcome> {
+export async function conclude(
+  step: Step,
+  output: Output,
+  policy: Policy,
+  onError?: (error: unknown) => void,
+): Promise<StepOutcome> {
   const { request, context, scope, hash } = step;
   const { text, emitted, conversation } = output;
   const record = { ...output.record, hash, output: keepOutput(step, text) };
   const file = scope.describe(request.state);
-  let choice: Choice;
+  let decision: Decision | undefined;
   try {
-    choice = choose(output, policy);
-    const next = await follow(step, choice, output, policy);
+    decision = choose(step, output, policy);
+    const next = await follow(step, decision.choice, output, policy);
     if (next) return { type: 'finished', ...next, conversation, record };
   } catch (error) {
+    onError?.(error);
     const full = hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG');
     const cause = messageOf(error) + (full ? '. Free some space, then resume.' : '');
     const fault = { code: error instanceof RayError ? error.code : 'step_failed', message: `${file}: ${cause}` };
     const saved = emitted === undefined ? undefined : keepOutput(step, emitted);
-    if (record.output === undefined || (emitted !== undefined && saved === undefined)) return failed(fault, record);
+    // A tag from an earlier message, or one that was confirmed, would not be found in this text again.
+    const tags =
+      output.messages?.[1] !== undefined || request.sequel?.type === 'reminder' ? decision?.meant : undefined;
+    const said = tags?.length ? keepOutput(step, tags.map(writeTag).join('\n')) : record.output;
+    if (said === undefined || (emitted !== undefined && saved === undefined)) return failed(fault, record);
     return {
       ...failed(fault, record),
-      kept: { type: 'kept', output: record.output, emitted: saved, hash, conversation },
+      kept: { type: 'kept', output: said, emitted: saved, hash, conversation },
     };
   }
 
+  const { choice, mentioned } = decision;
   const problem = choice.kind === 'bad' ? choice.problem : 'the output holds no transition tag.';
   if (request.kind === 'prompt') {
-    const reminder = context.blobs.putText(writeReminder(problem, policy.allowed));
-    return { type: 'bad-output', problem, reminder, conversation, record };
+    const reminder = context.blobs.putText(writeReminder(problem, policy.allowed, mentioned !== undefined));
+    return { type: 'bad-output', problem, reminder, mentioned, conversation, record };
   }
   const wayOut = choice.kind === 'bad' ? '' : ' Print one, such as <goto>NEXT</goto> or <result>done</result>.';
   return failed({ code: 'bad_output', message: `${file}: ${problem}${wayOut}` }, record);
@@ -63,23 +78,17 @@ export async function retryKept(step: Step, policy: Policy): Promise<StepOutcome
   if (sequel?.type !== 'kept' || sequel.hash !== step.hash) return undefined;
   const { blobs } = step.context;
   const emitted = sequel.emitted === undefined ? undefined : blobs.getText(sequel.emitted);
+  // Running a state again cannot mend the files that follow it, and would repeat its effect.
+  let faultOfOrder = false;
   const outcome = await conclude(
     step,
     { text: blobs.getText(sequel.output), emitted, conversation: sequel.conversation },
     policy,
+    (error) => {
+      faultOfOrder = error instanceof OrderError;
+    },
   );
-  const stands = outcome.type === 'finished' || (outcome.type === 'failed' && isFaultOfOrder(step, outcome.fault));
-  return stands ? outcome : undefined;
-}
-
-/** Running a state again cannot mend the files that follow it, and would repeat its effect. */
-function isFaultOfOrder({ scope, request }: Step, { message }: StepFault): boolean {
-  try {
-    findNextNumbered(scope, request.state, WINDOWS);
-    return false;
-  } catch (error) {
-    return message.endsWith(messageOf(error));
-  }
+  return outcome.type === 'finished' || faultOfOrder ? outcome : undefined;
 }
 
 /** The history's copy of an output. A disk too full for it must not undo a step that has had its effect and its cost. */
@@ -91,23 +100,6 @@ export function keepOutput({ context }: Step, text: string): Text | undefined {
   }
 }
 
-function choose({ text, emitted }: Output, policy: Policy): Choice {
-  if (emitted !== undefined) return chooseFromTags(readEmitted(emitted), policy);
-  // Parsed, 16 MiB of forks take half a gigabyte. Inside a result or an ask they would be mere text.
-  if (!policy.forceImplicit && !/<\/(result|ask)>/.test(text)) checkForkCount(countForks(text));
-  return chooseTransition(text, policy);
-}
-
-function countForks(text: string): number {
-  let count = 0;
-  for (const _ of text.matchAll(/<\/fork(-workflow)?>/g)) count += 1;
-  return count;
-}
-
-function readEmitted(lines: string): Tag[] {
-  return lines.split('\n').flatMap((line): Tag[] => (line ? [JSON.parse(line)] : []));
-}
-
 async function follow(
   step: Step,
   choice: Choice,
@@ -115,11 +107,9 @@ async function follow(
   policy: Policy,
 ): Promise<{ move: Move; forks: Fork[] } | undefined> {
   if (choice.kind === 'chosen') {
+    const transition = tidy(step, choice.transition);
     // An emitted tag is there to carry someone else's text, which must stay as it is.
-    return resolveTransition(
-      step,
-      output.emitted === undefined ? fillInputs(step, choice.transition, policy) : choice.transition,
-    );
+    return resolveTransition(step, output.emitted === undefined ? fillInputs(step, transition, policy) : transition);
   }
   if (choice.kind === 'bad' || !fallsThrough(step, policy)) return undefined;
   const text = step.context.blobs.putText(withoutPrints(output.text).replace(/(?<![\r\n])[\r\n]+$/, ''));
@@ -139,9 +129,20 @@ function fillInputs(step: Step, { forks, move }: Transition, policy: Policy): Tr
   return { forks: forks.map(fill), move: fill(move) };
 }
 
-function fallsThrough({ request, source }: Step, policy: Policy): boolean {
-  if (numberOf(request.state) === undefined || policy.allowed || mentionsTag(source)) return false;
-  return request.kind === 'prompt' || !(source.includes('RAYMOND_BIN') && /\bemit\b/.test(source));
+/** Drops the attributes that do nothing, with a warning, and the space that a model leaves around its result. */
+function tidy({ request, context }: Step, { forks, move }: Transition): Transition {
+  const warnings = new Set<string>();
+  const strip = (tag: Tag): Tag => {
+    const attributes = copyAttributes(tag.attributes);
+    for (const key of ignoredAttributes(tag)) {
+      delete attributes[key];
+      warnings.add(`${request.state}: ${describeIgnored(tag.name, key)}`);
+    }
+    return { ...tag, attributes, body: request.kind === 'prompt' ? tag.body.trim() : tag.body };
+  };
+  const transition = { forks: forks.map(strip), move: strip(move) };
+  for (const text of [...warnings].slice(0, MAX_WARNINGS)) context.onNote({ kind: 'notice', text });
+  return transition;
 }
 
 function withoutPrints(text: string): string {

@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import { changesStartup } from '../language/check-tag.js';
+import { withoutComments } from '../language/comments.js';
 import { RayError } from '../language/error.js';
 import type { Environment, Launch } from '../process/supervisor.js';
 import { type Step, WINDOWS } from './context.js';
@@ -69,11 +70,12 @@ function passInput({ request, context, source, input }: Step, file: string): Env
       ? `is too large (${bytes} bytes)`
       : input.includes('\0') && 'holds a NUL byte, which is not allowed';
   if (!obstacle) return { RAYMOND_INPUT: input, RAYMOND_INPUT_FILE: file };
-  const code = source.split('\n').filter((line) => !/^\s*(#|\/\/|::|rem\s)/i.test(line));
-  if (!code.some((line) => /\bRAYMOND_INPUT\b/.test(line))) {
-    // A program that the script starts may look for it there.
+  const code = withoutComments(request.state, source).split('\n');
+  // A line that names both falls back on the file.
+  if (!code.some((line) => /\bRAYMOND_INPUT\b/.test(line) && !line.includes('RAYMOND_INPUT_FILE'))) {
+    // A helper that the script sources or starts may look for it there.
     const text = `${request.state}: RAYMOND_INPUT is not set, since the input ${obstacle} for the environment. It is in the file named by RAYMOND_INPUT_FILE.`;
-    if (!source.includes('RAYMOND_INPUT_FILE')) context.onNote({ kind: 'notice', text });
+    context.onNote({ kind: 'notice', text });
     return { RAYMOND_INPUT_FILE: file };
   }
   const wayOut = 'Read the file named by RAYMOND_INPUT_FILE instead, then resume.';

@@ -36,10 +36,12 @@ async function launch(step: Step, files: ScriptFiles): Promise<Output | StepOutc
   const { request, context, scope, hash } = step;
   const timeoutS = scope.scriptTimeout(request.state) ?? request.settings.timeoutS ?? DEFAULT_TIMEOUT_S;
   const showPrints = printsTo(context);
+  const showStderrPrints = printsTo(context);
   const stop = new AbortController();
   const abort = (): void => stop.abort();
   const output = new Spool(files.output);
   let bytes = 0;
+  let stderrBytes = 0;
   if (context.signal.aborted) abort();
   context.signal.addEventListener('abort', abort);
   const ending = await context.supervisor.run({
@@ -54,7 +56,12 @@ async function launch(step: Step, files: ScriptFiles): Promise<Output | StepOutc
         showPrints(chunk);
       }
     },
-    onStderr: context.transcribe,
+    onStderr(chunk: string): void {
+      context.transcribe?.(chunk);
+      // A print that is never closed would be held in memory without end.
+      stderrBytes += Buffer.byteLength(chunk);
+      if (stderrBytes <= MAX_TEXT_BYTES) showStderrPrints(chunk);
+    },
   });
   context.signal.removeEventListener('abort', abort);
 

@@ -2,7 +2,7 @@ import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeSource } from '../language/decode.js';
 import { RayError } from '../language/error.js';
-import { isStateFile, meantState, numberOf, stemOf } from '../language/state-names.js';
+import { isStateFile, meantState, numberOf, stemOf, wrapperFor } from '../language/state-names.js';
 import {
   isDirectory,
   isFile,
@@ -143,7 +143,7 @@ function statesAmong(entries: Dirent[], folder: string): string[] {
 
 function misnamedAmong(entries: Dirent[]): Misnamed[] {
   return entries.flatMap((entry) => {
-    const state = meantState(entry.name);
+    const state = meantState(entry.name) ?? wrapperFor(entry.name);
     return state && !entry.isDirectory() ? [{ file: entry.name, state }] : [];
   });
 }

@@ -1,5 +1,6 @@
 import { fillIn, matchingEntries, tagOf } from '../language/allowed.js';
 import { hasTarget, isFork, pushesReturn } from '../language/check-tag.js';
+import { withoutComments } from '../language/comments.js';
 import { messageOf } from '../language/error.js';
 import { mentionsTag } from '../language/parse-tags.js';
 import { parsePromptState, type StateSettings } from '../language/prompt-state.js';
@@ -43,7 +44,7 @@ export function readState(scope: Scope, state: string, text?: string): StateRead
   const numbered = numberOf(state) !== undefined;
   if (kind === 'script') {
     const { tags, opaque, alwaysEmits } = tagsOfScript(state, source);
-    const fallsThrough = numbered && !alwaysEmits && !mentionsTag(source);
+    const fallsThrough = numbered && !alwaysEmits && !mentionsTag(withoutComments(state, source));
     return { ...blank, body: source, tags, opaque, fallsThrough, transitions: originOf(tags, fallsThrough) };
   }
   const prompt = parsePromptState(source);

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { withoutComments } from '../language/comments.js';
 import { RayError } from '../language/error.js';
 import {
   defaultEntry,
@@ -8,12 +10,18 @@ import {
   resolveTarget,
   runsOn,
   sameTarget,
+  stateKind,
+  whyReserved,
+  wrapperFor,
 } from '../language/state-names.js';
 import { didYouMean } from '../language/suggest.js';
-import { shortPath } from './files.js';
-import type { Scope } from './scope.js';
+import { isFile, shortPath } from './files.js';
+import type { Misnamed, Scope } from './scope.js';
 
 type Next = ReturnType<typeof nextNumbered>;
+
+/** A fault in the files that follow a numbered state, and not in that state. */
+export class OrderError extends RayError {}
 
 /** By listing, which a scope replaces when it changes. One table for Unix, one for Windows. */
 const successors: WeakMap<string[], Map<number, Next>[]> = new WeakMap();
@@ -40,7 +48,13 @@ export function findState(scope: Scope, target: string, windows: boolean): strin
     }
     if (!isBareName(target)) return ' A target is a bare file name; a workflow tag reaches another folder.';
     const misnamed = scope.misnamed?.().find(({ state }) => sameTarget(state, target));
-    if (misnamed) return ` Rename ${misnamed.file} to ${misnamed.state}.`;
+    if (misnamed)
+      return wrapperFor(misnamed.file)
+        ? ` Add ${misnamed.state} to start ${misnamed.file}.`
+        : ` Rename ${misnamed.file} to ${misnamed.state}.`;
+    const files = stateKind(target) ? [target] : ['.md', '.sh', '.bat'].map((extension) => target + extension);
+    const reserved = files.find((file) => whyReserved(file) && scope.misnamed && isFile(join(scope.directory(), file)));
+    if (reserved) return ` ${whyReserved(reserved)}. Rename it.`;
     return didYouMean(target, runnable(scope, windows));
   }
 }
@@ -67,6 +81,14 @@ export function findEntry(scope: Scope, windows: boolean): string {
 
 /** The state with the next higher number. Undefined after the last one, and for a state with no number. */
 export function findNextNumbered(scope: Scope, state: string, windows: boolean): string | undefined {
+  try {
+    return findSuccessor(scope, state, windows);
+  } catch (error) {
+    throw error instanceof RayError ? new OrderError(error.code, error.message) : error;
+  }
+}
+
+function findSuccessor(scope: Scope, state: string, windows: boolean): string | undefined {
   const number = numberOf(state);
   if (number === undefined) return undefined;
   const states = scope.states();
@@ -86,13 +108,20 @@ export function findNextNumbered(scope: Scope, state: string, windows: boolean):
 
 /** To pass over a file that was meant as a state might be to skip a check. */
 function refuseToSkip(scope: Scope, isDue: (state: string) => boolean): void {
-  const due = scope.misnamed?.().find(({ state }) => isDue(state));
+  const due = scope.misnamed?.().find((each) => isDue(each.state) && !isHelper(scope, each));
   if (!due) return;
-  const wayOut = `Rename it to ${due.state}, or move it away.`;
+  const wayOut = `${wrapperFor(due.file) ? `Add ${due.state} to start it` : `Rename it to ${due.state}`}, or move it away.`;
   throw new RayError(
     'not_found',
     `${scope.describe(due.file)} would run next, but its extension is not a state's. ${wayOut}`,
   );
+}
+
+/** A program that a script state starts is not passed over. */
+function isHelper(scope: Scope, { file }: Misnamed): boolean {
+  if (!wrapperFor(file)) return false;
+  const scripts = scope.states().filter((state) => stateKind(state) === 'script');
+  return scripts.some((state) => withoutComments(state, scope.read(state)).includes(file));
 }
 
 function isBetween(state: string, low: number, high: number = Number.POSITIVE_INFINITY): boolean {

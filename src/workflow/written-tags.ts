@@ -1,6 +1,7 @@
 // Reads the tags that a state's own text shows. This is a reading of source code, so it is a best guess.
 import { extname } from 'node:path';
 import { hasTarget } from '../language/check-tag.js';
+import { withoutComments } from '../language/comments.js';
 import { parseTags } from '../language/parse-tags.js';
 import { TAG_NAMES, type Tag, type TagName } from '../language/tag.js';
 import { COMPUTED, readEmitCalls } from './emit-calls.js';
@@ -17,12 +18,6 @@ export interface WrittenTags {
 
 type Found = Tag & { offset: number };
 
-const COMMENT: Record<string, RegExp> = {
-  '.sh': /^[ \t]*#.*/gm,
-  '.ps1': /^[ \t]*#.*/gm,
-  '.bat': /^[ \t]*(?:@?rem\b|::).*/gim,
-  '.mjs': /^[ \t]*(?:\/\/|\/\*| \* ).*/gm,
-};
 /** Each match is an escape character and the character that is meant. */
 const ESCAPE: Record<string, RegExp> = {
   '.sh': /\\["'<>]/g,
@@ -41,7 +36,7 @@ export function tagsOfPrompt(body: string, firstLine: number): LinedTag[] {
 
 export function tagsOfScript(state: string, source: string): WrittenTags {
   const extension = extname(state);
-  const code = source.replace(COMMENT[extension] ?? '', '');
+  const code = withoutComments(state, source);
   const plain = code.replace(ESCAPE[extension] ?? '', (written) => written.slice(1));
   const emitted = readEmitCalls(code, extension === '.mjs');
   const emittedTags = withLines(emitted.tags, code, 1);

@@ -1,6 +1,6 @@
 import { RayError } from '../language/error.js';
 import { numberField } from '../language/fields.js';
-import { isStateFile } from '../language/state-names.js';
+import { isStateFile, whyReserved } from '../language/state-names.js';
 import { didYouMean } from '../language/suggest.js';
 import { isMapping, type YamlPath } from '../language/yaml.js';
 import { type Document, messageAt } from './parse-manifest.js';
@@ -50,7 +50,9 @@ class StateReader {
     const hasPrompt = Object.hasOwn(definition, 'prompt');
     const unusable = (scripts.length > 0 ? scripts : ['md']).find((key) => !isStateFile(`${name}.${key}`));
     if (unusable || /\.(?:md|sh|ps1|bat|mjs)$/.test(name)) {
-      const message = `a state cannot be named "${name}". Use a plain name with no extension, such as REVIEW.`;
+      const reserved = whyReserved(`${name}.${unusable}`);
+      const reason = reserved ? `${reserved}. Choose another name` : 'Use a plain name with no extension';
+      const message = `a state cannot be named "${name}". ${reason}, such as REVIEW.`;
       throw new RayError('invalid', messageAt(this.document, path, message));
     }
     if (hasPrompt === scripts.length > 0) {

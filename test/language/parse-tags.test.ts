@@ -10,7 +10,7 @@ test.each(TAG_NAMES)('finds <%s> anywhere in the text', (name) => {
   const text = `a < b <${name}>X</${name}> after`;
   expect(printsOf([text])).toEqual([]);
   expect(parseTags(text)).toEqual({
-    tags: [{ name, attributes: {}, body: 'X', offset: 6 }],
+    tags: [{ name, attributes: {}, body: 'X', offset: 6, end: text.length - ' after'.length }],
     malformed: [],
   });
 });

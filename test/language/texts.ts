@@ -12,7 +12,7 @@ export const tagSoup = fc
   .array(fc.constantFrom(...PIECES), { maxLength: 40, size: 'max' })
   .map((parts) => parts.join(''));
 
-export const SEEDED = { seed: 5, numRuns: 2000 };
+export const SEEDED = { seed: Number(process.env.SEED ?? 5), numRuns: 2000 };
 
 export function printsOf(chunks) {
   const prints = [];

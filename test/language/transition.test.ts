@@ -1,10 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { readScriptOutput } from '../../src/language/meant-tags.js';
 import { parsePromptState } from '../../src/language/prompt-state.js';
 import { writeReminder } from '../../src/language/reminder.js';
-import { chooseFromTags, chooseTransition, forkVariables } from '../../src/language/transition.js';
+import { chooseFromReading, chooseFromTags, forkVariables } from '../../src/language/transition.js';
 import { SEEDED, tagSoup } from './texts.js';
 
+const chooseTransition = (output, policy) => chooseFromReading(readScriptOutput(output, {}), policy);
 const allow = (...entries) => parsePromptState(`---\nallowed_transitions: [${entries}]\n---\n`).settings.allowed;
 const choose = (output, ...entries) => chooseTransition(output, { allowed: allow(...entries), forceImplicit: false });
 const move = (output, ...entries) => choose(output, ...entries).transition?.move;
@@ -35,7 +37,7 @@ test.each([
   ['<fork next="x/N">A</fork>', 'the path'],
   ...['call', 'function', 'call-workflow', 'function-workflow'].map((n) => [`<${n}>A</${n}>`, 'has no return']),
   ...['goto', 'call', 'function', 'call-workflow', 'ask', 'join', 'result'].flatMap((n) => [
-    [`<${n} return="R" cd="x">A</${n}>`, 'takes no cd'],
+    ...(n === 'goto' ? [] : [[`<${n} return="R" cd="x">A</${n}>`, 'takes no cd']]),
     [`<${n} return="R" task="new">A</${n}>`, 'takes no task'],
   ]),
   ['<reset task="old">A</reset>', '"new" or "inherit"'],
@@ -112,7 +114,8 @@ describe('allowed transitions', () => {
     ['<ask next="M">Q</ask>', ask],
     ['<ask timeout_next="N">Q</ask>', ask],
     ['<fork next="N">W</fork><fork next="N">X</fork>', '{tag: fork, target: W}'],
-    ['<fork>W</fork><goto>N</goto>', '{tag: fork, target: W}'],
+    ['<fork>W</fork><goto>N</goto>', '{tag: fork, target: W, next: M}'],
+    ['<fork>W</fork><goto>N</goto>', '{tag: fork, target: W}, {tag: goto, target: M}'],
   ])('%s does not match %s', (output, entry) => {
     expect(choose(output, entry)).toEqual(bad('not one of'));
   });

@@ -100,7 +100,17 @@ const CASES = [
   ],
   ['error ambiguous-entry-point ', start(DONE, { '1_START.md': DONE }), start('<goto>1_A</goto>', { '1_A.md': DONE })],
   ['error no-entry-point ', A, { '5_A.md': DONE }],
-  ['error unsupported-cd-attribute START.md:1', start('<goto cd="x">A</goto>', A), start('<reset cd="x">A</reset>', A)],
+  [
+    'warning ignored-attribute START.md:1',
+    start('<goto issue="42">A</goto>', A),
+    start('<goto input="42">A</goto>', A),
+  ],
+  ['warning ignored-attribute START.md:1', start('<goto cd="x">A</goto>', A), start('<reset cd="x">A</reset>', A)],
+  [
+    'error unsupported-cd-attribute START.md:1',
+    start('<call return="A" cd="x">A</call>', A),
+    start('<reset cd="x">A</reset>', A),
+  ],
   [
     'error force-implicit-invalid START.md:2',
     start(front('force_implicit: true')),

@@ -1,5 +1,5 @@
 import { copyAttributes, implicitTag, matchingEntries } from '../../language/allowed.js';
-import { checkTag, hasTarget, isFork } from '../../language/check-tag.js';
+import { checkTag, describeIgnored, hasTarget, ignoredAttributes, isFork } from '../../language/check-tag.js';
 import { stemOf } from '../../language/state-names.js';
 import type { AllowedTransition, Tag } from '../../language/tag.js';
 import type { StateNode } from '../graph.js';
@@ -11,6 +11,7 @@ import { type Note, note } from './finding.js';
 export function checkTransitions(node: StateNode): Note[] {
   const { kind, tags, edges, settings } = node;
   const notes: Note[] = [
+    ...tags.flatMap(checkAttributes),
     ...tags.flatMap((tag) => checkTag(shapeOf(tag, node)).map((problem) => ({ ...problem, line: tag.line }))),
     ...edges.flatMap(({ problem, role }) => {
       if (!problem) return [];
@@ -38,6 +39,12 @@ function shapeOf({ name, attributes, body }: Tag, { transitions }: StateNode): T
   for (const key of ['return', 'next']) if (shape[key]?.trim()) shape[key] = 'STATE';
   if (shape.task !== undefined && isDynamic(shape.task)) shape.task = 'new';
   return { name, attributes: shape, body: body || transitions === 'declared' ? 'STATE' : '' };
+}
+
+/** Those of an ask are checked with the ask. */
+function checkAttributes(tag: LinedTag): Note[] {
+  const ignored = tag.name === 'ask' ? [] : ignoredAttributes(tag);
+  return ignored.map((key) => note('warning', 'ignored-attribute', describeIgnored(tag.name, key), tag.line));
 }
 
 function checkForks({ tags, edges }: StateNode): Note[] {

@@ -9,7 +9,7 @@ export async function fetchWithProxy(
   if (!httpProxy && !httpsProxy) return fetch(url, init);
   // undici installs a global dispatcher if it finds none. Node installs its own with the first Request.
   const request = new Request(url);
-  const { EnvHttpProxyAgent } = await import('undici');
+  const { EnvHttpProxyAgent } = await import('./proxy-agent.js');
   // Many proxies allow a tunnel to port 443 only, so plain http goes without one.
   const agent = new EnvHttpProxyAgent({ httpProxy, httpsProxy, noProxy: read(env, 'no_proxy'), proxyTunnel: false });
   // Node's types describe the dispatcher of its own, older undici.

@@ -35,7 +35,7 @@ export interface Turn {
   skipPermissions: boolean;
   /** Folders outside `cwd` that the agent may use, such as its task folder. */
   folders: string[];
-  /** Folders that it may only read, such as a skill's. */
+  /** Folders that it may only read, such as a skill's. One that holds `cwd` or one of `folders` stays writable. */
   readOnlyFolders?: string[];
   toolServers: ToolServer[];
   /** The manifest's `backend.options`. */
@@ -59,6 +59,8 @@ export interface Fault {
   resetsAt?: number;
   /** After `budget`: the conversation as far as it got, from which another turn can carry on. */
   checkpoint?: Checkpoint;
+  /** After `budget`: what the agent had said by then. */
+  messages?: string[];
 }
 
 /** `costUsd` is this turn's alone, and is left out by a backend that reports no cost. */

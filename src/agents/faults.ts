@@ -16,6 +16,16 @@ export function tooLarge(program: string): Fault {
   return lasting(`the reply of ${program} is over the limit of 16 MiB. Have it write large results to a file.`);
 }
 
+export function budgetSpent(program: string): Fault {
+  return { kind: 'budget', message: `${program} was stopped at the budget before it had finished.` };
+}
+
+/** For a turn that ended before the model was called. */
+export function promptBlocked(program: string, reason: string): Fault {
+  const said = reason.trim() ? `: ${sentence(reason)}` : ', and gave no reason.';
+  return lasting(`a hook or extension of ${program} blocked the prompt${said} Change the prompt, or what blocked it.`);
+}
+
 export function conversationMissing(program: string, id: string): Fault {
   const message =
     `${program} cannot find conversation ${id}: its files were deleted, or are under another home directory. ` +

@@ -107,6 +107,24 @@ export function contract(name: 'claude' | 'pi' | 'codex') {
     expect(model.requests[0].prompt).toBe('(empty message)');
   });
 
+  test('every message of a turn is kept, without its reasoning, and an empty last one is not the output', async () => {
+    const report = { thinking: 'hm', text: 'the report', ...shellCall(name, 'true') };
+    const script = inOrder(report, { text: 'Done.', ...shellCall(name, 'true') }, ' \n');
+    const { succeed } = await rig(name, script);
+    expect(await succeed('one', mayUseShell)).toMatchObject({ text: 'Done.', messages: ['the report', 'Done.'] });
+  });
+
+  test('words that come slowly are output, and stay out of the transcript', async () => {
+    const text = `${'word '.repeat(30)}end`;
+    const { succeed } = await rig(name, () => ({ text, wordMs: 200 }));
+    let transcript = '';
+    const onOutput = (line: string) => {
+      transcript += line;
+    };
+    expect((await succeed('one', { idleMs: 5000, onOutput })).text).toBe(text);
+    expect(transcript.split('\n').length).toBeLessThan(12);
+  });
+
   test('a wrong key is a lasting fault after few requests, and the spend before it is reported', async () => {
     const { sandbox, model, fail } = await rig(name, inOrder(shellCall(name, 'true'), { status: 401 }));
     delete sandbox.env.CLAUDE_CODE_MAX_RETRIES;

@@ -41,3 +41,13 @@ test('an option of the wrong type is named', async () => {
   const pi = await loadBackend('pi');
   expect(pi.checkOptions({ no_tools: 'maybe' })).toContain('no_tools must be true or false, not "maybe"');
 });
+
+test('a run is warned of a shell that nobody asked for', async () => {
+  const pi = await loadBackend('pi');
+  const warning = (options: Record<string, unknown>, skipPermissions = false) =>
+    pi.warnAtStart({ options, skipPermissions });
+  for (const options of [{}, { tools: [] }, { no_tools: 'false' }]) expect(warning(options)).toMatch(/shell.*tools: /);
+  for (const options of [{ tools: 'read' }, { no_tools: true }, { no_builtin_tools: 'True' }])
+    expect(warning(options)).toBeUndefined();
+  expect(warning({}, true)).toBeUndefined();
+});

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
 
 /** What a request holds, whichever format it came in. */
 export interface ModelRequest {
@@ -26,6 +27,15 @@ export interface Message {
   input?: unknown;
   /** In the Responses format, the MCP server that the tool belongs to. */
   namespace?: string;
+  /** The model's reasoning, before the text. */
+  thinking?: string;
+  /** The reply ends at the model's output limit. */
+  cutOff?: boolean;
+  /** The text comes a word at a time, with this pause before each. */
+  wordMs?: number;
+  inputTokens?: number;
+  /** The stream ends after the text, without its closing events. */
+  broken?: boolean;
 }
 
 export const INPUT_TOKENS = 1000;
@@ -56,9 +66,17 @@ export function readRequest(format: ModelRequest['format'], raw: string): ModelR
   return { format, model: body.model, userTexts, prompt, assistantTexts, toolResults, tools, raw, body };
 }
 
-export function streamReply(request: ModelRequest, message: Message): string {
+export async function* streamReply(request: ModelRequest, message: Message): AsyncGenerator<string> {
   const events = request.format === 'anthropic' ? anthropicEvents(request.model, message) : responsesEvents(message);
-  return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+  for (const event of events) {
+    if (message.broken && /^(message_delta|response.completed)$/.test(event.type)) return;
+    if (message.wordMs && /[._]delta$/.test(event.type)) await setTimeout(message.wordMs);
+    yield `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
+  }
+}
+
+function piecesOf({ text, wordMs }: Message): string[] {
+  return wordMs ? text.split(/(?= )/) : [text];
 }
 
 function blocksOf(content) {
@@ -75,51 +93,61 @@ function newId(prefix: string): string {
   return `${prefix}_${randomUUID().replaceAll('-', '')}`;
 }
 
-function anthropicEvents(model: string, { text, tool, input = {} }: Message) {
+function anthropicEvents(model: string, message: Message) {
+  const { text, tool, input = {}, thinking, cutOff, inputTokens = INPUT_TOKENS } = message;
   const blocks = [
-    text && [
-      { type: 'text', text: '' },
-      { type: 'text_delta', text },
+    thinking && [
+      { type: 'thinking', thinking: '' },
+      { type: 'thinking_delta', thinking },
+      { type: 'signature_delta', signature: 'signed' },
     ],
+    text && [{ type: 'text', text: '' }, ...piecesOf(message).map((text) => ({ type: 'text_delta', text }))],
     tool && [
       { type: 'tool_use', id: newId('toolu'), name: tool, input: {} },
       { type: 'input_json_delta', partial_json: JSON.stringify(input) },
     ],
   ].filter(Array.isArray);
-  const usage = { input_tokens: INPUT_TOKENS, output_tokens: 0 };
+  const usage = { input_tokens: inputTokens, output_tokens: 0 };
   return [
     {
       type: 'message_start',
       message: { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage },
     },
-    ...blocks.flatMap(([content_block, delta], index) => [
+    ...blocks.flatMap(([content_block, ...deltas], index) => [
       { type: 'content_block_start', index, content_block },
-      { type: 'content_block_delta', index, delta },
+      ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
       { type: 'content_block_stop', index },
     ]),
     {
       type: 'message_delta',
-      delta: { stop_reason: tool ? 'tool_use' : 'end_turn' },
+      delta: { stop_reason: cutOff ? 'max_tokens' : tool ? 'tool_use' : 'end_turn' },
       usage: { output_tokens: OUTPUT_TOKENS },
     },
     { type: 'message_stop' },
   ];
 }
 
-function responsesEvents({ text, tool, input = {}, namespace }: Message) {
+function responsesEvents(message: Message) {
+  const { text, tool, input = {}, namespace, thinking, cutOff, wordMs, inputTokens = INPUT_TOKENS } = message;
   const id = newId('resp');
   const items = [
+    thinking && { type: 'reasoning', id: newId('rs'), summary: [{ type: 'summary_text', text: thinking }] },
     text && { type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text }] },
     tool && { type: 'function_call', call_id: newId('call'), name: tool, namespace, arguments: JSON.stringify(input) },
   ].filter(Boolean);
-  const usage = {
-    input_tokens: INPUT_TOKENS,
-    output_tokens: OUTPUT_TOKENS,
-    total_tokens: INPUT_TOKENS + OUTPUT_TOKENS,
-  };
+  const words = (item) => [
+    { type: 'response.output_item.added', item: { ...item, content: [] } },
+    ...piecesOf(message).map((delta) => ({ type: 'response.output_text.delta', item_id: item.id, delta })),
+  ];
+  const usage = { input_tokens: inputTokens, output_tokens: OUTPUT_TOKENS, total_tokens: inputTokens + OUTPUT_TOKENS };
   return [
     { type: 'response.created', response: { id } },
-    ...items.map((item) => ({ type: 'response.output_item.done', item })),
-    { type: 'response.completed', response: { id, usage } },
+    ...items.flatMap((item) => [
+      ...(wordMs && item.type === 'message' ? words(item) : []),
+      { type: 'response.output_item.done', item },
+    ]),
+    cutOff
+      ? { type: 'response.incomplete', response: { id, usage, incomplete_details: { reason: 'max_output_tokens' } } }
+      : { type: 'response.completed', response: { id, usage } },
   ];
 }

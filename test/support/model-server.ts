@@ -48,7 +48,9 @@ export async function startModelServer(script: Script): Promise<ModelServer> {
       response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
       return response.end(JSON.stringify({ type: 'error', error }));
     }
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(streamReply(request, reply));
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    for await (const event of streamReply(request, reply)) response.write(event);
+    response.end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => {

@@ -1,5 +1,5 @@
-import { readdir, realpath } from 'node:fs/promises';
-import { join, sep } from 'node:path';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Environment } from '../../process/supervisor.js';
 import type { Backend, Fault, Turn } from '../backend.js';
 import type { CliTurn, Invocation } from '../cli/agent-cli.js';
@@ -8,6 +8,7 @@ import { type Conversations, filesIn, userHome } from '../cli/conversations.js';
 import { conversationMissing, lasting } from '../faults.js';
 import { listOption } from '../options.js';
 import { type ClaudeEvent, readEvent, TITLE } from './events.js';
+import { readOnlyRules } from './read-only.js';
 
 const WAIT_FOR_A_PERSON: string = 'AskUserQuestion,EnterPlanMode,ExitPlanMode';
 /** What Claude Code tells its own shell commands, one of which may be ray. */
@@ -39,6 +40,9 @@ export const claude: Backend = backendOf<ClaudeEvent>({
   reportsCost: true,
   options: { args: 'list' },
   conversations,
+  // Of the partial events, only the one that says why a message ended is news.
+  repeats:
+    /^\{"type":("stream_event","event":\{"type":"(content_block_|message_st|ping)|"system","subtype":"thinking_tokens")/,
   interruptFirst: true,
   invoke,
   read: readEvent,
@@ -47,8 +51,8 @@ export const claude: Backend = backendOf<ClaudeEvent>({
 
 async function invoke(turn: CliTurn): Promise<Invocation> {
   const { from, launchers } = turn;
-  const readable = await Promise.all((turn.readOnlyFolders ?? []).map(readRules));
-  const allowed = [...turn.allowedTools, ...readable.flat(), ...launchers.map(({ name }) => `mcp__${name}`)];
+  const { readable, denied } = await readOnlyRules(turn);
+  const allowed = [...turn.allowedTools, ...readable, ...launchers.map(({ name }) => `mcp__${name}`)];
   // Without alwaysLoad the model gets only the tools' names, until it thinks of searching for them.
   const mcpServers = Object.fromEntries(launchers.map(({ name, ...rest }) => [name, { ...rest, alwaysLoad: true }]));
   const args = [
@@ -56,10 +60,13 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
     '--verbose',
     '--input-format=stream-json',
     '--output-format=stream-json',
+    // Words are output, so a long reply is not taken for silence.
+    '--include-partial-messages',
     `--model=${turn.model ?? 'sonnet'}`,
     turn.effort && `--effort=${turn.effort}`,
     turn.skipPermissions ? '--dangerously-skip-permissions' : '--permission-mode=acceptEdits',
     `--disallowedTools=${WAIT_FOR_A_PERSON}`,
+    ...denied.map((rule) => `--disallowedTools=${rule}`),
     ...allowed.map((tool) => `--allowedTools=${tool}`),
     ...turn.folders.map((folder) => `--add-dir=${folder}`),
     launchers.length > 0 && `--mcp-config=${JSON.stringify({ mcpServers })}`,
@@ -70,19 +77,16 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
   // Commands and @files are looked for in the last block alone, and an empty one is not sent to the model.
   const content = [turn.prompt, ''].map((text) => ({ type: 'text', text }));
   return {
-    args: [...args, ...listOption(turn.options.args)],
+    args: [...args, ...listOption(turn.options.args), ...budgetFlag(turn)],
     env: environment(turn),
     stdin: `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`,
   };
 }
 
-/** `--add-dir` would allow edits too. A file behind a link is readable only if both of its paths are. */
-async function readRules(folder: string): Promise<string[]> {
-  return [...new Set([folder, await realpath(folder).catch(() => folder)])].map((path) => {
-    const posix = path.replaceAll(sep, '/').replace(/^([a-z]):/i, (_, drive: string) => `/${drive.toLowerCase()}`);
-    // These would end the rule or widen its pattern, and `?` stands for any one character.
-    return `Read(/${posix.replace(/[()[\]*\\]/g, '?')}/**)`;
-  });
+/** The last such flag counts, so this one is left out if the user's own is lower. */
+function budgetFlag({ budgetUsd = Infinity, options }: CliTurn): string[] {
+  const own = /--max-budget-usd[= ](\S+)/.exec(listOption(options.args).join(' '))?.[1];
+  return budgetUsd < Number(own ?? Infinity) ? [`--max-budget-usd=${budgetUsd}`] : [];
 }
 
 function environment({ env, effort }: CliTurn): Environment {

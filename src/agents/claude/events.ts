@@ -1,12 +1,26 @@
 import type { Fault } from '../backend.js';
-import { type CliTurn, type Progress, toolDetail } from '../cli/agent-cli.js';
-import { conversationMissing, lasting, sentence, serviceFault, usageLimit } from '../faults.js';
+import { type CliTurn, isOverBudget, type Progress, toolDetail } from '../cli/agent-cli.js';
+import {
+  budgetSpent,
+  conversationMissing,
+  lasting,
+  promptBlocked,
+  sentence,
+  serviceFault,
+  usageLimit,
+} from '../faults.js';
 
 export const TITLE: string = 'Claude Code';
 const SIGN_IN: string = 'Run `claude auth login`, or set ANTHROPIC_API_KEY to a valid key.';
 
 export type ClaudeEvent =
   | { type: 'system'; subtype: 'init'; session_id: string; mcp_servers?: { name: string; status: string }[] }
+  | { type: 'system'; subtype: 'informational'; prompt_submit_outcome?: { reason?: string } }
+  | {
+      type: 'stream_event';
+      parent_tool_use_id?: string | null;
+      event: { type: string; delta?: { stop_reason?: string } };
+    }
   | RetryEvent
   | AssistantEvent
   | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
@@ -26,7 +40,12 @@ interface AssistantEvent {
   parent_tool_use_id?: string | null;
   /** Set on a message that Claude Code made up to report a failure. */
   error?: string;
-  message: { content: { type: string; text?: string; name?: string; input?: unknown }[] };
+  message: {
+    id: string;
+    model?: string;
+    stop_reason?: string | null;
+    content: { type: string; text?: string; name?: string; input?: unknown }[];
+  };
 }
 
 interface ResultEvent {
@@ -36,6 +55,9 @@ interface ResultEvent {
   session_id?: string;
   result?: string;
   errors?: string[];
+  stop_reason?: string | null;
+  terminal_reason?: string;
+  prompt_ending?: { kind: string };
   api_error_status?: number | null;
   total_cost_usd?: number;
   model_usage_since_last_result?: Record<string, { costUSD?: number }>;
@@ -45,7 +67,12 @@ interface ResultEvent {
 export function readEvent(event: ClaudeEvent, progress: Progress, turn: CliTurn): void {
   if (event.type === 'assistant') readMessage(event, progress, turn);
   else if (event.type === 'result') readResult(event, progress, turn);
-  else if (event.type === 'rate_limit_event') {
+  else if (event.type === 'stream_event') {
+    if (event.event.type === 'message_delta' && !event.parent_tool_use_id)
+      readStop(event.event.delta?.stop_reason, progress);
+  } else if (event.type === 'system' && event.subtype === 'informational') {
+    progress.hookReason ??= event.prompt_submit_outcome?.reason;
+  } else if (event.type === 'rate_limit_event') {
     const { status, resetsAt } = event.rate_limit_info;
     progress.resetsAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
   } else if (event.type === 'system' && event.subtype === 'api_retry') readRetry(event, progress, turn);
@@ -62,13 +89,32 @@ export function readEvent(event: ClaudeEvent, progress: Progress, turn: CliTurn)
 function readMessage(event: AssistantEvent, progress: Progress, turn: CliTurn): void {
   progress.refusal = event.error;
   if (event.error) return;
-  const own = !event.parent_tool_use_id;
+  const { id, model, stop_reason, content } = event.message;
+  const own = !event.parent_tool_use_id && model !== '<synthetic>';
   // If an empty reply follows a tool call, resuming at the call would drop its result.
-  if (own) progress.at = event.message.content.some(({ type }) => type === 'tool_use') ? undefined : event.uuid;
-  for (const { type, text, name, input } of event.message.content) {
-    if (type === 'text' && text && own) turn.onEvent({ type: 'text', text });
+  if (own) progress.at = content.some(({ type }) => type === 'tool_use') ? undefined : event.uuid;
+  if (own && progress.call?.id !== id) {
+    progress.call = { id, extendsLast: Boolean(progress.call?.cutOff && progress.call.extendsLast) };
+  }
+  if (own) readStop(stop_reason, progress);
+  for (const { type, text, name, input } of content) {
+    if (type === 'text' && text && own) readText(text, progress, turn);
     if (type === 'tool_use' && name) turn.onEvent({ type: 'tool', name, detail: toolDetail(input) });
   }
+}
+
+function readText(text: string, { messages, call }: Progress, turn: CliTurn): void {
+  messages.push(call?.extendsLast ? `${messages.pop()}${text}` : text);
+  if (call) call.extendsLast = true;
+  turn.onEvent({ type: 'text', text });
+}
+
+/**
+ * After the output limit, or a broken stream, which gives no reason, Claude Code has the model go on. That continues
+ * the text, unless a tool call ended it.
+ */
+function readStop(reason: string | null | undefined, { call, at }: Progress): void {
+  if (call) call.cutOff = (!reason || reason === 'max_tokens') && at !== undefined;
 }
 
 function readRetry({ attempt, error, error_status }: RetryEvent, progress: Progress, turn: CliTurn): void {
@@ -81,8 +127,10 @@ function readRetry({ attempt, error, error_status }: RetryEvent, progress: Progr
 function readResult(event: ResultEvent, progress: Progress, turn: CliTurn): void {
   progress.id ??= event.session_id;
   progress.costUsd = (progress.costUsd ?? 0) + costOf(event, turn);
-  const failed = event.is_error || event.subtype !== 'success';
-  progress.outcome = failed ? { fault: faultOf(event, progress, turn) } : { text: String(event.result ?? '') };
+  progress.outcome = outcomeOf(event, progress, turn);
+  // With `--json-schema` the result is no message's text.
+  const text = progress.outcome === 'replied' ? String(event.result ?? '') : '';
+  if (text.trim() && !progress.messages.at(-1)?.includes(text.trim())) progress.messages.push(text);
   const denied = new Map(event.permission_denials?.map((denial) => [denial.tool_name, denial.tool_input]));
   for (const [tool, input] of denied) {
     const text =
@@ -90,6 +138,22 @@ function readResult(event: ResultEvent, progress: Progress, turn: CliTurn): void
       "to the state's frontmatter, or pass --dangerously-skip-permissions.";
     turn.onEvent({ type: 'notice', text });
   }
+}
+
+/** Claude Code calls a turn that a hook ended a success, and a whole reply that passed the budget an error. */
+function outcomeOf(event: ResultEvent, progress: Progress, turn: CliTurn): 'replied' | Fault {
+  if (event.prompt_ending?.kind.endsWith('_by_hook')) {
+    return promptBlocked(TITLE, progress.hookReason ?? event.result ?? '');
+  }
+  if (event.terminal_reason === 'hook_stopped') {
+    return lasting(`a hook of ${TITLE} stopped the turn at a tool call. Change the prompt, or the hook.`);
+  }
+  if (event.subtype === 'error_max_budget_usd') {
+    if (event.stop_reason === 'end_turn' && progress.at) return 'replied';
+    // Otherwise the limit was one in the user's own arguments.
+    if (isOverBudget(progress, turn)) return budgetSpent(TITLE);
+  }
+  return event.is_error || event.subtype !== 'success' ? faultOf(event, progress, turn) : 'replied';
 }
 
 /** `total_cost_usd` includes the turns that a fork inherited, so it serves only where the other field is missing. */

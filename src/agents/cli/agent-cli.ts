@@ -17,6 +17,8 @@ export interface AgentCli<Event> {
   conversations: Conversations;
   /** Matches the start of a line that only repeats others. */
   repeats?: RegExp;
+  /** Matches the lines on stderr that only show that it is at work. */
+  signsOfWork?: RegExp;
   /** Whether it answers SIGINT by reporting what the turn has cost. */
   interruptFirst?: boolean;
   /** Must fork `turn.from` and leave it as it is. */
@@ -24,7 +26,9 @@ export interface AgentCli<Event> {
   read(event: Event, progress: Progress, turn: CliTurn): void;
   /** Recognises what it says on stderr when it refuses to start. */
   explain(stderr: string, turn: CliTurn): Fault | undefined;
-  /** Runs after a turn that succeeded. */
+  /** For a CLI whose events do not tell an empty reply from a blocked prompt. */
+  calledModel?(id: string, turn: CliTurn): Promise<boolean>;
+  /** Runs after a turn that leaves a checkpoint. */
   keep?(id: string, turn: CliTurn): Promise<void>;
 }
 
@@ -45,20 +49,31 @@ export interface Progress {
   id?: string;
   at?: string;
   costUsd?: number;
-  /** The model's latest message. */
-  text?: string;
+  /** The text of each message of the main agent. */
+  messages: string[];
+  /** For a CLI that reports a message in parts: the latest model call, and whether its text extends the last message. */
+  call?: { id: string; extendsLast: boolean; cutOff?: boolean };
+  /** The CLI has started, but has not yet passed the prompt on to the model. */
+  promptPending?: boolean;
   /** The latest refusal by the model service, for an event that only says that the turn failed. */
   refusal?: string;
+  /** Why a hook blocked the prompt. */
+  hookReason?: string;
   resetsAt?: number;
   retries: number;
   /** Set by the closing event, and cleared if the CLI turns out to go on. */
-  outcome?: { text: string } | { fault: Fault };
+  outcome?: 'replied' | Fault;
   /** The CLI is at work after its outcome, and is not hanging. */
   busy?: boolean;
   /** The limit that the CLI is waiting out in silence, which then explains a timeout. */
   waitingOut?: Fault;
   /** Ends the CLI, rather than wait for retries that will not help. */
   giveUp?: Fault;
+}
+
+export function isOverBudget({ costUsd = 0 }: Progress, { budgetUsd = Infinity }: CliTurn): boolean {
+  // The CLI adds up the same prices in another order.
+  return costUsd >= budgetUsd - 1e-9;
 }
 
 /** One short line about a tool call. */

@@ -1,6 +1,6 @@
 import type { Environment } from '../../process/supervisor.js';
 import type { Backend, Checkpoint, Turn, TurnResult } from '../backend.js';
-import { conversationMissing, lasting } from '../faults.js';
+import { budgetSpent, conversationMissing, lasting } from '../faults.js';
 import { checkOptions } from '../options.js';
 import type { AgentCli } from './agent-cli.js';
 import { exportConversations, importConversations, isConversationId } from './conversations.js';
@@ -35,6 +35,7 @@ export function backendOf<Event>(cli: AgentCli<Event>): Backend {
 async function runTurn<Event>(cli: AgentCli<Event>, turn: Turn): Promise<TurnResult> {
   const problem = checkOptions(cli.name, cli.options, turn.options);
   if (problem) return { ok: false, fault: lasting(problem) };
+  if (cli.reportsCost && (turn.budgetUsd ?? Infinity) <= 0) return { ok: false, fault: budgetSpent(cli.title) };
   const from = await startingPoint(cli, turn);
   // Given any other text, Codex starts a new conversation and Claude Code searches titles.
   if (from && !isConversationId(from.id)) return { ok: false, fault: conversationMissing(cli.title, from.id) };

@@ -1,6 +1,6 @@
 import type { Ending } from '../../process/supervisor.js';
-import type { Fault, TurnResult } from '../backend.js';
-import { endingFault, lasting, MAX_REPLY_BYTES, tooLarge } from '../faults.js';
+import type { Checkpoint, Fault, TurnResult } from '../backend.js';
+import { endingFault, lasting, MAX_REPLY_BYTES, promptBlocked, tooLarge } from '../faults.js';
 import { TESTED_VERSIONS } from '../versions.js';
 import type { AgentCli, CliTurn, Invocation, Progress } from './agent-cli.js';
 import { isConversationId } from './conversations.js';
@@ -19,20 +19,43 @@ export async function runCli<Event>(
 ): Promise<TurnResult> {
   const invocation = await cli.invoke(turn);
   if ('kind' in invocation) return { ok: false, fault: invocation };
-  const progress: Progress = { retries: 0 };
+  const progress: Progress = { retries: 0, messages: [] };
   const ending = await follow(cli, turn, invocation, progress, onConversation);
   const cost = progress.costUsd === undefined ? {} : { costUsd: progress.costUsd };
-  const { id, at, outcome, giveUp } = progress;
-  if (giveUp || !outcome || 'fault' in outcome) {
-    return { ok: false, fault: giveUp ?? faultOf(cli, turn, progress, ending), ...cost };
-  }
-  if (Buffer.byteLength(outcome.text) > MAX_REPLY_BYTES) return { ok: false, fault: tooLarge(cli.title), ...cost };
-  const messages = outcome.text ? [outcome.text] : [];
-  if (!id) return { ok: true, text: outcome.text, messages, ...cost };
+  const messages = progress.messages.filter((text) => text.trim());
+  const fault = await judge(cli, turn, progress, ending);
+  if (fault && fault.kind !== 'budget') return { ok: false, fault, ...cost };
+  const kept = await keep(cli, turn, progress);
+  if (fault) return { ok: false, fault: { ...fault, messages, ...kept }, ...cost };
+  return { ok: true, text: messages.at(-1) ?? '', messages, ...kept, ...cost };
+}
+
+/** What is wrong with the turn, if anything. */
+async function judge<Event>(
+  cli: AgentCli<Event>,
+  turn: CliTurn,
+  progress: Progress,
+  ending: Ending,
+): Promise<Fault | undefined> {
+  const { id, messages, outcome, giveUp } = progress;
+  if (messages.reduce((sum, text) => sum + Buffer.byteLength(text), 0) > MAX_REPLY_BYTES) return tooLarge(cli.title);
+  if (outcome !== 'replied') return giveUp ?? faultOf(cli, turn, progress, ending);
+  // A reply that was finished while the CLI was being ended is paid for.
+  if (giveUp && giveUp.kind !== 'budget') return giveUp;
+  const blocked = id && messages.length === 0 && (await cli.calledModel?.(id, turn)) === false;
+  return blocked ? promptBlocked(cli.title, '') : undefined;
+}
+
+async function keep<Event>(
+  cli: AgentCli<Event>,
+  turn: CliTurn,
+  { id, at }: Progress,
+): Promise<{ checkpoint?: Checkpoint }> {
+  if (!id) return {};
   await cli.keep?.(id, turn).catch((error: Error) => {
     turn.onEvent({ type: 'notice', text: `Conversation ${id} may not be found again: ${error.message}` });
   });
-  return { ok: true, text: outcome.text, messages, checkpoint: { backend: cli.name, id, ...(at && { at }) }, ...cost };
+  return { checkpoint: { backend: cli.name, id, ...(at && { at }) } };
 }
 
 async function follow<Event>(
@@ -83,7 +106,7 @@ async function follow<Event>(
   });
   lines.end();
   clearTimeout(linger);
-  return ending;
+  return cli.signsOfWork ? { ...ending, stderrTail: ending.stderrTail.replace(cli.signsOfWork, '') } : ending;
 }
 
 function faultOf<Event>(cli: AgentCli<Event>, turn: CliTurn, progress: Progress, ending: Ending): Fault {
@@ -98,7 +121,10 @@ function faultOf<Event>(cli: AgentCli<Event>, turn: CliTurn, progress: Progress,
   const fault = endingFault(cli.title, ending, turn.idleMs);
   // What a CLI says about being stopped is only an echo of why it was stopped.
   if (ending.how === 'idle' || (ending.how === 'aborted' && turn.signal.aborted)) return fault;
-  if (outcome && 'fault' in outcome) return outcome.fault;
+  if (outcome && outcome !== 'replied') return outcome;
+  if (progress.promptPending && ending.how === 'exited' && ending.code === 0) {
+    return promptBlocked(cli.title, ending.stderrTail);
+  }
   // A CLI that crashed in mid-turn may do better next time. One that refused to begin will refuse again.
   return cli.explain(ending.stderrTail, turn) ?? (id ? { ...fault, kind: 'passing' } : fault);
 }

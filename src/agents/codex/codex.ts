@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../../process/supervisor.js';
 import type { Backend, Fault, Turn } from '../backend.js';
@@ -16,6 +17,8 @@ interface Header {
 
 /** The step's own timeout is the one that counts. */
 const TOOL_TIMEOUT_S: number = 86_400;
+/** Codex prints no event until a message is whole. This part of its log has a line on stderr for each word. */
+const LOG_WORDS: string = 'codex_app_server::outgoing_message=trace';
 
 const conversations: Conversations = {
   name: 'codex',
@@ -40,6 +43,8 @@ export const codex: Backend = backendOf<CodexEvent>({
   reportsCost: false,
   options: { args: 'list' },
   conversations,
+  signsOfWork: /^.*(app-server event: |connections=\d+$).*\n?/gm,
+  calledModel,
   invoke,
   read: readEvent,
   explain,
@@ -60,7 +65,14 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
     ...(turn.from ? ['fork', turn.from.id] : []),
     '-',
   ];
-  return { args, env: turn.env, stdin: turn.prompt };
+  const env = turn.idleMs > 0 ? { ...turn.env, RUST_LOG: `${turn.env.RUST_LOG || 'error'},${LOG_WORDS}` } : turn.env;
+  return { args, env, stdin: turn.prompt };
+}
+
+/** A conversation's file holds this turn alone, with a count of tokens after each model call. */
+async function calledModel(id: string, { env }: CliTurn): Promise<boolean> {
+  const file = (await filesById(conversations, env)).get(id);
+  return !file || (await readFile(file, 'utf8')).includes('"type":"token_count"');
 }
 
 function serverSettings({ name, command, args }: ToolLauncher, env: Environment): string[] {

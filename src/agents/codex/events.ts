@@ -39,10 +39,10 @@ export function readEvent(event: CodexEvent, progress: Progress, turn: CliTurn):
       readItem(event.item, progress, turn);
       break;
     case 'turn.completed':
-      progress.outcome = { text: progress.text ?? '' };
+      progress.outcome = 'replied';
       break;
     case 'turn.failed':
-      progress.outcome = { fault: faultOf(event.error.message) };
+      progress.outcome = faultOf(event.error.message);
       break;
     case 'error':
       if (event.message.startsWith('Reconnecting')) readRetry(event.message, progress, turn);
@@ -58,8 +58,9 @@ function readStart(item: Item, turn: CliTurn): void {
 
 function readItem(item: Item, progress: Progress, turn: CliTurn): void {
   if (item.type === 'agent_message') {
-    progress.text = String(item.text ?? '');
-    turn.onEvent({ type: 'text', text: progress.text });
+    const text = String(item.text ?? '');
+    progress.messages.push(text);
+    turn.onEvent({ type: 'text', text });
   }
   for (const change of item.changes ?? []) turn.onEvent({ type: 'tool', name: 'edit', detail: toolDetail(change) });
 }

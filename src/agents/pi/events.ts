@@ -1,6 +1,6 @@
 import type { Fault } from '../backend.js';
-import { type CliTurn, type Progress, toolDetail } from '../cli/agent-cli.js';
-import { lasting, sentence, serviceFault, usageLimit } from '../faults.js';
+import { type CliTurn, isOverBudget, type Progress, toolDetail } from '../cli/agent-cli.js';
+import { budgetSpent, lasting, sentence, serviceFault, usageLimit } from '../faults.js';
 
 export const SIGN_IN: string = "Run `pi` and type /login, or set the provider's API key.";
 /** Each of pi's retries is itself three requests, and ray retries the turn as well. */
@@ -25,9 +25,13 @@ export function readEvent(event: PiEvent, progress: Progress, turn: CliTurn): vo
   switch (event.type) {
     case 'session':
       progress.id = event.id;
+      progress.promptPending = true;
       break;
     case 'turn_start':
       progress.outcome = undefined;
+      progress.promptPending = false;
+      // Stopping here, and not when the cost is reported, leaves no tool half run.
+      if (isOverBudget(progress, turn)) progress.giveUp ??= budgetSpent('pi');
       break;
     case 'compaction_start':
     case 'compaction_end':
@@ -54,13 +58,14 @@ function readMessage(message: Message, progress: Progress, turn: CliTurn): void 
   progress.costUsd = (progress.costUsd ?? 0) + (Number(message.usage?.cost?.total) || 0);
   const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
   if (stopReason === 'error' || stopReason === 'aborted') {
-    progress.outcome = { fault: faultOf(errorMessage ?? stopReason) };
+    progress.outcome = faultOf(errorMessage ?? stopReason);
     return;
   }
+  progress.messages.push(text);
   if (text) turn.onEvent({ type: 'text', text });
   if (stopReason === 'length') {
-    progress.outcome = { fault: lasting("pi's reply was cut off at the model's output limit. Ask for a shorter one.") };
-  } else progress.outcome = stopReason === 'toolUse' ? undefined : { text };
+    progress.outcome = lasting("pi's reply was cut off at the model's output limit. Ask for a shorter one.");
+  } else progress.outcome = stopReason === 'toolUse' ? undefined : 'replied';
 }
 
 function faultOf(said: string): Fault {

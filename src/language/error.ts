@@ -35,3 +35,8 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 export function reasonOf(error: unknown): string {
   return messageOf((error instanceof Error && error.cause) || error);
 }
+
+/** The words of a system error, without its code, call and path: "permission denied". */
+export function systemReason(error: unknown): string {
+  return /^E[A-Z]+: ([^,]+),/.exec(messageOf(error))?.[1] ?? messageOf(error);
+}

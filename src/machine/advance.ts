@@ -1,5 +1,6 @@
 import { MAX_PARALLEL_SCRIPTS } from '../language/limits.js';
 import type { Failure, StepKind } from './agent.js';
+import { isBudgetSpent, shareOfBudget } from './budget.js';
 import type { EventBody } from './events.js';
 import { agentOf, type Run } from './run.js';
 
@@ -25,10 +26,6 @@ function isHeld(run: Run, now: number): boolean {
   return run.pace === 'pause' && run.asks.size > 0 && run.holdFrom !== undefined && now >= run.holdFrom;
 }
 
-function isBudgetSpent({ settings, costUsd }: Run): boolean {
-  return settings.budgetUsd > 0 && costUsd >= settings.budgetUsd;
-}
-
 function fireTimers(run: Run, now: number): EventBody[] {
   const events: EventBody[] = [];
   for (const { id, agentId, deadline } of run.asks.values()) {
@@ -49,10 +46,11 @@ function startSteps(run: Run): EventBody[] {
   let steps = run.steps;
   for (const [kind, limit] of limits) {
     let room = limit - run.running[kind].size;
+    const budgetUsd = kind === 'prompt' ? shareOfBudget(run) : undefined;
     for (const agentId of run.ready[kind]) {
       if (room-- <= 0) break;
-      const { scope, state, stepId = `${run.id}.${++steps}` } = agentOf(run, agentId);
-      events.push({ type: 'step_started', agentId, stepId, scope, state, kind });
+      const { scope, state, stepId = `${run.setup.stepPrefix ?? run.id}.${++steps}` } = agentOf(run, agentId);
+      events.push({ type: 'step_started', agentId, stepId, scope, state, kind, budgetUsd });
     }
   }
   return events;

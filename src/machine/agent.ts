@@ -1,3 +1,4 @@
+import type { BackendChoice } from './setup.js';
 import type { Text } from './text.js';
 
 export type StepKind = 'prompt' | 'script';
@@ -24,6 +25,14 @@ export interface Position {
   /** How many workflow calls are open. */
   depth: number;
   conversation?: Conversation;
+  /** From the manifest of the nearest called workflow that names one. */
+  backend?: BackendChoice;
+}
+
+/** A call that has not returned. */
+export interface Frame extends Position {
+  /** How many of the agent's unjoined workers were forked before the call. A format 1 journal does not say. */
+  workers?: number;
 }
 
 export interface Failure {
@@ -44,7 +53,7 @@ export interface Agent extends Position {
   id: string;
   parent?: string;
   status: 'ready' | 'running' | 'asking' | 'waiting' | 'joining' | 'failed' | 'ended';
-  stack: Position[];
+  stack: Frame[];
   variables: [name: string, value: Text][];
   input?: Text;
   /** The ask that led to this state. */
@@ -61,8 +70,15 @@ export interface Agent extends Position {
   forks: number;
   tasks: number;
   unjoined: string[];
-  /** How many of `unjoined` have not ended. */
+  /** During a join, how many of its workers have not ended. */
   unfinished: number;
+  /** A worker's place in its parent's `unjoined`. */
+  slot?: number;
+  /** The most that the running turn may spend. */
+  budgetUsd?: number;
+  /** All that the model has said so far in this state, a turn at a time, and all that it said in the state before. */
+  replies?: Text[];
+  lastReplies?: Text[];
   failure?: Failure;
   result?: Text;
 }

@@ -11,7 +11,7 @@ interface Opening {
 
 export function openAsk(run: Run, { askId, agentId, question, at }: Opening): void {
   const deadline = question.timeout && at + question.timeout.ms;
-  const opened = { id: askId, agentId, createdAt: at, deadline, shownAt: undefined };
+  const opened = { id: askId, agentId, createdAt: at, deadline, shownAt: undefined, shownSeq: undefined };
   // A spread in first place would give each ask a shape of its own in V8.
   run.asks.set(askId, Object.assign({}, question, opened));
   setStatus(run, agentOf(run, agentId), 'asking', deadline);
@@ -25,7 +25,8 @@ export function answerAsk(run: Run, { askId, answer, files, at }: EventOf<'ask_a
   run.lastAnswered = askId;
   // The next open ask is shown at once, and work goes on when none is left.
   run.holdFrom = run.asks.size > 0 ? at : undefined;
-  if (ask.action === undefined) Object.assign(agent, { state: ask.next, input: answer, askId });
+  const input = ask.optionInputs?.[ask.options?.indexOf(String(answer)) ?? -1] ?? answer;
+  if (ask.action === undefined) Object.assign(agent, { state: ask.next, input, askId });
   else agent.sequel = { type: 'action', action: ask.action, answer };
   setStatus(run, agent, 'ready');
 }

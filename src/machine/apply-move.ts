@@ -1,8 +1,9 @@
 import type { Agent, Position } from './agent.js';
 import { openAsk } from './apply-ask.js';
 import type { EventOf } from './events.js';
+import { endWorker, startJoin } from './join.js';
 import type { Destination, Worker } from './move.js';
-import { addAgent, agentOf, type Run, setStatus } from './run.js';
+import { addAgent, type Run, setStatus } from './run.js';
 import type { Text } from './text.js';
 
 export function applyMove(run: Run, agent: Agent, { move, askId = '', at }: EventOf<'step_finished'>): void {
@@ -22,7 +23,11 @@ export function applyMove(run: Run, agent: Agent, { move, askId = '', at }: Even
     case 'function':
     case 'call-workflow':
     case 'function-workflow':
-      agent.stack.push({ ...positionOf(agent), state: move.returnTo });
+      agent.stack.push({
+        ...positionOf(agent),
+        state: move.returnTo,
+        workers: move.ownWorkers ? agent.unjoined.length : undefined,
+      });
       if (move.tag.startsWith('function')) agent.conversation = undefined;
       if (move.tag.endsWith('-workflow')) agent.depth += 1;
       go(run, agent, move);
@@ -32,8 +37,7 @@ export function applyMove(run: Run, agent: Agent, { move, askId = '', at }: Even
       break;
     case 'join':
       agent.state = move.state;
-      setStatus(run, agent, 'joining');
-      joinIfDone(run, agent);
+      startJoin(run, agent);
       break;
     case 'ask':
       openAsk(run, { askId, agentId: agent.id, question: move.question, at });
@@ -46,18 +50,23 @@ export function startWorker(run: Run, parent: Agent, worker: Worker): void {
   const cwd = worker.cwd ?? (worker.tag === 'fork' ? run.setup.cwd : parent.cwd);
   const task = worker.inheritTask ? parent.task : id;
   const scope = worker.scope ?? parent.scope;
-  addAgent(run, { id, parent: parent.id, scope, state, cwd, task, depth: 0, input, variables });
+  const own = { id, parent: parent.id, slot: parent.unjoined.length, input, variables };
+  addAgent(run, { ...own, scope, state, cwd, task, depth: 0, backend: backendAt(worker, parent) });
   parent.forks += 1;
   parent.unjoined.push(id);
-  parent.unfinished += 1;
 }
 
-function go(run: Run, agent: Agent, { scope = agent.scope, state, input, cwd = agent.cwd }: Destination): void {
-  setStatus(run, Object.assign(agent, { scope, state, input, cwd }), 'ready');
+function go(run: Run, agent: Agent, destination: Destination): void {
+  const { scope = agent.scope, state, input, cwd = agent.cwd } = destination;
+  setStatus(run, Object.assign(agent, { scope, state, input, cwd, backend: backendAt(destination, agent) }), 'ready');
 }
 
-function positionOf({ scope, state, cwd, task, depth, conversation }: Position): Position {
-  return { scope, state, cwd, task, depth, conversation };
+function backendAt({ backend }: Destination, from: Position): Position['backend'] {
+  return backend === undefined ? from.backend : (backend ?? undefined);
+}
+
+function positionOf({ scope, state, cwd, task, depth, conversation, backend }: Position): Position {
+  return { scope, state, cwd, task, depth, conversation, backend };
 }
 
 function giveResult(run: Run, agent: Agent, text: Text): void {
@@ -69,13 +78,5 @@ function giveResult(run: Run, agent: Agent, text: Text): void {
   agent.result = text;
   setStatus(run, agent, 'ended');
   run.ended += 1;
-  if (agent.parent === undefined) return;
-  const parent = agentOf(run, agent.parent);
-  parent.unfinished -= 1;
-  joinIfDone(run, parent);
-}
-
-function joinIfDone(run: Run, agent: Agent): void {
-  if (agent.status !== 'joining' || agent.unfinished > 0) return;
-  setStatus(run, Object.assign(agent, { joined: agent.unjoined, unjoined: [] }), 'ready');
+  endWorker(run, agent);
 }

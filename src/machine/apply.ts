@@ -1,7 +1,11 @@
+import type { Agent } from './agent.js';
 import { answerAsk, expireAsk, openAsk, reopenAsk } from './apply-ask.js';
 import { applyMove, startWorker } from './apply-move.js';
 import type { EventOf, RunEvent, StepEnd } from './events.js';
 import { agentOf, createRun, type Run, setStatus } from './run.js';
+
+/** An event of a type that only a later version of ray writes. */
+export class UnknownEvent extends Error {}
 
 /**
  * One step of the fold. It changes `run` in place and returns it: copying would make each event cost as much
@@ -71,7 +75,7 @@ function change(run: Run, event: Exclude<RunEvent, { type: 'run_started' }>): vo
     case 'note':
       break;
     default:
-      throw new Error(`unknown event type ${JSON.stringify((event satisfies never as RunEvent).type)}`);
+      throw new UnknownEvent(`it has the event ${JSON.stringify((event satisfies never as RunEvent).type)}`);
   }
 }
 
@@ -87,6 +91,8 @@ function resume(run: Run, event: EventOf<'run_resumed'>): void {
 }
 
 function rewind(run: Run, event: EventOf<'run_rewound'>): void {
+  run.ancestors = [...(run.ancestors ?? []), event.from];
+  run.setup = { ...run.setup, stepPrefix: undefined };
   Object.assign(run, { id: event.runId, rewoundFrom: event.from, startedAt: event.at });
   Object.assign(run, { ending: undefined, lastShown: undefined, holdFrom: undefined });
   for (const agent of run.agents.values()) {
@@ -105,9 +111,9 @@ function cancel(run: Run, at: number): void {
   run.nextTimerAt = undefined;
 }
 
-function showAsk(run: Run, { askId, at }: EventOf<'ask_shown'>): void {
+function showAsk(run: Run, { askId, at, tick }: EventOf<'ask_shown'>): void {
   const ask = run.asks.get(askId);
-  if (ask) ask.shownAt ??= at;
+  if (ask && ask.shownAt === undefined) Object.assign(ask, { shownAt: at, shownSeq: run.seq, shownTick: tick });
   run.lastShown = askId;
 }
 
@@ -115,6 +121,7 @@ function startStep(run: Run, event: EventOf<'step_started'>): void {
   const agent = agentOf(run, event.agentId);
   if (agent.stepId === undefined) run.steps += 1;
   agent.stepId = event.stepId;
+  agent.budgetUsd = event.budgetUsd;
   setStatus(run, agent, 'running');
   if (run.asks.size > 0) run.holdFrom ??= event.at + run.settings.askGraceMs;
 }
@@ -133,7 +140,8 @@ function endStep(run: Run, event: StepEnd): void {
     setStatus(run, agent, event.retryAt === undefined ? 'failed' : 'waiting', event.retryAt);
     if (event.retryAt === undefined) agent.failure = event.failure;
     // The state may be mended before the retry, which therefore sends it again rather than another reminder.
-    if (event.failure.code === 'bad_output') agent.sequel = undefined;
+    if (event.failure.code === 'bad_output') Object.assign(agent, { sequel: undefined, replies: undefined });
+    else if (event.kept) keepReply(agent, event);
     return;
   }
 
@@ -142,14 +150,21 @@ function endStep(run: Run, event: StepEnd): void {
   }
   agent.conversation = event.conversation ?? agent.conversation;
   agent.faults = 0;
+  keepReply(agent, event);
   if (event.type === 'step_continued' && event.sequel.type === 'reminder') agent.badOutputs += 1;
-  else Object.assign(agent, { stepId: undefined, badOutputs: 0 });
+  else if (event.type !== 'step_continued' || !event.cutOff) Object.assign(agent, { stepId: undefined, badOutputs: 0 });
   agent.sequel = event.type === 'step_continued' ? event.sequel : undefined;
 
   if (event.type === 'step_continued') setStatus(run, agent, 'ready');
   else if (event.type === 'step_suspended') openAsk(run, event);
   else {
+    Object.assign(agent, { lastReplies: agent.replies, replies: undefined });
     for (const worker of event.workers) startWorker(run, agent, worker);
     applyMove(run, agent, event);
   }
+}
+
+function keepReply(agent: Agent, { backend, reply, output }: StepEnd): void {
+  const text = reply ?? output;
+  if (backend && text) agent.replies = [...(agent.replies ?? []), text];
 }

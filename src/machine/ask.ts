@@ -9,6 +9,8 @@ export interface Question {
   timeout?: { text: string; ms: number };
   timeoutNext?: string;
   options?: string[];
+  /** What the next state gets for each option. Given if one of them holds a secret, which `options` masks. */
+  optionInputs?: Text[];
   /** A JSON Schema, as it was when the question was asked. */
   schema?: Text;
   uploads?: Uploads;
@@ -22,8 +24,10 @@ export interface Ask extends Question {
   agentId: string;
   createdAt: number;
   deadline?: number;
-  /** When an exit 2 first showed it. */
+  /** When an exit 2 first showed it: by the clock, by its place in the journal, and by the machine's monotonic time. */
   shownAt?: number;
+  shownSeq?: number;
+  shownTick?: number;
 }
 
 export type ClosedAsk =
@@ -36,14 +40,18 @@ export type ClosedAsk =
 export interface Actor {
   by: string;
   via: string;
+  /** The step of the run itself that did it, whatever `by` claims. */
+  step?: string;
 }
 
 export interface Answer extends Actor {
   askId?: string;
   text: Text;
   files: StoredFile[];
-  /** When the caller started. An ask first shown after that is not one that it can have seen. */
-  sentAt: number;
+  /** The last entry of the journal when the caller started. It cannot have seen an ask first shown after that. */
+  seen?: number;
+  /** In place of `seen` in the Temporal histories of format 1: the time when the caller started. */
+  sentAt?: number;
   /** The result of the checks that need the answer's content. */
   refusal?: Refusal;
 }

@@ -19,7 +19,7 @@ export interface Resume {
 }
 
 /** What one process can hand to the owner of a run. */
-export type Request = Resume | ({ type: 'cancel' } & Actor) | { type: 'show'; askId: string };
+export type Request = Resume | ({ type: 'cancel' } & Actor) | { type: 'show'; askId: string; tick?: number };
 
 export type Command =
   | Request
@@ -51,8 +51,8 @@ function choose(run: Run, command: Command, now: number): { events: EventBody[];
     case 'recover':
       return { events: interruptSteps(run) };
     case 'show': {
-      const { askId } = command;
-      return { events: run.asks.has(askId) && run.lastShown !== askId ? [{ type: 'ask_shown', askId }] : [] };
+      const { askId, tick } = command;
+      return { events: run.asks.has(askId) && run.lastShown !== askId ? [{ type: 'ask_shown', askId, tick }] : [] };
     }
     case 'cancel':
       if (run.ending && run.ending.status !== 'failed') {

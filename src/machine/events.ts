@@ -6,7 +6,7 @@ import type { StepRecord } from './step.js';
 import type { StoredFile, Text } from './text.js';
 
 /** The version of the journal's format. A change in what stored events mean needs a new one, and a migration. */
-export const JOURNAL_FORMAT = 1;
+export const JOURNAL_FORMAT = 2;
 
 interface OfStep {
   agentId: string;
@@ -34,16 +34,23 @@ export type EventBody =
   | { type: 'run_completed' }
   | { type: 'run_failed'; failure: Failure }
   | ({ type: 'run_cancelled' } & Actor)
-  | ({ type: 'step_started'; scope: string; state: string; kind: StepKind } & OfStep)
+  | ({ type: 'step_started'; scope: string; state: string; kind: StepKind; budgetUsd?: number } & OfStep)
   /** `askId` is given when the move is an ask. */
   | ({ type: 'step_finished'; move: Move; workers: Worker[]; askId?: string; conversation?: Checkpoint } & OfEndedStep)
-  | ({ type: 'step_continued'; sequel: Sequel; problem?: string; conversation?: Checkpoint } & OfEndedStep)
+  /** With `cutOff` the turn was stopped at its share of the budget, and the same step goes on. */
+  | ({
+      type: 'step_continued';
+      sequel: Sequel;
+      problem?: string;
+      cutOff?: boolean;
+      conversation?: Checkpoint;
+    } & OfEndedStep)
   | ({ type: 'step_suspended'; question: Question; askId: string; conversation?: Checkpoint } & OfEndedStep)
   /** With `retryAt` the agent waits; without, it has failed. */
   | ({ type: 'step_failed'; failure: Failure; retryAt?: number; counted?: boolean; kept?: Sequel } & OfEndedStep)
   | ({ type: 'step_interrupted' } & OfEndedStep)
   | { type: 'wait_ended'; agentId: string }
-  | { type: 'ask_shown'; askId: string }
+  | { type: 'ask_shown'; askId: string; tick?: number }
   | ({ type: 'ask_answered'; askId: string; agentId: string; answer: Text; files: StoredFile[] } & Actor)
   | { type: 'ask_expired'; askId: string; agentId: string }
   /** A retry asks an expired question again. */

@@ -1,4 +1,5 @@
 import type { Question } from './ask.js';
+import type { BackendChoice } from './setup.js';
 import type { Text } from './text.js';
 
 /** A transition with its targets resolved. `scope` and `cwd` are given only where they change. */
@@ -9,12 +10,21 @@ export interface Destination {
   state: string;
   input?: Text;
   cwd?: string;
+  /** What the manifest of the workflow being entered names. `null` goes back to the run's own. */
+  backend?: BackendChoice | null;
+}
+
+interface Call extends Destination {
+  tag: 'call' | 'function' | 'call-workflow' | 'function-workflow';
+  returnTo: string;
+  /** Whether the callee's joins leave the caller's workers alone. A call recorded in format 1 shares them. */
+  ownWorkers?: boolean;
 }
 
 export type Move =
   | ({ tag: 'goto' | 'join' } & Destination)
   | ({ tag: 'reset' | 'reset-workflow'; newTask: boolean } & Destination)
-  | ({ tag: 'call' | 'function' | 'call-workflow' | 'function-workflow'; returnTo: string } & Destination)
+  | Call
   | { tag: 'result'; text: Text }
   | { tag: 'ask'; question: Question };
 

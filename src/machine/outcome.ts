@@ -57,6 +57,10 @@ function eventFor(run: Run, agent: Agent, outcome: StepOutcome, now: number): Ev
     }
     case 'acted':
       return { type: 'step_continued', ...step, sequel: { type: 'follow-up', text: outcome.followUp } };
+    case 'cut-off': {
+      const { followUp: text, conversation } = outcome;
+      return { type: 'step_continued', ...step, sequel: { type: 'follow-up', text }, cutOff: true, conversation };
+    }
     case 'failed': {
       const { fault, kept } = outcome;
       const failure = { code: fault.code, message: fault.message };

@@ -25,9 +25,9 @@ export function decideResume(run: Run, resume: Resume, now: number): { events: E
   if ((verdict.kind === 'none' && resume.retry) || settings.wait === false) events.push(...endWaits(run));
   const ask = verdict.kind === 'applied' ? run.asks.get(verdict.askId) : undefined;
   if (ask && answer) {
-    const { files, by, via } = answer;
+    const { files, by, via, step } = answer;
     const text = spelled(ask.options, answer.text) ?? answer.text;
-    events.push({ type: 'ask_answered', askId: ask.id, agentId: ask.agentId, answer: text, files, by, via });
+    events.push({ type: 'ask_answered', askId: ask.id, agentId: ask.agentId, answer: text, files, by, via, step });
   }
   return { events, verdict };
 }
@@ -44,10 +44,12 @@ function judge(run: Run, answer: Answer, now: number): Verdict {
   const ask = askAddressed(run, answer.askId);
   if (answer.askId !== undefined) return ask ? judgeOpen(ask, answer, now) : judgeClosed(run, answer.askId, answer);
   if (!ask) return judgeUnaddressed(run, answer);
-  const { shownAt = 0 } = ask;
-  // A time in the future comes from another machine's clock, and tells nothing.
-  if (shownAt > answer.sentAt && shownAt <= now) return misdirected(`${ask.id} was asked after the answer was sent`);
+  if (wasShownAfter(ask, answer, now)) return misdirected(`${ask.id} was asked after the answer was sent`);
   return judgeOpen(ask, answer, now);
+}
+
+function wasShownAfter({ shownSeq = 0, shownAt = 0 }: Ask, { seen, sentAt = 0 }: Answer, now: number): boolean {
+  return seen === undefined ? shownAt > sentAt && shownAt <= now : shownSeq > seen;
 }
 
 function judgeOpen(ask: Ask, answer: Answer, now: number): Verdict {

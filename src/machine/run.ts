@@ -22,6 +22,8 @@ export interface Run {
   settings: Settings;
   pace: Pace;
   rewoundFrom?: string;
+  /** Every run that this one was rewound from, directly or not. */
+  ancestors?: string[];
   agents: Map<string, Agent>;
   ended: number;
   ready: Record<StepKind, Set<string>>;
@@ -67,7 +69,10 @@ export function createRun({ runId, at, roots, setup, settings, pace }: EventOf<'
   return run;
 }
 
-export function addAgent(run: Run, start: Position & Pick<Agent, 'id' | 'parent' | 'input' | 'variables'>): void {
+export function addAgent(
+  run: Run,
+  start: Position & Pick<Agent, 'id' | 'parent' | 'slot' | 'input' | 'variables'>,
+): void {
   const counts = { faults: 0, badOutputs: 0, forks: 0, tasks: 0, unfinished: 0 };
   const agent: Agent = { status: 'ready', ...start, ...counts, stack: [], unjoined: [] };
   run.agents.set(agent.id, agent);

@@ -16,6 +16,8 @@ export interface Settings {
   effort?: string;
   timeoutS?: number;
   label?: string;
+  /** Whether a prompt whose conversation is gone starts a new one, rather than failing. */
+  newConversation?: boolean;
 }
 
 /** Under `pause` work winds down while an ask is open. Under `eager`, the daemon's way, it goes on. */
@@ -54,5 +56,14 @@ export interface Setup {
   /** The caller's, taken literally. */
   givenEnvironment: Record<string, string>;
   /** The manifest's options, and the backend that they are for. */
-  backend?: { name: string; options: Record<string, unknown> };
+  backend?: BackendChoice;
+  /** The manifest's `secrets`. */
+  secrets?: string[];
+  /** What step ids start with, if not the run's id: that had been used by a run since removed. */
+  stepPrefix?: string;
+}
+
+export interface BackendChoice {
+  name: string;
+  options: Record<string, unknown>;
 }

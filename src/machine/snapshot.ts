@@ -15,7 +15,7 @@ export interface Snapshot
   closedAsks: [string, ClosedAsk][];
 }
 
-export const SNAPSHOT_VERSION = 1;
+export const SNAPSHOT_VERSION = 2;
 
 /** Shares objects with `run`: serialise it before the run changes again. */
 export function toSnapshot(run: Run): Snapshot {

@@ -23,6 +23,11 @@ export interface StepRequest extends Position {
   /** The ask that led here, with the files shown and uploaded. */
   ask?: { id: string; files: StoredFile[] };
   sequel?: Sequel;
+  budgetUsd?: number;
+  /** All that the model said in the state before. */
+  lastReplies?: Text[];
+  /** The runs that this one was rewound from. */
+  ancestors?: string[];
 }
 
 /** What a step leaves for the history, however it ended. */
@@ -33,6 +38,8 @@ export interface StepRecord {
   /** Of the state's text. */
   hash?: string;
   output?: Text;
+  /** Every message of the turn, if that is more than the output. */
+  reply?: Text;
   /** The skills that were sent. */
   skills?: string[];
 }
@@ -48,6 +55,8 @@ export type StepOutcome = { record: StepRecord } & (
   | { type: 'suspended'; question: Question; conversation?: Checkpoint }
   /** An action is done, and its output opens the next turn. */
   | { type: 'acted'; followUp: Text }
+  /** The turn spent its share of the budget. `followUp` opens the next, once there is money for one. */
+  | { type: 'cut-off'; followUp: Text; conversation: Checkpoint }
   | { type: 'failed'; fault: StepFault; kept?: Sequel }
   | { type: 'interrupted' }
 );
@@ -55,9 +64,11 @@ export type StepOutcome = { record: StepRecord } & (
 export function requestFor(run: Run, agentId: string): StepRequest {
   const agent = agentOf(run, agentId);
   const { scope, state, cwd, task, depth, conversation, variables, input, sequel, askId } = agent;
+  const { backend, budgetUsd, lastReplies } = agent;
   const closed = askId === undefined ? undefined : run.closedAsks.get(askId);
   return {
-    ...{ scope, state, cwd, task, depth, conversation, variables, input, sequel },
+    ...{ scope, state, cwd, task, depth, conversation, variables, input, sequel, backend, budgetUsd, lastReplies },
+    ancestors: run.ancestors,
     runId: run.id,
     agentId,
     stepId: agent.stepId ?? '',

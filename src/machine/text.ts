@@ -4,8 +4,14 @@ export interface BlobRef {
   size: number;
 }
 
-/** A text of up to `INLINE_BYTES` is always inline and a longer one never, so equal texts have equal forms. */
-export type Text = string | BlobRef;
+/** A text whose secrets were masked before it was stored. */
+export interface MaskedText extends BlobRef {
+  /** Where each mask stands, as JSON. Any other `[NAME]` in the text is someone's own words, and is never filled in. */
+  masks?: Text;
+}
+
+/** A text of up to `INLINE_BYTES` with no secret is always inline and any other never, so equal texts have equal forms. */
+export type Text = string | MaskedText;
 
 export const INLINE_BYTES: number = 4096;
 
@@ -20,8 +26,8 @@ export interface StoredFile extends BlobRef {
 export interface Blobs {
   putText(text: string): Text;
   getText(text: Text): string;
-  putFile(path: string): BlobRef;
-  /** Where the content can be read. */
+  putBytes(chunks: Iterable<Buffer>): BlobRef;
+  /** Where the content can be read. Throws if it is no longer what was stored. */
   pathOf(blob: BlobRef): string;
 }
 

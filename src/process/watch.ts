@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import type { Ending, Launch } from './supervisor.js';
 
-const STDERR_TAIL_CHARS: number = 4000;
+export const STDERR_TAIL_CHARS: number = 4000;
 /** How long output may trail the exit, as it does through `exec > >(tee log)`. */
 const TRAILING_OUTPUT_MS: number = 250;
 const MAX_TIMER_MS: number = 2 ** 31 - 1;

@@ -1,28 +1,38 @@
 import { userInfo } from 'node:os';
+import { chunksOf } from '../base/chunks.js';
 import { RayError } from '../language/error.js';
 import { MAX_TEXT_BYTES } from '../language/limits.js';
 import type { Actor, Answer, Ask, Refusal } from '../machine/ask.js';
 import { askAddressed } from '../machine/resume.js';
-import { agentOf, type Run } from '../machine/run.js';
+import type { Run } from '../machine/run.js';
 import type { Blobs, StoredFile } from '../machine/text.js';
-import { askFolder, restoreChanged } from '../steps/ask-files.js';
-import { taskFolderOf } from '../steps/paths.js';
+import { type Connection, stepBehind } from '../process/caller.js';
+import { restoreChanged } from '../steps/ask-files.js';
+import { secretsOf } from '../steps/secrets/find.js';
+import { maskingBlobs } from '../steps/secrets/masking-blobs.js';
+import { askFolderOf } from './ask-files.js';
 import type { Attachment, UploadLimits } from './uploads.js';
 
-export interface AnswerInput extends Actor {
+export interface AnswerInput extends Omit<Actor, 'step'> {
   text: string;
   /** Without it the answer goes to the ask last shown, and a retry is not safe. */
   askId?: string;
   files?: Attachment[];
   /** For the limits that the ask leaves open. */
   limits?: Partial<UploadLimits>;
-  /** When the caller began, if that was before this call. */
+  /** When the caller began, if that was before this call: by the clock, or better by `monotonicNow`. */
   sentAt?: number;
+  sentTick?: number;
+  /** What the answer came over, if not from this process. */
+  connection?: Connection;
 }
 
 /** Makes the checks that need the answer's content, and stores its bulk. The machine then decides what becomes of it. */
 export async function prepareAnswer(run: Run, blobs: Blobs, input: AnswerInput): Promise<Answer> {
-  const { askId, by, via, sentAt = Date.now() } = input;
+  const { askId, by, via } = input;
+  const seen = lastEntrySeen(run, input);
+  const step = stepBehind(run.id, input.connection);
+  const secrets = secretsOf(run.setup);
   checkSize(input.text, 'answer');
   checkWhole(input.text);
   const ask = askAddressed(run, askId);
@@ -37,9 +47,29 @@ export async function prepareAnswer(run: Run, blobs: Blobs, input: AnswerInput):
   // Files are read only if they can be applied, or can be those of an answer that is being repeated.
   const worthReading = !refusal || files.every(({ size }) => earlier?.files.some((file) => file.size === size));
   const stored = files.map(({ name, path, size, contentType }): StoredFile => {
-    return { name, contentType, ...(worthReading ? blobs.putFile(path) : { sha256: '', size }) };
+    return { name, contentType, ...(worthReading ? blobs.putBytes(chunksOf(path)) : { sha256: '', size }) };
   });
-  return { askId, by, via, sentAt, text: blobs.putText(input.text), files: stored, refusal };
+  // The machine compares a choice with the options, which are masked.
+  const isChoice = (ask ?? earlier)?.options !== undefined;
+  const text = isChoice ? blobs.putText(secrets.mask(input.text)) : maskingBlobs(blobs, secrets).putText(input.text);
+  const masked = refusal && { ...refusal, message: secrets.maskMessage(refusal.message) };
+  return { askId, by, via, step, seen, text, files: stored, refusal: masked };
+}
+
+/** Milliseconds on a clock that nobody sets, and that all processes of a machine share. */
+export function monotonicNow(): number {
+  return Number(process.hrtime.bigint() / 1000n) / 1000;
+}
+
+/**
+ * Where the journal stood when the caller began. A process reads it only once it has started up, so an ask first shown
+ * in that moment is taken off. A tick from another machine or boot falls outside the moment, and counts for nothing.
+ */
+function lastEntrySeen(run: Run, { sentAt = Date.now(), sentTick }: AnswerInput): number {
+  const now = monotonicNow();
+  const began = sentTick ?? now - (Date.now() - sentAt);
+  const { shownSeq = 0, shownTick = 0 } = askAddressed(run, undefined) ?? {};
+  return shownTick > began && shownTick <= now ? shownSeq - 1 : run.seq;
 }
 
 export function checkSize(text: string, what: string): void {
@@ -64,11 +94,9 @@ export function localUser(): string {
   }
 }
 
-export function askFolderOf(run: Run, ask: Ask): string {
-  return askFolder(taskFolderOf(run.id, run, agentOf(run, ask.agentId).task), ask.id);
-}
-
 async function checkContent(run: Run, ask: Ask, blobs: Blobs, text: string): Promise<Refusal | undefined> {
+  // Throws if a file that was shown is damaged in the store.
+  for (const file of ask.files) blobs.pathOf(file);
   const [changed] = await restoreChanged(askFolderOf(run, ask), ask.files, blobs);
   if (changed) {
     const wayOut = 'The original is back, with the changed copy beside it as .changed. Review it, and answer again.';

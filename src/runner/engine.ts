@@ -66,4 +66,6 @@ export interface Stop {
   run: Run;
   verdict: Verdict;
   interrupted: boolean;
+  /** Why the files of an open ask could not be put in place. */
+  warning?: string;
 }

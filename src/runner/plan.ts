@@ -2,16 +2,21 @@ import { dirname, isAbsolute, resolve } from 'node:path';
 import { customAlphabet } from 'nanoid/non-secure';
 import { RayError } from '../language/error.js';
 import type { Roots, Settings, Setup } from '../machine/setup.js';
-import { inheritedEnvironment } from '../steps/environment.js';
+import type { Blobs } from '../machine/text.js';
+import { ownEnvironment } from '../steps/environment.js';
 import { DEFAULT_TASK_FOLDER, referTo, relativeTo } from '../steps/paths.js';
+import { secretsOf } from '../steps/secrets/find.js';
+import { maskingBlobs } from '../steps/secrets/masking-blobs.js';
+import { MIN_SECRET_LENGTH } from '../steps/secrets/secrets.js';
 import type { Places } from '../store/places.js';
+import type { Store } from '../store/store.js';
 import { expandEnvironment } from '../workflow/environment.js';
 import { isDirectory } from '../workflow/files.js';
 import type { Manifest } from '../workflow/manifest.js';
 import type { Entry, Resolver } from '../workflow/scope.js';
 import { workingDirectoryOf } from '../workflow/working-directory.js';
 import { checkSize } from './answer.js';
-import { checkSkills } from './check-skills.js';
+import { checkStates } from './check-states.js';
 import { findProject, loadConfig } from './config.js';
 import type { Config } from './config-schema.js';
 import { resolverFor } from './resolver.js';
@@ -39,6 +44,7 @@ export interface StartOptions {
 /** A run that has been checked and can be started by any engine. */
 export interface RunPlan {
   runId: string;
+  idWasGiven?: boolean;
   entry: Entry;
   resolver: Resolver;
   roots: Roots;
@@ -66,14 +72,15 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
   const directory = workingDirectory(options, cwd, entry, manifest);
   const project = findProject(directory);
   const roots = { project, workflow: isAbsolute(scope.location) ? dirname(scope.location) : project };
-  await checkSkills({ entry, resolver, settings, roots }, places);
+  const backendWarnings = await checkStates({ entry, resolver, settings, roots }, backend, places);
   if (options.pin && scope.kind === 'skill') {
     throw new RayError('usage', `${scope.location} is no workflow, so there is nothing to pin. Start it unpinned.`);
   }
-  const unset = expandEnvironment(manifest.environment, inheritedEnvironment(process.env)).unset;
+  const unset = expandEnvironment(manifest.environment, ownEnvironment(process.env)).unset;
   return {
     ...{ entry, resolver, roots, settings, config, input: options.input },
     runId: options.runId ?? newRunId(manifest.id),
+    idWasGiven: options.runId !== undefined,
     pin: options.pin ?? manifest.pin,
     setup: {
       ...{ workflowId: manifest.id, workflow: scope.name, origin, labels: options.labels ?? {}, state, backend },
@@ -83,14 +90,33 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
       continueLatest: options.continueSession ?? false,
       taskFolderPattern: config.task_folder_pattern ?? DEFAULT_TASK_FOLDER,
       environment: manifest.environment,
+      secrets: manifest.secrets,
       unsetAtStart: unset,
       givenEnvironment: options.environment ?? {},
     },
     warnings: [
       ...warnings,
       ...manifest.warnings,
+      ...backendWarnings,
+      ...checkSecrets(manifest, options.environment ?? {}),
       ...unset.map((name) => `${scope.name}: the manifest's environment uses \${${name}}, which is not set.`),
     ],
+  };
+}
+
+/** A plan's setup as the journal keeps it. */
+export function setupFor(
+  { setup, runId, idWasGiven, input }: RunPlan,
+  scope: string,
+  store: Store,
+  blobs: Blobs,
+): Setup {
+  return {
+    ...setup,
+    scope,
+    input: input === undefined ? undefined : maskingBlobs(blobs, secretsOf(setup)).putText(input),
+    // Step ids are idempotency keys, so an id that is used again must not repeat them.
+    stepPrefix: idWasGiven && store.wasRemoved(runId) ? `${runId}.${randomSuffix()}` : undefined,
   };
 }
 
@@ -113,6 +139,19 @@ function checkInput(
   }
   if (mode === 'none' && input)
     throw new RayError('usage', `${id}: its manifest says that it takes no input. Leave the input out.`);
+}
+
+function checkSecrets({ id, secrets = [], environment }: Manifest, given: Record<string, string>): string[] {
+  const stored = secrets.find((name) => Object.hasOwn(given, name));
+  if (stored) {
+    const cause = `${stored} is a secret, and the environment given to a run is stored with it`;
+    throw new RayError('usage', `${id}: ${cause}. Set it in ray's own environment instead.`);
+  }
+  const values = { ...process.env, ...expandEnvironment(environment, process.env).values };
+  const short = secrets.filter((name) => values[name] && values[name].length < MIN_SECRET_LENGTH);
+  return short.map(
+    (name) => `${id}: the secret ${name} has under ${MIN_SECRET_LENGTH} characters, so it is not masked.`,
+  );
 }
 
 async function refuseIfItAsks(entry: Entry, resolver: Resolver, origin: Setup['origin']): Promise<void> {

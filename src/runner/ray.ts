@@ -14,7 +14,7 @@ import { LocalEngine } from './local/local-engine.js';
 import { planRun, type RunPlan, type StartOptions } from './plan.js';
 import { type AskView, isoTime, viewAsk } from './views/asks.js';
 import type { HistoryItem } from './views/history.js';
-import { type Report, reportOn } from './views/report.js';
+import { type Report, revealResult } from './views/report.js';
 import { type RunView, viewRun } from './views/status.js';
 
 export interface RayOptions {
@@ -30,7 +30,8 @@ export interface RayOptions {
 /** How to watch and stop one call. */
 export type CallOptions = Pick<DriveOptions, 'signal' | 'onEvent' | 'onHandOver' | 'shows'>;
 
-export type AnswerOptions = Omit<AnswerInput, keyof Actor> & Partial<Actor> & { settings?: Partial<Settings> };
+export type AnswerOptions = Omit<AnswerInput, keyof Actor> &
+  Partial<Omit<Actor, 'step'>> & { settings?: Partial<Settings> };
 
 export interface OpenAsk extends AskView {
   run_id: string;
@@ -142,7 +143,7 @@ export class Ray {
   }
 
   private async report({ runId, stopped }: RunHandle): Promise<Report> {
-    return reportOn(await stopped, this.engine.blobs(runId));
+    return revealResult(await stopped, this.engine.blobs(runId));
   }
 
   private async fromEachRun<Item>(view: (run: Run) => Item[]): Promise<Item[]> {

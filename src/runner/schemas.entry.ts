@@ -40,6 +40,7 @@ const asking: z.ZodMiniType<Asking> = z.object({
   resume: z.string(),
   pending: z.optional(z.array(ask)),
   error: z.optional(z.string()),
+  warning: z.optional(z.string()),
   failed: z.optional(
     z.array(
       z.object({ agent_id: z.string(), state: z.string(), error: z.object({ code: z.string(), message: z.string() }) }),

@@ -13,7 +13,7 @@ export function settingsFor(overrides: Partial<Settings>, manifest: Manifest, co
   const { model, effort } = backend === configured ? config : ({} as Config);
   return {
     ...{ backend, model, effort },
-    budgetUsd: manifest.defaultBudget ?? config.budget ?? 0,
+    budgetUsd: manifest.defaultBudget || (config.budget ?? 0),
     onAsk: 'pause',
     askGraceMs: (config.ask_grace ?? 5) * 1000,
     maxParallel: config.max_parallel ?? 8,

@@ -1,5 +1,6 @@
 import { chmodSync, copyFileSync, existsSync, mkdirSync, realpathSync, renameSync, statSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
+import { chunksOf } from '../base/chunks.js';
 import type { DisplayFile } from '../language/ask-spec.js';
 import { draftOf } from '../language/draft.js';
 import { RayError } from '../language/error.js';
@@ -26,17 +27,18 @@ export function captureFile(taskFolder: string, { path, name }: DisplayFile, blo
       `display_files names ${path}, which is outside the task folder. Copy it into ${taskFolder}.`,
     );
   }
-  return { name, source: path, ...blobs.putFile(written) };
+  return { name, source: path, ...blobs.putBytes(chunksOf(written)) };
 }
 
 /** Puts read-only copies of an ask's files where people and states look for them. Those already there are left. */
 export function stageFiles(folder: string, files: StoredFile[], blobs: Blobs): void {
   for (const file of files) {
     const path = join(folder, basename(file.name));
+    const stored = blobs.pathOf(file);
     if (existsSync(path)) continue;
     const draft = draftOf(folder);
     mkdirSync(folder, { recursive: true });
-    copyFileSync(blobs.pathOf(file), draft);
+    copyFileSync(stored, draft);
     chmodSync(draft, 0o444);
     renameSync(draft, path);
   }

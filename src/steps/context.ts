@@ -6,6 +6,7 @@ import type { Library } from '../skills/library.js';
 import type { RoutineSettings } from '../skills/routines/settings.js';
 import type { ServiceHost } from '../skills/services/host.js';
 import type { Resolver, Scope } from '../workflow/scope.js';
+import type { Secrets } from './secrets/secrets.js';
 
 /** What the steps of one run share on the machine that executes them. */
 export interface StepServices {
@@ -14,6 +15,9 @@ export interface StepServices {
   supervisor: Supervisor;
   /** What steps inherit, as `inheritedEnvironment` leaves it. */
   env: Environment;
+  /** What a manifest's `${VAR}` is filled from. It may also name what steps do not inherit. */
+  manifestEnv: Environment;
+  secrets: Secrets;
   /** A private folder for files that last no longer than a step. Made when first asked for. */
   scratch(): string;
   /** Loaded when first asked for. */

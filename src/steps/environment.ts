@@ -6,12 +6,21 @@ import type { Step } from './context.js';
 /** What `run.sh` reads. Without them a step can call another package. */
 const ENTRY_VARIABLES: string[] = ['INPUT', 'RUN_ID', 'ASK_ID', 'BUDGET', 'WORKFLOW'];
 const STEP_VARIABLE: RegExp =
-  /^RAYMOND_(WORKFLOW_ID|AGENT_ID|TASK_FOLDER|INPUT|INPUT_FILE|ASK_ID|SCOPE_DIR|BIN|STEP_ID|EMIT_FILE|VARIABLES)$/;
+  /^RAYMOND_(WORKFLOW_ID|AGENT_ID|TASK_FOLDER|INPUT|INPUT_FILE|FULL_REPLY_FILE|ASK_ID|SCOPE_DIR|BIN|STEP_ID|EMIT_FILE|VARIABLES)$/;
+
+/** ray's own credentials, which would let a step answer for a person, and the sign of running inside Claude Code. */
+const WITHHELD: RegExp =
+  /^(?:RAYMOND_TOKEN|TEMPORAL_(?:API_KEY|CODEC_AUTH|TLS_CLIENT_KEY_DATA|GRPC_META_.*)|CLAUDECODE)$/i;
 
 /** ray's own environment, without what belongs to its caller or to an outer run. */
-export function inheritedEnvironment(env: Environment): Environment {
+export function ownEnvironment(env: Environment): Environment {
   const cleared = new Set([...ENTRY_VARIABLES, ...(env.RAYMOND_VARIABLES?.split(' ') ?? [])]);
   return Object.fromEntries(Object.entries(env).filter(([name]) => !cleared.has(name) && !STEP_VARIABLE.test(name)));
+}
+
+/** What the programs that ray starts get of its environment. */
+export function inheritedEnvironment(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(ownEnvironment(env)).filter(([name]) => !WITHHELD.test(name)));
 }
 
 /**
@@ -22,7 +31,9 @@ export function checkEnvironment({ request, context, scope, source }: Step): voi
   const { environment, givenEnvironment, unsetAtStart } = request.setup;
   if (!unsetAtStart) return;
   for (const [name, template] of Object.entries(environment)) {
-    const lost = expandEnvironment({ template }, context.env).unset.find((each) => !unsetAtStart.includes(each));
+    const lost = expandEnvironment({ template }, context.manifestEnv).unset.find(
+      (each) => !unsetAtStart.includes(each),
+    );
     if (lost === undefined || Object.hasOwn(givenEnvironment, name)) continue;
     const cause = `${name} is made from \${${lost}}, which was set when the run started and is not set here`;
     const text = `${scope.describe(request.state)}: ${cause}.`;
@@ -35,7 +46,7 @@ export function checkEnvironment({ request, context, scope, source }: Step): voi
 export function stepEnvironment({ request, context, cwd, taskFolder }: Step): Environment {
   return {
     ...context.env,
-    ...expandEnvironment(request.setup.environment, context.env).values,
+    ...expandEnvironment(request.setup.environment, context.manifestEnv).values,
     ...request.setup.givenEnvironment,
     PWD: cwd,
     RAYMOND_WORKFLOW_ID: request.runId,

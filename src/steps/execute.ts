@@ -3,16 +3,21 @@ import { resolve } from 'node:path';
 import { messageOf, RayError } from '../language/error.js';
 import { MAX_TEXT_BYTES } from '../language/limits.js';
 import type { StepOutcome, StepRequest } from '../machine/step.js';
-import type { Blobs } from '../machine/text.js';
+import type { Blobs, Text } from '../machine/text.js';
 import { askFolder, restoreChanged, stageFiles } from './ask-files.js';
 import type { Step, StepContext } from './context.js';
 import { checkEnvironment } from './environment.js';
 import { failed } from './failure.js';
 import { hashOf, locate, makeTaskFolder, taskFolderOf } from './paths.js';
 import { runScript } from './script.js';
+import { withSecretsMasked } from './secrets/boundary.js';
 
 /** Executes one state. Never rejects: whatever goes wrong is the outcome. */
-export async function executeStep(request: StepRequest, context: StepContext): Promise<StepOutcome> {
+export function executeStep(request: StepRequest, context: StepContext): Promise<StepOutcome> {
+  return withSecretsMasked(context, (masked) => execute(request, masked));
+}
+
+async function execute(request: StepRequest, context: StepContext): Promise<StepOutcome> {
   try {
     const step = await prepare(request, context);
     checkEnvironment(step);
@@ -30,19 +35,34 @@ export async function executeStep(request: StepRequest, context: StepContext): P
   }
 }
 
-async function prepare(request: StepRequest, context: StepContext): Promise<Step> {
+async function prepare(request: StepRequest, given: StepContext): Promise<Step> {
+  const rewrite = await rewriterFor(request);
+  const context = {
+    ...given,
+    blobs: { ...given.blobs, getText: (text: Text): string => rewrite(given.blobs.getText(text)) },
+  };
   const scope = await context.resolver.open(locate(request.roots, request.scope));
   const source = scope.read(request.state);
-  const cwd = resolve(request.roots.project, request.cwd);
+  // A called workflow sets no variables, but may say which of those that it inherits are secret.
+  if (request.scope !== request.setup.scope)
+    for (const name of scope.manifest().secrets ?? []) context.secrets.declare(name);
+  const cwd = rewrite(resolve(request.roots.project, request.cwd));
   if (!existsSync(cwd)) {
     throw new RayError('not_found', `${request.state}: its directory ${cwd} is gone. Restore it, then resume.`);
   }
   const taskFolder = taskFolderOf(request.runId, request, request.task);
   makeTaskFolder(taskFolder, request.roots.project);
   await stageAnswerFiles(request, context, taskFolder);
+  const isAnswer = request.ask !== undefined;
   // A playbook's prompt is not its author's, so an unset {{input}} must not show in it.
-  const input = inputOf(request, context.blobs) ?? (scope.kind === 'skill' ? '' : undefined);
+  const input = inputOf(request, isAnswer ? given.blobs : context.blobs) ?? (scope.kind === 'skill' ? '' : undefined);
   return { request, context, scope, source, hash: hashOf(source), cwd, taskFolder, input };
+}
+
+/** A rewound run may still hold paths into the task folders of the run that it came from, which must stay as they are. */
+async function rewriterFor({ ancestors, setup, runId }: StepRequest): Promise<(text: string) => string> {
+  if (!ancestors) return (text: string): string => text;
+  return (await import('./rewound-paths.js')).pathRewriter(setup.taskFolderPattern, ancestors, runId);
 }
 
 /** A state starts on the files that were reviewed and attached, whatever was put in their place since. */

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { RayError, systemReason } from '../language/error.js';
 import { fillTemplate } from '../language/template.js';
 import type { Roots, Setup } from '../machine/setup.js';
 
@@ -33,11 +34,19 @@ export function taskFolderOf(runId: string, { roots, setup }: { roots: Roots; se
 
 export function makeTaskFolder(folder: string, project: string): void {
   if (existsSync(folder)) return;
-  mkdirSync(folder, { recursive: true });
-  // An agent that runs `git add -A` should not commit its working files.
   const tasks = join(project, '.raymond', 'tasks');
   const ignore = join(tasks, '.gitignore');
-  if (folder.startsWith(tasks + sep) && !existsSync(ignore)) writeFileSync(ignore, '*\n');
+  try {
+    mkdirSync(folder, { recursive: true });
+    // An agent that runs `git add -A` should not commit its working files.
+    if (folder.startsWith(tasks + sep) && !existsSync(ignore)) writeFileSync(ignore, '*\n');
+  } catch (cause) {
+    const wayOut =
+      'Make that place writable and resume, or set task_folder_pattern in the config to a folder that is, and start again.';
+    throw new RayError('unavailable', `cannot make the task folder ${folder}: ${systemReason(cause)}. ${wayOut}`, {
+      cause,
+    });
+  }
 }
 
 export function hashOf(content: string | Uint8Array): string {

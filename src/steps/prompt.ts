@@ -1,16 +1,19 @@
+import { existsSync } from 'node:fs';
 import type { Backend, Fault, Turn, TurnEvent } from '../agents/backend.js';
 import { BACKEND_NAMES, backendName, loadBackend } from '../agents/registry.js';
 import { RayError } from '../language/error.js';
 import { createPrintReader } from '../language/prints.js';
 import { parsePromptState, type StateSettings } from '../language/prompt-state.js';
 import { fillTemplate } from '../language/template.js';
-import type { Conversation } from '../machine/agent.js';
+import type { Checkpoint, Conversation } from '../machine/agent.js';
 import type { StepFault, StepOutcome } from '../machine/step.js';
 import { placeOf } from '../workflow/scope.js';
-import { conclude, retryKept } from './conclude.js';
+import { conclude, keepOutput, retryKept } from './conclude.js';
 import { DEFAULT_TIMEOUT_S, type Step } from './context.js';
 import { stepEnvironment } from './environment.js';
 import { failed } from './failure.js';
+import { taskFolderOf } from './paths.js';
+import type { Declarations } from './skills/declarations.js';
 import { variablesOf } from './variables.js';
 
 const FAULTS: Record<Exclude<Fault['kind'], 'interrupted'>, Omit<StepFault, 'message'>> = {
@@ -22,8 +25,19 @@ const FAULTS: Record<Exclude<Fault['kind'], 'interrupted'>, Omit<StepFault, 'mes
   'conversation-gone': { code: 'conversation_gone' },
 };
 
+const CARRY_ON =
+  'You were stopped before you had finished. Carry on from where you were, and do not repeat what is done.';
+
+interface TurnPlan {
+  body: string;
+  settings: StateSettings;
+  declarations?: Declarations;
+  backend: Backend;
+  from?: Conversation;
+}
+
 export async function runPrompt(step: Step): Promise<StepOutcome> {
-  const { request, context, scope, hash } = step;
+  const { request, context, scope } = step;
   const { settings: own, body } = readState(step);
   const kept = await retryKept(step, own);
   if (kept) return kept;
@@ -37,24 +51,50 @@ export async function runPrompt(step: Step): Promise<StepOutcome> {
   const settings = declarations?.settings ?? own;
   const backend = await chooseBackend(step, settings);
   const from = conversationFor(step, backend);
-  const told = from === 'latest' ? undefined : from?.told;
+  const outcome = await takeTurn(step, { body, settings, declarations, backend, from });
+  if (outcome.type !== 'failed' || outcome.fault.code !== 'conversation_gone') return outcome;
+  if (!request.settings.newConversation) {
+    const wayOut = 'Or resume with --new-conversation, to go on without what was said before.';
+    return { ...outcome, fault: { ...outcome.fault, message: `${outcome.fault.message} ${wayOut}` } };
+  }
+  context.onNote({ kind: 'notice', text: `${request.state}: its conversation is gone, so a new one starts.` });
+  return takeTurn(step, { body, settings, declarations, backend });
+}
+
+async function takeTurn(step: Step, { body, settings, declarations, backend, from }: TurnPlan): Promise<StepOutcome> {
+  const { request, context, scope, hash } = step;
   const { prompt, continues } = promptFor(step, body, backend.keepsConversation && from !== undefined);
-  const turn = { ...turnFor(step, settings, backend), prompt, from };
+  const rewound = rewindNotice(step, from);
+  const told = rewound.told ?? (from === 'latest' ? undefined : from?.told);
+  const turn = { ...turnFor(step, settings, backend), prompt: context.secrets.mask(rewound.text + prompt), from };
   const occasion = { backend, told, continues };
   const kit = declarations && (await (await import('./skills/equip.js')).equip(step, declarations, occasion));
   const result = await (kit ? kit.runTurn(backend, turn) : backend.runTurn(turn));
   const record = { backend: backend.name, costUsd: result.costUsd, hash, skills: kit?.sent };
   if (result.ok) {
-    const conversation = { ...(result.checkpoint ?? { backend: backend.name, id: '' }), told: kit?.told ?? told };
-    if (!kit?.question)
-      return conclude(step, { text: result.text, messages: result.messages, conversation, record }, settings);
-    const output = context.blobs.putText(result.text);
-    return { type: 'suspended', question: kit.question, conversation, record: { ...record, output } };
+    const { text, messages, checkpoint = { backend: backend.name, id: '' } } = result;
+    const conversation = { ...checkpoint, told: kit?.told ?? told };
+    const reply = messages.length > 1 ? keepOutput(step, messages.join('\n\n')) : undefined;
+    if (!kit?.question) return conclude(step, { text, messages, conversation, record: { ...record, reply } }, settings);
+    const output = context.blobs.putText(text);
+    return { type: 'suspended', question: kit.question, conversation, record: { ...record, reply, output } };
   }
-  const { kind, message, resetsAt } = result.fault;
+  const { kind, message, resetsAt, checkpoint } = result.fault;
   if (kind === 'interrupted' && context.signal.aborted) return { type: 'interrupted', record };
+  if (kind === 'budget' && checkpoint && result.costUsd) {
+    return { type: 'cut-off', followUp: CARRY_ON, conversation: { ...checkpoint, told: kit?.told ?? told }, record };
+  }
   const fault = FAULTS[kind === 'interrupted' ? 'passing' : kind];
   return failed({ ...fault, message: `${scope.describe(request.state)}: ${message}`, resetsAt }, record);
+}
+
+/** A conversation from before a rewind remembers the old run's task folder. It is told of the new one once. */
+function rewindNotice({ request, taskFolder }: Step, from?: Conversation): { text: string; told?: Checkpoint['told'] } {
+  if (!request.ancestors) return { text: '' };
+  const before = typeof from === 'object' ? from : undefined;
+  const news = `Your task folder has moved to ${taskFolder}, with its files. Use it in place of any earlier one.\n\n`;
+  const text = before && before.told?.run !== request.runId ? news : '';
+  return { text, told: { ...before?.told, run: request.runId } };
 }
 
 function readState({ request, context, scope, source }: Step): { settings: StateSettings; body: string } {
@@ -69,7 +109,7 @@ function readState({ request, context, scope, source }: Step): { settings: State
 
 async function chooseBackend(step: Step, settings: StateSettings): Promise<Backend> {
   const file = step.scope.describe(step.request.state);
-  const spelling = settings.backend?.name ?? step.request.settings.backend;
+  const spelling = settings.backend?.name ?? step.request.backend?.name ?? step.request.settings.backend;
   const name = backendName(spelling);
   if (!name) throw new RayError('invalid', `${file}: no backend named ${spelling}. Use ${BACKEND_NAMES.join(', ')}.`);
   const backend = await loadBackend(name);
@@ -79,8 +119,8 @@ async function chooseBackend(step: Step, settings: StateSettings): Promise<Backe
 }
 
 function optionsFor({ request }: Step, settings: StateSettings, name: string): Record<string, unknown> {
-  const { backend } = request.setup;
-  return { ...(backend?.name === name ? backend.options : {}), ...settings.backend?.options };
+  const layers = [request.setup.backend, request.backend].filter((layer) => layer && backendName(layer.name) === name);
+  return Object.assign({}, ...layers.map((layer) => layer?.options), settings.backend?.options);
 }
 
 function conversationFor({ request, context }: Step, backend: Backend): Conversation | undefined {
@@ -102,8 +142,9 @@ function promptFor(step: Step, body: string, remembers: boolean): { prompt: stri
 }
 
 function turnFor(step: Step, state: StateSettings, backend: Backend): Omit<Turn, 'prompt'> {
-  const { context, cwd, taskFolder } = step;
-  const run = step.request.settings;
+  const { request, context, cwd, taskFolder } = step;
+  const run = request.settings;
+  const earlier = request.ancestors?.map((id) => taskFolderOf(id, request, request.task));
   // The run's model names one of its own backend's, which another backend would not know.
   const own = backend.name === run.backend;
   return {
@@ -114,6 +155,8 @@ function turnFor(step: Step, state: StateSettings, backend: Backend): Omit<Turn,
     allowedTools: state.allowedTools,
     skipPermissions: run.skipPermissions,
     folders: [taskFolder],
+    readOnlyFolders: earlier?.filter((folder) => folder !== taskFolder && existsSync(folder)),
+    budgetUsd: request.budgetUsd,
     toolServers: [],
     options: optionsFor(step, state, backend.name),
     idleMs: (state.timeoutS ?? run.timeoutS ?? DEFAULT_TIMEOUT_S) * 1000,

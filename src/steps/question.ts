@@ -1,7 +1,11 @@
+import { resolve } from 'node:path';
+import { hashFileSync } from '../base/chunks.js';
 import { parseAsk } from '../language/ask.js';
+import type { DisplayFile } from '../language/ask-spec.js';
 import { RayError } from '../language/error.js';
 import type { Tag } from '../language/tag.js';
 import type { Question } from '../machine/ask.js';
+import type { StoredFile } from '../machine/text.js';
 import { findNextNumbered, findState } from '../workflow/targets.js';
 import { captureFile } from './ask-files.js';
 import { type Step, WINDOWS } from './context.js';
@@ -9,7 +13,7 @@ import { fingerprintScopes } from './fingerprint.js';
 
 /** Checks all that an answer will need before anyone is asked, and keeps what they will be shown. */
 export async function prepareQuestion(step: Step, tag: Tag): Promise<Question> {
-  const { request, context, scope, taskFolder } = step;
+  const { request, context, scope } = step;
   const parsed = parseAsk(tag.attributes);
   if (!parsed.ok) throw new RayError('invalid', parsed.problem);
   const { next, timeout, timeoutNext, options, schema, uploads, displayFiles } = parsed.spec;
@@ -21,11 +25,22 @@ export async function prepareQuestion(step: Step, tag: Tag): Promise<Question> {
     options,
     schema: schema === undefined ? undefined : context.blobs.putText(await readSchema(step, schema)),
     uploads,
-    files: displayFiles.map((file) => captureFile(taskFolder, file, context.blobs)),
+    files: displayFiles.map((file) => showFile(step, file)),
     fingerprint: context.blobs.putText(
       await fingerprintScopes([request.scope, ...request.callers], request.roots, context.resolver),
     ),
   };
+}
+
+function showFile({ context, request, taskFolder }: Step, file: DisplayFile): StoredFile {
+  const stored = captureFile(taskFolder, file, context.blobs);
+  if (!context.secrets.isEmpty() && stored.sha256 !== hashFileSync(resolve(taskFolder, file.path))) {
+    context.onNote({
+      kind: 'notice',
+      text: `${request.state}: ${file.path} holds a secret, which is masked in the copy that is shown.`,
+    });
+  }
+  return stored;
 }
 
 function nextByNumber({ scope, request }: Step): string {

@@ -40,7 +40,12 @@ async function resolveMove(step: Step, tag: Tag): Promise<Move> {
     case 'function':
     case 'call-workflow':
     case 'function-workflow':
-      return { tag: name, ...destination, returnTo: findState(step.scope, attributes.return ?? '', WINDOWS) };
+      return {
+        tag: name,
+        ...destination,
+        returnTo: findState(step.scope, attributes.return ?? '', WINDOWS),
+        ownWorkers: true,
+      };
     default:
       return { tag: name === 'join' ? name : 'goto', ...destination };
   }
@@ -69,10 +74,9 @@ async function resolveDestination(step: Step, tag: Tag): Promise<{ destination: 
   }
   const { scope, state } = await step.context.resolver.resolve(tag.body, step.scope.base);
   const specifier = isSkill(tag.body) ? tag.body : undefined;
-  return {
-    destination: { scope: referTo(step.request.roots, scope.location), specifier, state, ...rest },
-    name: scope.name,
-  };
+  const reference = referTo(step.request.roots, scope.location);
+  const backend = reference === step.request.setup.scope ? null : scope.manifest().backend;
+  return { destination: { scope: reference, specifier, state, backend, ...rest }, name: scope.name };
 }
 
 function resolveDirectory({ cwd, request }: Step, cd: string): string {

@@ -1,6 +1,7 @@
 import { createHash, hash } from 'node:crypto';
-import { closeSync, existsSync, fsyncSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { hashFileSync } from '../base/chunks.js';
 import { draftOf } from '../language/draft.js';
 import { RayError } from '../language/error.js';
 import { type BlobRef, type Blobs, INLINE_BYTES, type Text } from '../machine/text.js';
@@ -15,31 +16,25 @@ export class BlobFolder implements Blobs {
   }
 
   putText(text: string): Text {
-    return Buffer.byteLength(text) <= INLINE_BYTES ? text : this.put([text]);
+    return Buffer.byteLength(text) <= INLINE_BYTES ? text : this.putBytes([text]);
   }
 
   getText(text: Text): string {
     if (typeof text === 'string') return text;
-    const path = this.pathOf(text);
+    const path = this.placeOf(text);
     const bytes = unlessMissing(() => readFileSync(path));
     if (bytes && hash('sha256', bytes) === text.sha256) return bytes.toString();
-    throw new RayError(
-      'damaged',
-      `${path} is ${bytes ? 'changed' : 'missing'}, and the run needs it. Restore it from a backup.`,
-    );
+    throw damaged(path, bytes !== undefined);
   }
 
-  putFile(path: string): BlobRef {
-    return this.put(chunksOf(path));
+  pathOf(blob: BlobRef): string {
+    const path = this.placeOf(blob);
+    const sum = unlessMissing(() => hashFileSync(path));
+    if (sum === blob.sha256) return path;
+    throw damaged(path, sum !== undefined);
   }
 
-  pathOf({ sha256 }: BlobRef): string {
-    // An imported journal is someone else's text.
-    if (!/^[0-9a-f]{64}$/.test(sha256)) throw new RayError('damaged', `${JSON.stringify(sha256)} is not a SHA-256.`);
-    return join(this.folder, sha256);
-  }
-
-  private put(chunks: Iterable<Uint8Array | string>): BlobRef {
+  putBytes(chunks: Iterable<Uint8Array | string>): BlobRef {
     if (!existsSync(this.folder)) {
       makeFolder(this.folder);
       flushFolder(dirname(this.folder));
@@ -47,13 +42,27 @@ export class BlobFolder implements Blobs {
     const draft = draftOf(join(this.folder, 'blob'));
     try {
       const blob = writeAndHash(draft, chunks);
-      renameSync(draft, this.pathOf(blob));
+      renameSync(draft, this.placeOf(blob));
       flushFolder(this.folder);
       return blob;
     } finally {
       removeFile(draft);
     }
   }
+
+  private placeOf({ sha256 }: BlobRef): string {
+    // An imported journal is someone else's text.
+    if (!/^[0-9a-f]{64}$/.test(sha256)) throw new RayError('damaged', `${JSON.stringify(sha256)} is not a SHA-256.`);
+    return join(this.folder, sha256);
+  }
+}
+
+function damaged(path: string, exists: boolean): RayError {
+  const cause = exists ? 'is damaged: it has changed since it was stored' : 'is missing';
+  return new RayError(
+    'damaged',
+    `${path} ${cause}, and the run needs it. Restore it from a backup, or rewind the run.`,
+  );
 }
 
 function writeAndHash(path: string, chunks: Iterable<Uint8Array | string>): BlobRef {
@@ -68,16 +77,6 @@ function writeAndHash(path: string, chunks: Iterable<Uint8Array | string>): Blob
     }
     fsyncSync(fd);
     return { sha256: sum.digest('hex'), size };
-  } finally {
-    closeSync(fd);
-  }
-}
-
-function* chunksOf(path: string): Generator<Uint8Array> {
-  const fd = openSync(path, 'r');
-  try {
-    const buffer = Buffer.allocUnsafe(256 * 1024);
-    for (let count = readSync(fd, buffer); count > 0; count = readSync(fd, buffer)) yield buffer.subarray(0, count);
   } finally {
     closeSync(fd);
   }

@@ -1,6 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { messageOf, RayError } from '../language/error.js';
 import { JOURNAL_FORMAT, type JournalEntry } from '../machine/events.js';
+import { unlessMissing } from './files.js';
 import { decodeLine, unknownFormat } from './journal-line.js';
 
 const CHUNK_BYTES: number = 64 * 1024;
@@ -29,11 +31,17 @@ export function damage(path: string, line: number, cause: string): RayError {
   return new RayError('damaged', `${path}:${line}: the journal is damaged: ${cause}. ${wayOut}`);
 }
 
+export function newerFormat(path: string, line: number, sign: string): RayError {
+  return new RayError(
+    'invalid',
+    `${path}:${line}: the journal was written by a newer ray: ${sign}. It was left untouched. Upgrade ray.`,
+  );
+}
+
 function decode(path: string, text: string, seq: number, whole: boolean): JournalEntry | undefined {
   const format = seq === 1 ? unknownFormat(text) : undefined;
   if (format !== undefined) {
-    const cause = `the journal has format ${format}, and this ray reads up to format ${JOURNAL_FORMAT}`;
-    throw new RayError('invalid', `${path}:1: ${cause}. Upgrade ray.`);
+    throw newerFormat(path, 1, `it has format ${format}, and this ray reads up to format ${JOURNAL_FORMAT}`);
   }
   try {
     return decodeLine(text, seq);
@@ -44,7 +52,11 @@ function decode(path: string, text: string, seq: number, whole: boolean): Journa
 }
 
 function* readLines(path: string, from: number): Generator<{ text: string; end: number; whole: boolean }> {
-  const fd = openSync(path, 'r');
+  const fd = unlessMissing(() => openSync(path, 'r'));
+  if (fd === undefined) {
+    const wayOut = `Restore it from a backup, or remove the run with: ray gc ${basename(dirname(path))}`;
+    throw new RayError('damaged', `${path} is missing, and the run is nothing without its journal. ${wayOut}`);
+  }
   try {
     let parts: Buffer[] = [];
     let position = from;

@@ -2,11 +2,11 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { messageOf } from '../language/error.js';
-import { apply } from '../machine/apply.js';
+import { apply, UnknownEvent } from '../machine/apply.js';
 import type { Run } from '../machine/run.js';
 import { fromSnapshot, SNAPSHOT_VERSION, toSnapshot } from '../machine/snapshot.js';
 import { readIfThere, replaceFile } from './files.js';
-import { type Cursor, damage, readJournal } from './journal-reader.js';
+import { type Cursor, damage, newerFormat, readJournal } from './journal-reader.js';
 
 export const JOURNAL = 'journal.jsonl';
 export const SNAPSHOT = 'snapshot.json';
@@ -28,7 +28,9 @@ export function loadRun(folder: string, earlier: Loaded | undefined = readSnapsh
     try {
       run = apply(run, entry);
     } catch (error) {
-      throw damage(journal, entry.seq, messageOf(error));
+      throw error instanceof UnknownEvent
+        ? newerFormat(journal, entry.seq, error.message)
+        : damage(journal, entry.seq, messageOf(error));
     }
   }
   if (!run) throw damage(journal, 1, 'it holds no event');
@@ -48,7 +50,7 @@ export function saveSnapshot(folder: string, run: Run): void {
 }
 
 function readSnapshot(folder: string): Loaded | undefined {
-  const { size, mtimeMs } = statSync(join(folder, JOURNAL));
+  const { size = 0, mtimeMs = 0 } = statSync(join(folder, JOURNAL), { throwIfNoEntry: false }) ?? {};
   if (size < SNAPSHOT_FROM_BYTES) return undefined;
   const [head, body = ''] = readIfThere(join(folder, SNAPSHOT))?.split('\n') ?? [];
   if (head !== header(size, mtimeMs, body)) return undefined;

@@ -1,10 +1,10 @@
-import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { draftOf } from '../language/draft.js';
 import { RayError } from '../language/error.js';
 import type { JournalEntry } from '../machine/events.js';
 import { BlobFolder } from './blobs.js';
-import { flushFolder, listFolder, makeFolder, PRIVATE_FILE, removeFile } from './files.js';
+import { flushFolder, listFolder, makeFolder, PRIVATE_FILE, readIfThere, removeFile } from './files.js';
 import { encodeLine } from './journal-line.js';
 import { JOURNAL } from './load.js';
 
@@ -25,7 +25,11 @@ export class Store {
   /** Runs on their way in or out. Whatever a crash leaves here is rubbish. */
   readonly drafts: string;
 
+  /** The ids of the runs that were removed, one a line. */
+  private readonly removed: string;
+
   constructor(stateDir: string) {
+    this.removed = join(stateDir, 'removed.txt');
     this.runs = join(stateDir, 'runs');
     this.active = join(stateDir, 'active');
     this.drafts = join(stateDir, 'drafts');
@@ -39,6 +43,10 @@ export class Store {
     return isRunId(runId) && existsSync(join(this.runs, runId));
   }
 
+  wasRemoved(runId: string): boolean {
+    return readIfThere(this.removed)?.includes(`\n${runId}\n`) ?? false;
+  }
+
   folderOf(runId: string): string {
     if (this.has(runId)) return join(this.runs, runId);
     throw new RayError(
@@ -47,8 +55,15 @@ export class Store {
     );
   }
 
-  /** A run appears whole or not at all. `fill` writes its other files into a draft folder, and gives its journal. */
-  async create(runId: string, fill: (folder: string) => Promise<Iterable<JournalEntry>>): Promise<string> {
+  /**
+   * A run appears whole or not at all. `fill` writes its other files into a draft folder, and gives its journal. With
+   * `replace` it takes the place of a run that the caller owns.
+   */
+  async create(
+    runId: string,
+    fill: (folder: string) => Promise<Iterable<JournalEntry>>,
+    replace: boolean = false,
+  ): Promise<string> {
     if (!isRunId(runId)) {
       throw new RayError(
         'usage',
@@ -56,7 +71,7 @@ export class Store {
       );
     }
     const taken = new RayError('conflict', `a run named ${runId} already exists. Resume it, or choose another id.`);
-    if (this.has(runId)) throw taken;
+    if (this.has(runId) && !replace) throw taken;
     const draft = draftOf(join(this.drafts, 'run'));
     const folder = join(this.runs, runId);
     try {
@@ -64,10 +79,12 @@ export class Store {
       makeFolder(draft);
       writeJournal(join(draft, JOURNAL), await fill(draft));
       flushFolder(draft);
+      if (replace) renameSync(folder, `${draft}.replaced`);
       renameSync(draft, folder);
+      if (replace) rmSync(`${draft}.replaced`, { recursive: true, force: true });
     } catch (error) {
       rmSync(draft, { recursive: true, force: true });
-      throw this.has(runId) ? taken : error;
+      throw this.has(runId) && !replace ? taken : error;
     }
     flushFolder(this.runs);
     return folder;
@@ -79,6 +96,8 @@ export class Store {
     makeFolder(this.drafts);
     renameSync(this.folderOf(runId), draft);
     rmSync(draft, { recursive: true, force: true });
+    // Only now, since removing runs is how a full disk is freed.
+    appendFileSync(this.removed, `\n${runId}\n`, { mode: PRIVATE_FILE });
     this.markActive(runId);
     this.markIdle(runId);
   }

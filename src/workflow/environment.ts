@@ -1,3 +1,5 @@
+const VARIABLE: RegExp = /\$\{([A-Za-z_]\w*)\}/g;
+
 /** A manifest's `environment` with each `${VAR}` filled in, in one pass. A variable that is not set gives no text. */
 export function expandEnvironment(
   templates: Record<string, string>,
@@ -9,6 +11,10 @@ export function expandEnvironment(
     if (value === undefined) unset.add(name);
     return value ?? '';
   };
-  const values = Object.entries(templates).map(([name, text]) => [name, text.replace(/\$\{([A-Za-z_]\w*)\}/g, lookUp)]);
+  const values = Object.entries(templates).map(([name, text]) => [name, text.replace(VARIABLE, lookUp)]);
   return { values: Object.fromEntries(values), unset: [...unset] };
+}
+
+export function variablesIn(template: string): string[] {
+  return [...template.matchAll(VARIABLE)].map(([, name = '']) => name);
 }

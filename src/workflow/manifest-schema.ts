@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { backendField, booleanField, numberField, skillsField, textField } from '../language/fields.js';
+import { backendField, booleanField, listField, numberField, skillsField, textField } from '../language/fields.js';
 
 const prose: z.ZodMiniType<string> = z.string('must be text').check(z.trim());
 
@@ -21,6 +21,12 @@ const FIELDS = {
     z.string().check(z.regex(/^[^=]+$/)),
     z.union([z.string(), z.number(), z.boolean()], 'must be text'),
     'must map the names of variables to their values',
+  ),
+  secrets: listField.check(
+    z.refine(
+      (names) => names.every((name) => /^[A-Za-z_]\w*$/.test(name)),
+      'must list the names of variables, such as [API_TOKEN]',
+    ),
   ),
   backend: backendField,
   pin: booleanField,

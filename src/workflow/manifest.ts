@@ -9,6 +9,8 @@ export interface Manifest {
   workingDirectory?: string;
   /** As written: `${VAR}` is expanded when a step starts, and the result is never stored. */
   environment: Record<string, string>;
+  /** The names of variables whose values are masked. */
+  secrets?: string[];
   backend?: { name: string; options: Record<string, unknown> };
   pin: boolean;
   skills?: string[] | 'auto';

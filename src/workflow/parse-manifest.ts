@@ -1,5 +1,6 @@
 import { RayError } from '../language/error.js';
 import { isMapping, type ParsedYaml, parseYaml, type YamlPath } from '../language/yaml.js';
+import { variablesIn } from './environment.js';
 import { defaultManifest, type Manifest } from './manifest.js';
 import { manifestSchema } from './manifest-schema.js';
 import { unknownKeys } from './unknown-keys.js';
@@ -40,6 +41,16 @@ export function toManifest(document: Document, fields: Record<string, unknown>, 
     throw new RayError('invalid', lines.join('\n'));
   }
   const { data } = result;
+  const written = data.secrets?.find(
+    (name) => variablesIn(String(data.environment?.[name] ?? `\${${name}}`)).length === 0,
+  );
+  if (written) {
+    const cause = `${written} is listed under secrets, but its value is written here, and so would be stored with each run`;
+    throw new RayError(
+      'invalid',
+      messageAt(document, ['environment', written], `${cause}. Write "\${${written}}" instead.`),
+    );
+  }
   const defaults = defaultManifest(data.id ?? defaultId);
   const { mode = defaults.input.mode, label = '', description = '' } = data.input ?? {};
   return {
@@ -51,6 +62,7 @@ export function toManifest(document: Document, fields: Record<string, unknown>, 
     requiresHumanInput: data.requires_human_input ?? defaults.requiresHumanInput,
     workingDirectory: data.working_directory || undefined,
     environment: Object.fromEntries(Object.entries(data.environment ?? {}).map(([key, value]) => [key, String(value)])),
+    secrets: data.secrets,
     backend: data.backend,
     pin: data.pin ?? defaults.pin,
     skills: data.skills,

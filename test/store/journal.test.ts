@@ -59,8 +59,13 @@ test('a missing or repeated line is damage', () => {
   expect(() => loadRun(journalOf(a + b + b).folder)).toThrow(':3: the journal is damaged');
 });
 
-test('a newer format asks for an upgrade', () => {
-  expect(() => loadRun(journalOf(encode([{ ...started(), format: 2 }])).folder)).toThrow(/format 2.*Upgrade ray/);
+test('a newer format, or a sound event of an unknown type, asks for an upgrade', () => {
+  expect(() => loadRun(journalOf(encode([{ ...started(), format: 99 }])).folder)).toThrow(
+    /newer ray.*format 99.*Upgrade ray/,
+  );
+  const later = () => loadRun(journalOf(encode([started(), { type: 'run_blessed', at: 2000 }])).folder);
+  expect(later).toThrow(/:2: .*written by a newer ray.*run_blessed.*Upgrade ray/);
+  expect(later).not.toThrow(/damaged/);
 });
 
 test('CRLF and a byte-order mark change nothing', () => {

@@ -33,7 +33,8 @@ function describeStep({ state, outcome, transition, error, duration_ms: ms, cost
   return `${state}: ${what}${figures}${error ? ` ${clip(error)}` : ''}`;
 }
 
-function describeAsk({ prompt, outcome, answer = '', by, via, closed_at: at }: AskItem): string {
-  const end = outcome === 'answered' ? `"${clip(answer)}" from ${by} through ${via} at ${at}` : outcome;
+function describeAsk({ prompt, outcome, answer = '', by, via, by_step: step, closed_at: at }: AskItem): string {
+  const who = step ? `the run's own step ${step}, as ${by},` : by;
+  const end = outcome === 'answered' ? `"${clip(answer)}" from ${who} through ${via} at ${at}` : outcome;
   return `"${clip(prompt)}": ${end}`;
 }

@@ -4,6 +4,7 @@ import type { Verdict } from '../../machine/ask.js';
 import type { JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import type { Settings } from '../../machine/setup.js';
+import { monotonicNow } from '../../runner/answer.js';
 import type { RunPlan } from '../../runner/plan.js';
 import type { CallOptions, Ray } from '../../runner/ray.js';
 import { type Asking, type Report, whyNotApplied } from '../../runner/views/report.js';
@@ -65,8 +66,8 @@ function resume(ray: Ray, flags: RunFlags, text: string | undefined, call: CallO
   const settings = settingsFrom(flags);
   if (text === undefined && !attach) return ray.resume(runId, settings, call);
   const askId = (flags.askId ?? process.env.ASK_ID)?.trim() || undefined;
-  const sentAt = Math.ceil(Date.now() - process.uptime() * 1000);
-  return ray.answer(runId, { text: text ?? '', askId, files: readAttachments(attach), sentAt, settings }, call);
+  const sentTick = monotonicNow() - process.uptime() * 1000;
+  return ray.answer(runId, { text: text ?? '', askId, files: readAttachments(attach), sentTick, settings }, call);
 }
 
 /** A run begun on a terminal may be resumed without one, and a caller whose answer was turned away must see the ask. */

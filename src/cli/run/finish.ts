@@ -6,6 +6,7 @@ import type { RunFlags } from './flags.js';
 /** By failure code. A failure's own message is read in every front end, so it names no flag. */
 const REMEDIES: Map<string, string> = new Map([
   ['budget_spent', ' --budget USD'],
+  ['conversation_gone', ' --new-conversation'],
   ['timeout', ' --timeout SECONDS'],
 ]);
 
@@ -16,6 +17,7 @@ export function finish(report: Report, flags: RunFlags): void {
   if (report.status === 'asking') printJson({ ...report, resume: `${command} --input "[your response]"` });
   else if (flags.json) printJson(report);
   else if (report.status === 'completed') print(report.result);
+  if (report.status === 'asking' && report.warning) warn(report.warning);
   if (report.status === 'asking' && report.error) {
     warn(report.error);
     const { uploads } = report.asking;

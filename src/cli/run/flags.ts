@@ -25,6 +25,7 @@ export interface RunFlags extends StoreFlags {
   dangerouslySkipPermissions?: boolean;
   workflowId?: string;
   continueSession?: boolean;
+  newConversation?: boolean;
   pin?: boolean;
   wait?: boolean;
   debug?: boolean;
@@ -80,6 +81,7 @@ export function withRunFlags(command: Command): Command {
     .addOption(skip(false))
     .addOption(onStart('--workflow-id <id>', "the new run's id"))
     .addOption(onStart('--continue-session', "start from a branch of the directory's latest conversation"))
+    .option('--new-conversation', 'where the agent CLI no longer has a conversation, go on in a new one')
     .addOption(onStart('--pin', 'keep a copy of the workflow, which later edits do not reach'))
     .addOption(new Option('--wait', 'wait out a usage limit (the default)').hideHelp())
     .option('--no-wait', 'fail at a usage limit')
@@ -94,9 +96,9 @@ export function withRunFlags(command: Command): Command {
 
 /** Only what was given, so that a resume keeps the rest. */
 export function settingsFrom(flags: RunFlags): Partial<Settings> {
-  const { onAsk, backend, model, effort, maxParallel, wait } = flags;
+  const { onAsk, backend, model, effort, maxParallel, wait, newConversation } = flags;
   return {
-    ...{ onAsk, backend, model, effort, maxParallel, wait },
+    ...{ onAsk, backend, model, effort, maxParallel, wait, newConversation },
     budgetUsd: flags.budget,
     askGraceMs: flags.askGrace === undefined ? undefined : flags.askGrace * 1000,
     timeoutS: flags.timeout,

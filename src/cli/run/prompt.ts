@@ -3,7 +3,7 @@ import { log, select, text } from '@clack/prompts';
 import { RayError } from '../../language/error.js';
 import type { CallOptions, Ray } from '../../runner/ray.js';
 import type { Attachment } from '../../runner/uploads.js';
-import { type Asking, type Report, reportOn } from '../../runner/views/report.js';
+import { type Asking, type Report, revealResult } from '../../runner/views/report.js';
 import { inert } from '../output.js';
 import { fromKeyboard } from './keyboard.js';
 
@@ -33,7 +33,7 @@ export async function askInTerminal(ray: Ray, report: Asking, call: CallOptions)
     log.warn(inert(error.message), terminal);
   }
   const { stopped } = await ray.engine.resume(runId, { retry: false }, { ...call, pace: 'pause' });
-  return reportOn(await stopped, ray.engine.blobs(runId));
+  return revealResult(await stopped, ray.engine.blobs(runId));
 }
 
 function introduce({ asking: ask, error, pending_count: more }: Asking, terminal: Terminal): void {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, RayError } from '../../language/error.js';
+import { RayError } from '../../language/error.js';
 import { isBusy } from '../../machine/advance.js';
 import { apply } from '../../machine/apply.js';
 import type { Ask, Verdict } from '../../machine/ask.js';
@@ -8,9 +8,9 @@ import type { Request } from '../../machine/decide.js';
 import { askOpenedBy } from '../../machine/events.js';
 import { isAtRest } from '../../machine/proceed.js';
 import { oldestAsk, type Run } from '../../machine/run.js';
-import { askFolderOf } from '../../runner/answer.js';
+import { monotonicNow } from '../../runner/answer.js';
+import { stageAsks } from '../../runner/ask-files.js';
 import type { DriveOptions, Stop } from '../../runner/engine.js';
-import { stageFiles } from '../../steps/ask-files.js';
 import { type Cursor, readJournal } from '../../store/journal-reader.js';
 import { JOURNAL, loadRun } from '../../store/load.js';
 import { blobsOf } from '../../store/store.js';
@@ -71,7 +71,8 @@ export class Attendant {
       // A daemon does not wind down for an ask, so a caller that joined its run may never see it rest.
       const waited = options.pace === 'pause' && run.pace === 'eager' && Date.now() - since > run.settings.askGraceMs;
       if (isAtRest(run, Date.now()) || (ask && waited)) {
-        if (!ask || (await this.present(ask, verdict, waited))) return { run, verdict, interrupted: false };
+        const warning = stageAsks(run, run.asks.values(), blobsOf(this.folder));
+        if (!ask || (await this.present(ask, verdict, waited))) return { run, verdict, interrupted: false, warning };
       } else if (!(await this.wait())) {
         // The caller whose run this was has halted it, or someone has terminated its Temporal workflow.
         if (!this.joined) return { run, verdict, interrupted: true };
@@ -86,9 +87,8 @@ export class Attendant {
   /** Whether the ask is still the one to report, now that its files are in place and it is recorded as shown. */
   private async present(ask: Ask, verdict: Verdict, whileBusy: boolean): Promise<boolean> {
     const { run } = this;
-    for (const open of run.asks.values()) this.stage(open);
     if (!this.options.shows?.(run, verdict) || run.lastShown === ask.id) return true;
-    await this.request({ type: 'show', askId: ask.id });
+    await this.request({ type: 'show', askId: ask.id, tick: monotonicNow() });
     return oldestAsk(run) === ask && run.lastShown === ask.id && (whileBusy || !isBusy(run));
   }
 
@@ -119,7 +119,7 @@ export class Attendant {
       apply(run, entry);
       this.newsAt = Date.now();
       const ask = run.asks.get(askOpenedBy(entry)?.askId ?? '');
-      if (ask) this.stage(ask);
+      if (ask) stageAsks(run, [ask], blobsOf(this.folder));
       // A daemon's first call is already told of these.
       if (!this.joined || options.pace === 'pause') options.onEvent?.(entry, run);
     }
@@ -136,14 +136,6 @@ export class Attendant {
     this.checkedAt = Date.now();
     this.read();
     return open || this.run.seq > seq;
-  }
-
-  private stage(ask: Ask): void {
-    try {
-      stageFiles(askFolderOf(this.run, ask), ask.files, blobsOf(this.folder));
-    } catch (error) {
-      this.context.warn(`the files of ${ask.id} cannot be put in the project on this machine: ${messageOf(error)}`);
-    }
   }
 }
 

@@ -9,7 +9,7 @@ import { prepareAnswer } from '../../runner/answer.js';
 import type { DriveOptions, Engine, JournalFeed, ResumeRequest, RunHandle } from '../../runner/engine.js';
 import { accepted, handleOf } from '../../runner/handle.js';
 import { LocalEngine } from '../../runner/local/local-engine.js';
-import type { RunPlan } from '../../runner/plan.js';
+import { type RunPlan, setupFor } from '../../runner/plan.js';
 import { checkSettings } from '../../runner/settings.js';
 import type { Places } from '../../store/places.js';
 import { blobsOf } from '../../store/store.js';
@@ -41,13 +41,13 @@ export class ClusterEngine implements Engine {
   }
 
   async start(plan: RunPlan, options: DriveOptions): Promise<RunHandle> {
-    const { runId, settings, input } = plan;
+    const { runId, settings } = plan;
     // A server that refuses us leaves no run behind.
     await this.line.link();
     const { roots, scope } = await this.shared.pin(plan, this.warn);
     let started: JournalEntry[] = [];
     await this.shared.store.create(runId, async (folder) => {
-      const setup = { ...plan.setup, scope, input: input === undefined ? undefined : blobsOf(folder).putText(input) };
+      const setup = setupFor(plan, scope, this.shared.store, blobsOf(folder));
       const fields = { format: JOURNAL_FORMAT, runId, roots, setup, settings, pace: options.pace };
       started = [{ seq: 1, at: Date.now(), type: 'run_started', ...fields }];
       return started;
@@ -58,14 +58,8 @@ export class ClusterEngine implements Engine {
 
   async resume(runId: string, request: ResumeRequest, options: DriveOptions): Promise<RunHandle> {
     const { answer, settings = {}, retry } = request;
-    const sentAt = answer?.sentAt ?? Date.now();
     const resume: Resume = { type: 'resume', settings: checkSettings(settings), retry, pace: options.pace };
-    if (answer) {
-      const run = await this.state(runId);
-      // The server's clock dates the asks. If ours is ahead, one shown from now on would seem older than this answer.
-      const dated = { ...answer, sentAt: Math.min(sentAt, run.updatedAt) };
-      resume.answer = await prepareAnswer(run, this.blobs(runId), dated);
-    }
+    if (answer) resume.answer = await prepareAnswer(await this.state(runId), this.blobs(runId), answer);
     return this.submit(runId, resume, options);
   }
 

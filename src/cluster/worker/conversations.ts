@@ -1,11 +1,15 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Backend } from '../../agents/backend.js';
 import { backendName, loadBackend } from '../../agents/registry.js';
+import { draftOf } from '../../language/draft.js';
 import type { Checkpoint } from '../../machine/agent.js';
 import type { StepOutcome, StepRequest } from '../../machine/step.js';
 import type { Environment } from '../../process/supervisor.js';
 import { hashOf } from '../../steps/paths.js';
+import { secretsOf } from '../../steps/secrets/find.js';
+import { maskFile } from '../../steps/secrets/mask-file.js';
+import type { Secrets } from '../../steps/secrets/secrets.js';
 import { flushTree } from '../../store/files.js';
 import { expandEnvironment } from '../../workflow/environment.js';
 
@@ -36,7 +40,10 @@ export class Conversations {
     if (!checkpoint?.id) return;
     const folder = this.folderOf(checkpoint);
     await (await backendFor(checkpoint))?.exportConversations([checkpoint], folder, environmentOf(request));
-    if (existsSync(folder)) flushTree(folder);
+    if (existsSync(folder)) {
+      maskTree(folder, secretsOf(request.setup));
+      flushTree(folder);
+    }
     this.here.add(folder);
   }
 
@@ -53,4 +60,14 @@ async function backendFor({ backend }: Checkpoint): Promise<Backend | undefined>
 /** A manifest may move the CLI's folder. */
 function environmentOf({ setup }: StepRequest): Environment {
   return { ...process.env, ...expandEnvironment(setup.environment, process.env).values, ...setup.givenEnvironment };
+}
+
+/** An agent that prints a secret has it in its conversation, and this copy is in the store. */
+function maskTree(folder: string, secrets: Secrets): void {
+  if (secrets.isEmpty()) return;
+  for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true })) {
+    const path = join(entry.parentPath, entry.name);
+    const draft = draftOf(path);
+    if (entry.isFile() && maskFile(secrets, path, draft)) renameSync(draft, path);
+  }
 }

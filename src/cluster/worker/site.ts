@@ -3,7 +3,6 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../language/error.js';
 import type { Note } from '../../machine/events.js';
-import type { Roots } from '../../machine/setup.js';
 import type { StepOutcome, StepRequest } from '../../machine/step.js';
 import type { ProcessIdentity } from '../../process/identity.js';
 import { createSupervisor } from '../../process/lineage.js';
@@ -30,7 +29,7 @@ export class Site {
   private readonly performer: Performer;
   private readonly conversations: Conversations;
 
-  constructor(folder: string, roots: Roots, { places, reaper, folder: own }: Premises) {
+  constructor(folder: string, run: Pick<StepRequest, 'roots' | 'setup'>, { places, reaper, folder: own }: Premises) {
     const { token } = this;
     this.scratch = join(own, 'scratch', token);
     this.reaper = reaper;
@@ -43,7 +42,7 @@ export class Site {
       makeFolder(this.scratch);
       return this.scratch;
     };
-    this.performer = new Performer({ folder, run: { roots }, supervisor: this.supervisor, scratch }, places, {});
+    this.performer = new Performer({ folder, run, supervisor: this.supervisor, scratch }, places, {});
   }
 
   /** Never rejects. */

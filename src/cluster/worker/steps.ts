@@ -92,12 +92,12 @@ export class Steps {
   }
 
   private async execute(request: StepRequest, holder: Holder, onNote: (note: Note) => void): Promise<StepOutcome> {
-    const { runId, stepId, roots, state } = request;
+    const { runId, stepId, state } = request;
     const { signal } = holder;
     if (this.closing) return { type: 'interrupted', record: {} };
     try {
       const folder = this.store.folderOf(runId);
-      const site = this.sites.get(runId) ?? new Site(folder, roots, this.premises);
+      const site = this.sites.get(runId) ?? new Site(folder, request, this.premises);
       this.sites.set(runId, site);
       const work = (): Promise<StepOutcome> => this.slots.run(() => site.execute(request, signal, onNote), signal);
       return await withLease(folder, stepId, holder, work);

@@ -6,6 +6,9 @@ import { applyAll, isAtRest, proceed } from '../../machine/proceed.js';
 import { oldestAsk, type Run } from '../../machine/run.js';
 import { requestFor } from '../../machine/step.js';
 import { serveMailbox } from '../../store/mailbox.js';
+import { blobsOf } from '../../store/store.js';
+import { monotonicNow } from '../answer.js';
+import { stageAsks } from '../ask-files.js';
 import type { DriveOptions, Stop } from '../engine.js';
 import type { Notifier } from '../notify/notifier.js';
 import type { OwnedRun } from './owned-run.js';
@@ -72,9 +75,9 @@ export class Driver {
       if (this.fault) throw this.fault.error;
       const interrupted = run.ending === undefined && this.isStopping();
       const ask = interrupted || verdict.kind === 'rejected' ? undefined : oldestAsk(run);
-      if (ask) for (const open of run.asks.values()) this.performer.stage(run, open);
-      if (ask && shows?.(run, verdict)) this.submit({ type: 'show', askId: ask.id });
-      return { run, verdict, interrupted };
+      const warning = ask && stageAsks(run, run.asks.values(), blobsOf(this.owned.folder));
+      if (ask && shows?.(run, verdict)) this.submit({ type: 'show', askId: ask.id, tick: monotonicNow() });
+      return { run, verdict, interrupted, warning };
     } finally {
       signal?.removeEventListener('abort', interrupt);
       this.owned.close(!this.fault);
@@ -107,7 +110,7 @@ export class Driver {
   private act(entry: JournalEntry): void {
     const { run } = this.owned;
     const ask = run.asks.get(askOpenedBy(entry)?.askId ?? '');
-    if (ask) this.performer.stage(run, ask);
+    if (ask) stageAsks(run, [ask], blobsOf(this.owned.folder));
     this.notify?.(entry);
     this.options.onEvent?.(entry, run);
     if (entry.type === 'run_cancelled') this.steps.abort();

@@ -6,6 +6,8 @@ import { RayError } from '../../language/error.js';
 import type { Checkpoint, Position } from '../../machine/agent.js';
 import type { Run } from '../../machine/run.js';
 import { locate, relativeTo, taskFolderOf } from '../../steps/paths.js';
+import { secretsOf, secretVariables } from '../../steps/secrets/find.js';
+import { maskFile } from '../../steps/secrets/mask-file.js';
 import { JOURNAL, loadRun } from '../../store/load.js';
 import type { Places } from '../../store/places.js';
 import type { Store } from '../../store/store.js';
@@ -34,13 +36,16 @@ export async function exportRun(transfer: Transfer, runId: string, destination: 
   try {
     const { run } = loadRun(folder);
     const workflow = await workflowFiles(transfer, run, folder);
-    await copyConversations(transfer, run, scratch);
+    await copyConversations(transfer, run, join(scratch, 'conversations'));
+    const outside = [
+      ...tasksOf(run).flatMap((task, index) => filesIn(transfer, taskFolderOf(runId, run, task), `tasks/${index}`)),
+      ...filesIn(transfer, join(scratch, 'conversations'), 'conversations'),
+      ...workflow.files,
+    ];
     const files = [
       { name: JOURNAL, path: join(folder, JOURNAL) },
       ...['blobs', 'transcripts'].flatMap((part) => filesIn(transfer, join(folder, part), part)),
-      ...tasksOf(run).flatMap((task, index) => filesIn(transfer, taskFolderOf(runId, run, task), `tasks/${index}`)),
-      ...filesIn(transfer, scratch, 'conversations'),
-      ...workflow.files,
+      ...withoutSecrets(transfer, run, outside, scratch),
     ];
     checkLimits(runId, files);
     const index: ExportIndex = { format: EXPORT_FORMAT, workflowRoot: workflow.root };
@@ -49,6 +54,27 @@ export async function exportRun(transfer: Transfer, runId: string, destination: 
     rmSync(scratch, { recursive: true, force: true });
     claim.ownership.release();
   }
+}
+
+/** The store holds no secret, but a step may have written one to a file, or an agent CLI to its conversation. */
+function withoutSecrets({ warn }: Transfer, { setup }: Run, files: File[], scratch: string): File[] {
+  const unset = secretVariables(setup).flatMap(({ sources }) =>
+    sources.filter((name) => !process.env[name] && !setup.unsetAtStart?.includes(name)),
+  );
+  if (unset.length > 0)
+    warn(
+      `${[...new Set(unset)].join(', ')} is not set here, so task folders and conversations cannot be searched for it.`,
+    );
+  const secrets = secretsOf(setup);
+  if (secrets.isEmpty()) return files;
+  return files.map((file, index) => {
+    const path = join(scratch, `masked-${index}`);
+    if (!maskFile(secrets, file.path, path)) return file;
+    warn(
+      `${file.name.startsWith('conversations/') ? 'a conversation' : file.path} holds a secret, which is masked in the export.`,
+    );
+    return { ...file, path };
+  });
 }
 
 /** Where the agents that have not ended are, and where they will return to. */

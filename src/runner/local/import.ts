@@ -14,7 +14,9 @@ import { JOURNAL, loadRun, SNAPSHOT } from '../../store/load.js';
 import { isInside } from '../../workflow/files.js';
 import { unpackZip } from '../../workflow/zip.js';
 import { EXPORT_FORMAT, EXPORT_INDEX, EXPORT_LIMITS, type ExportIndex, tasksOf } from './archive.js';
+import { checkIsNewer } from './compare-journals.js';
 import type { Transfer } from './export.js';
+import { type Claim, claimRun } from './owned-run.js';
 import { PINNED } from './pin.js';
 
 const indexSchema: z.ZodMiniType<ExportIndex> = z.object({ format: z.number(), workflowRoot: z.string() });
@@ -23,14 +25,21 @@ const indexSchema: z.ZodMiniType<ExportIndex> = z.object({ format: z.number(), w
 export async function importRun({ store, warn }: Transfer, file: string, project: string): Promise<string> {
   const unpacked = draftOf(join(store.drafts, 'import'));
   makeFolder(store.drafts);
+  let claim: Claim | undefined;
   try {
     await unpackZip(file, unpacked, EXPORT_LIMITS);
     const roots = { project, workflow: readIndex(unpacked, file).workflowRoot };
     // Only the journal is believed.
     rmSync(join(unpacked, SNAPSHOT), { force: true });
     const { run } = loadRun(unpacked);
-    await store.create(run.id, async (folder) => {
-      placeTaskFolders({ ...run, roots }, unpacked, file);
+    if (store.has(run.id)) {
+      claim = await claimRun(store.folderOf(run.id));
+      if (!claim) throw new RayError('conflict', `run ${run.id} is active here. Import over it once it has paused.`);
+      checkIsNewer(run.id, join(store.folderOf(run.id), JOURNAL), join(unpacked, JOURNAL), file);
+    }
+    const replace = claim !== undefined;
+    const fill = async (folder: string): Promise<Iterable<JournalEntry>> => {
+      placeTaskFolders({ ...run, roots }, unpacked, file, replace);
       for (const name of BACKEND_NAMES) {
         const conversations = join(unpacked, 'conversations', name);
         if (existsSync(conversations)) await (await loadBackend(name)).importConversations(conversations, process.env);
@@ -40,12 +49,14 @@ export async function importRun({ store, warn }: Transfer, file: string, project
       }
       flushTree(folder);
       return movedJournal(join(unpacked, JOURNAL), run, roots);
-    });
+    };
+    await store.create(run.id, fill, replace);
     const directories = new Set([...run.agents.values()].map(({ cwd }) => resolve(project, cwd)));
     for (const path of directories)
       if (!existsSync(path)) warn(`the run works in ${path}. Create it before you resume.`);
     return run.id;
   } finally {
+    claim?.ownership.release();
     rmSync(unpacked, { recursive: true, force: true });
   }
 }
@@ -66,7 +77,7 @@ function readIndex(folder: string, file: string): ExportIndex {
   );
 }
 
-function placeTaskFolders(run: Run, unpacked: string, file: string): void {
+function placeTaskFolders(run: Run, unpacked: string, file: string, force: boolean): void {
   const moves = tasksOf(run)
     .map((task, index) => ({ from: join(unpacked, 'tasks', String(index)), to: taskFolderOf(run.id, run, task) }))
     .filter(({ from }) => existsSync(from));
@@ -77,7 +88,7 @@ function placeTaskFolders(run: Run, unpacked: string, file: string): void {
   }
   for (const { from, to } of moves) {
     makeTaskFolder(to, run.roots.project);
-    cpSync(from, to, { recursive: true, force: false });
+    cpSync(from, to, { recursive: true, force });
   }
 }
 

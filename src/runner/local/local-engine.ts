@@ -13,11 +13,11 @@ import { isOwned } from '../../store/ownership.js';
 import type { Places } from '../../store/places.js';
 import { blobsOf, Store } from '../../store/store.js';
 import { watchStore } from '../../store/watch.js';
-import { prepareAnswer } from '../answer.js';
+import { monotonicNow, prepareAnswer } from '../answer.js';
 import type { DriveOptions, Engine, JournalFeed, ResumeRequest, RunHandle, Stop } from '../engine.js';
 import { accepted, handleOf } from '../handle.js';
 import { notifierFor } from '../notify/notifier.js';
-import type { RunPlan } from '../plan.js';
+import { type RunPlan, setupFor } from '../plan.js';
 import { checkSettings } from '../settings.js';
 import { Driver } from './driver.js';
 import { claimOrHandOver, pause } from './hand-over.js';
@@ -40,13 +40,13 @@ export class LocalEngine implements Engine {
   }
 
   async start(plan: RunPlan, options: DriveOptions): Promise<RunHandle> {
-    const { runId, settings, input } = plan;
+    const { runId, settings } = plan;
     let started: JournalEntry[] = [];
     await this.store.create(runId, async (folder) => {
       const { roots, scope } = plan.pin
         ? await (await import('./pin.js')).pinWorkflow(plan, folder)
         : { ...plan, ...plan.setup };
-      const setup = { ...plan.setup, scope, input: input === undefined ? undefined : blobsOf(folder).putText(input) };
+      const setup = setupFor(plan, scope, this.store, blobsOf(folder));
       const at = (this.standIns.now ?? Date.now)();
       started = [
         { seq: 1, at, type: 'run_started', format: JOURNAL_FORMAT, runId, roots, setup, settings, pace: options.pace },
@@ -62,9 +62,8 @@ export class LocalEngine implements Engine {
     { answer, settings = {}, retry }: ResumeRequest,
     options: DriveOptions,
   ): Promise<RunHandle> {
-    const sentAt = answer?.sentAt ?? Date.now();
     const resume: Resume = { type: 'resume', settings: checkSettings(settings), retry };
-    if (answer) resume.answer = await prepareAnswer(await this.state(runId), this.blobs(runId), { ...answer, sentAt });
+    if (answer) resume.answer = await prepareAnswer(await this.state(runId), this.blobs(runId), answer);
     return this.submit(runId, resume, options);
   }
 
@@ -195,7 +194,7 @@ export class LocalEngine implements Engine {
   }
 
   private async show(runId: string, askId: string, options: DriveOptions): Promise<void> {
-    const request: Request = { type: 'show', askId };
+    const request: Request = { type: 'show', askId, tick: monotonicNow() };
     const result = await claimOrHandOver(this.store.folderOf(runId), request, { signal: options.signal });
     if ('ownership' in result) await (await this.drive(runId, result, request, options)).stopped;
   }

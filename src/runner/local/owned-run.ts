@@ -1,3 +1,5 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Run } from '../../machine/run.js';
 import { liveness, ownIdentity } from '../../process/identity.js';
@@ -16,7 +18,8 @@ export interface OwnedRun {
   run: Run;
   journal: JournalWriter;
   supervisor: Supervisor;
-  scratch(): string;
+  /** With `secret` it lies outside the store, which never holds a secret. */
+  scratch(secret: boolean): string;
   /** `sound` is false if `run` may be ahead of the journal, after a failed write. */
   close(sound: boolean): void;
 }
@@ -31,7 +34,10 @@ export async function claimRun(folder: string): Promise<Claim | undefined> {
   const token = `${process.pid}x${Date.now().toString(36)}${Math.random().toString(36).slice(2, 10)}`;
   const ownership = takeOwnership(folder, { identity: ownIdentity(), token }, liveness);
   if (!ownership) return undefined;
-  for (const dead of ownership.dead) await endLineage(dead.token, dead.children);
+  for (const dead of ownership.dead) {
+    await endLineage(dead.token, dead.children);
+    rmSync(secretScratchOf(dead.token), { recursive: true, force: true });
+  }
   ownership.forgetDead();
   return { ownership, token };
 }
@@ -40,6 +46,7 @@ export function openOwnedRun(store: Store, runId: string, { ownership, token }: 
   const folder = store.folderOf(runId);
   const scratch = join(folder, 'scratch');
   let scratchMade = false;
+  let secretScratch: string | undefined;
   try {
     const { run, cursor } = loadRun(folder);
     const loadedSeq = run.seq;
@@ -49,7 +56,12 @@ export function openOwnedRun(store: Store, runId: string, { ownership, token }: 
     return {
       ...{ folder, run, journal },
       supervisor: createSupervisor({ token, onSpawn: ownership.recordChild }),
-      scratch(): string {
+      scratch(secret: boolean): string {
+        if (secret) {
+          if (!secretScratch) mkdirSync(secretScratchOf(token), { mode: 0o700 });
+          secretScratch = secretScratchOf(token);
+          return secretScratch;
+        }
         if (scratchMade) return scratch;
         makeFolder(scratch);
         // A step that ran before a crash may have left what it emitted.
@@ -62,6 +74,7 @@ export function openOwnedRun(store: Store, runId: string, { ownership, token }: 
           journal.close();
           if (sound && run.seq > loadedSeq) saveSnapshot(folder, run);
           if (scratchMade) emptyFolder(scratch);
+          if (secretScratch) rmSync(secretScratch, { recursive: true, force: true });
           store.markIdle(runId);
         } finally {
           ownership.release();
@@ -72,4 +85,9 @@ export function openOwnedRun(store: Store, runId: string, { ownership, token }: 
     ownership.release();
     throw error;
   }
+}
+
+/** Named by its owner's token, so that the next owner can remove what a crash left. */
+function secretScratchOf(token: string): string {
+  return join(tmpdir(), `ray-${encodeURIComponent(token)}`);
 }

@@ -1,22 +1,20 @@
-import { appendFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Ask } from '../../machine/ask.js';
 import type { Note } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import type { Roots } from '../../machine/setup.js';
 import type { StepOutcome, StepRequest } from '../../machine/step.js';
-import { stageFiles } from '../../steps/ask-files.js';
 import type { StepServices } from '../../steps/context.js';
-import { inheritedEnvironment } from '../../steps/environment.js';
+import { inheritedEnvironment, ownEnvironment } from '../../steps/environment.js';
 import { executeStep } from '../../steps/execute.js';
 import { changesSince } from '../../steps/fingerprint.js';
-import { makeFolder, PRIVATE_FILE } from '../../store/files.js';
+import { secretsOf } from '../../steps/secrets/find.js';
 import type { Places } from '../../store/places.js';
 import { blobsOf } from '../../store/store.js';
-import { askFolderOf } from '../answer.js';
 import { resolverFor } from '../resolver.js';
 import { withSkills } from '../step-services.js';
 import type { OwnedRun } from './owned-run.js';
+import { Transcript } from './transcript.js';
 
 /** What a workflow's own tests replace. */
 export interface StandIns {
@@ -25,7 +23,7 @@ export interface StandIns {
 }
 
 /** What executing a run's steps takes. A cluster's worker has this much, and no journal. */
-type Site = Pick<OwnedRun, 'folder' | 'supervisor' | 'scratch'> & { run: Pick<Run, 'roots'> };
+type Site = Pick<OwnedRun, 'folder' | 'supervisor' | 'scratch'> & { run: Pick<Run, 'roots' | 'setup'> };
 
 /** Does on this machine what an engine has decided and recorded. */
 export class Performer {
@@ -39,8 +37,11 @@ export class Performer {
     this.owned = owned;
     this.now = standIns.now ?? Date.now;
     this.roots = { ...run.roots, workflow: resolve(folder, run.roots.workflow) };
+    const manifestEnv = ownEnvironment(process.env);
+    const secrets = secretsOf(run.setup, manifestEnv);
     const base = {
-      ...{ supervisor, scratch, standIn: standIns.step },
+      ...{ supervisor, manifestEnv, secrets, standIn: standIns.step },
+      scratch: (): string => scratch(!secrets.isEmpty()),
       blobs: blobsOf(folder),
       resolver: resolverFor(places, run.roots.project),
       env: inheritedEnvironment(process.env),
@@ -48,14 +49,13 @@ export class Performer {
     this.services = withSkills(base, places, run.roots.project);
   }
 
-  execute(step: StepRequest, signal: AbortSignal, onNote: (note: Note) => void): Promise<StepOutcome> {
+  async execute(step: StepRequest, signal: AbortSignal, onNote: (note: Note) => void): Promise<StepOutcome> {
     const request = { ...step, roots: this.roots };
-    const transcribe = request.settings.transcripts ? this.transcriber(request.stepId) : undefined;
-    return executeStep(request, { ...this.services, signal, onNote, transcribe });
-  }
-
-  stage(run: Run, ask: Ask): void {
-    if (ask.files.length > 0) stageFiles(askFolderOf(run, ask), ask.files, this.services.blobs);
+    const transcript = new Transcript(join(this.owned.folder, 'transcripts', `${step.stepId.split('.').at(-1)}.log`));
+    const transcribe = step.settings.transcripts ? transcript.add.bind(transcript) : undefined;
+    const outcome = await executeStep(request, { ...this.services, signal, onNote, transcribe });
+    transcript.close();
+    return outcome;
   }
 
   close(): Promise<void> {
@@ -70,19 +70,5 @@ export class Performer {
     if (changes.length === 0) return undefined;
     const list = changes.slice(0, 10).join(', ') + (changes.length > 10 ? ` and ${changes.length - 10} more` : '');
     return `The workflow changed during the pause: ${list}. The run goes on with the new text; only a pinned run keeps the old.`;
-  }
-
-  private transcriber(stepId: string): (text: string) => void {
-    const folder = join(this.owned.folder, 'transcripts');
-    let made = false;
-    return (text: string): void => {
-      try {
-        if (!made) makeFolder(folder);
-        made = true;
-        appendFileSync(join(folder, `${stepId.split('.').at(-1)}.log`), text, { mode: PRIVATE_FILE });
-      } catch {
-        // A transcript is an aid to debugging, and not worth a paid step.
-      }
-    };
   }
 }

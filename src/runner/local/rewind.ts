@@ -1,10 +1,23 @@
-import { cpSync, existsSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import {
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { RayError } from '../../language/error.js';
+import { MAX_TEXT_BYTES } from '../../language/limits.js';
 import { fold } from '../../machine/apply.js';
 import { askOpenedBy, type JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import { taskFolderOf } from '../../steps/paths.js';
+import { pathRewriter } from '../../steps/rewound-paths.js';
 import { flushTree } from '../../store/files.js';
 import { readJournal } from '../../store/journal-reader.js';
 import { JOURNAL, loadRun } from '../../store/load.js';
@@ -67,9 +80,33 @@ function* rewoundJournal(
 /** As they are now, since no earlier version is kept; but without the files of asks that are still to be answered. */
 function copyTaskFolders(then: Run, now: Run, newId: string): void {
   const undone = new Set([...now.asks.keys(), ...now.closedAsks.keys()].filter((id) => !then.closedAsks.has(id)));
+  const rewrite = pathRewriter(now.setup.taskFolderPattern, [...(now.ancestors ?? []), now.id], newId);
   for (const task of tasksOf(then)) {
     const [from, to] = [taskFolderOf(now.id, now, task), taskFolderOf(newId, now, task)];
     const filter = (path: string): boolean => !undone.has(path.slice(join(from, 'asks').length + 1));
-    if (from !== to && existsSync(from)) cpSync(from, to, { recursive: true, verbatimSymlinks: true, filter });
+    if (from === to || !existsSync(from)) continue;
+    cpSync(from, to, { recursive: true, verbatimSymlinks: true, filter });
+    rewritePaths(to, rewrite, join(to, 'asks'));
+  }
+}
+
+/** Makes links and text files lead to the new run's folders. What people reviewed, in `asks`, stays as it was. */
+function rewritePaths(folder: string, rewrite: (text: string) => string, asks?: string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory() && path !== asks) rewritePaths(path, rewrite);
+    else if (entry.isSymbolicLink()) {
+      const target = rewrite(readlinkSync(path));
+      unlinkSync(path);
+      symlinkSync(target, path);
+    } else if (entry.isFile() && statSync(path).size <= MAX_TEXT_BYTES) {
+      const bytes = readFileSync(path);
+      const text = isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : '';
+      const rewritten = rewrite(text);
+      if (rewritten === text) continue;
+      const { mode } = statSync(path);
+      unlinkSync(path);
+      writeFileSync(path, rewritten, { mode });
+    }
   }
 }

@@ -3,7 +3,7 @@ import type { Uploads } from '../../language/ask-spec.js';
 import type { Ask } from '../../machine/ask.js';
 import type { Run } from '../../machine/run.js';
 import type { Blobs } from '../../machine/text.js';
-import { askFolderOf } from '../answer.js';
+import { askFolderOf } from '../ask-files.js';
 import { type UploadLimits, uploadLimits } from '../upload-limits.js';
 
 export interface AskView {

@@ -39,6 +39,8 @@ export interface AskItem {
   answer?: string;
   by?: string;
   via?: string;
+  /** Given if a step of the run itself answered, whatever `by` claims. */
+  by_step?: string;
 }
 
 export interface FileItem {
@@ -127,7 +129,14 @@ function endOf(event: StepEnd, blobs: Blobs): Partial<StepItem> {
 function closingOf(event: EventOf<'ask_answered' | 'ask_expired'>, ask: AskItem, blobs: Blobs): Partial<AskItem> {
   if (event.type === 'ask_expired') return { outcome: 'expired' };
   const files = [...ask.files, ...listFiles(event.files, 'upload')];
-  return { outcome: 'answered', answer: blobs.getText(event.answer), by: event.by, via: event.via, files };
+  return {
+    outcome: 'answered',
+    answer: blobs.getText(event.answer),
+    by: event.by,
+    via: event.via,
+    by_step: event.step,
+    files,
+  };
 }
 
 function milestoneOf(entry: JournalEntry): Omit<RunItem, 'type' | 'at'> | undefined {

@@ -2,6 +2,8 @@ import type { Failure } from '../../machine/agent.js';
 import type { Verdict } from '../../machine/ask.js';
 import { agentOf, MAIN, type Run } from '../../machine/run.js';
 import type { Blobs } from '../../machine/text.js';
+import { secretsOf } from '../../steps/secrets/find.js';
+import { maskingBlobs } from '../../steps/secrets/masking-blobs.js';
 import type { Stop } from '../engine.js';
 import { type AskView, viewAsk } from './asks.js';
 
@@ -19,6 +21,8 @@ export interface Asking {
   pending?: AskView[];
   /** Why the last answer was not applied. */
   error?: string;
+  /** Why the files of an ask are not at their paths. */
+  warning?: string;
   failed?: { agent_id: string; state: string; error: Failure }[];
 }
 
@@ -36,7 +40,15 @@ export interface Failed {
   error: Failure;
 }
 
-export function reportOn({ run, verdict, interrupted }: Stop, blobs: Blobs): Report {
+/** The report for the caller that runs in this process, and so has the secrets: its result holds their real values. */
+export function revealResult(stop: Stop, blobs: Blobs): Report {
+  const report = reportOn(stop, blobs);
+  const { result = '' } = agentOf(stop.run, MAIN);
+  if (report.status !== 'completed' || typeof result === 'string' || !result.masks) return report;
+  return { ...report, result: maskingBlobs(blobs, secretsOf(stop.run.setup)).getText(result) };
+}
+
+export function reportOn({ run, verdict, interrupted, warning }: Stop, blobs: Blobs): Report {
   const base = { run_id: run.id, cost_usd: run.costUsd };
   const fail = (error: Failure): Failed => ({ status: 'failed', ...base, error });
   const error = whyNotApplied(verdict);
@@ -53,6 +65,7 @@ export function reportOn({ run, verdict, interrupted }: Stop, blobs: Blobs): Rep
       resume: `ray --resume ${run.id} --input "[your response]"`,
       pending: pending.length > 0 ? pending : undefined,
       error: elsewhere ? `The answer to ${verdict.askId}, which is still pending, was refused. ${error}` : error,
+      warning,
       failed: failedAgents(run),
     };
   }

@@ -43,6 +43,7 @@ export const AskItem = z.object({
   answer: z.string().optional(),
   by: z.string().optional(),
   via: z.string().optional(),
+  by_step: z.string().optional(),
 });
 export type AskItem = z.infer<typeof AskItem>;
 

@@ -55,7 +55,8 @@ async function answerWithForm(c: Call, daemon: Daemon, address: Address): Promis
 
 async function answer(c: Call, daemon: Daemon, address: Address, body: unknown, files?: Attachment[]): Promise<void> {
   const { response, by } = checked(Answer, body);
-  const verdict = await daemon.answer(address.id, { askId: address.ask_id, text: response, files, ...actorOf(c, by) });
+  const given = { askId: address.ask_id, text: response, files, connection: c.env.incoming.socket };
+  const verdict = await daemon.answer(address.id, { ...given, ...actorOf(c, by) });
   if (verdict.kind === 'refused') throw new Refused('usage', verdict.message, verdict.constraint);
   if ('message' in verdict) throw new RayError('conflict', verdict.message);
 }

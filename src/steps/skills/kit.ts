@@ -48,7 +48,7 @@ export class Kit {
       ...turn,
       skipPermissions: this.skipPermissions,
       prompt: [...this.sections, turn.prompt].filter(Boolean).join('\n\n'),
-      readOnlyFolders: loaded.flatMap(({ skill }) => openFolderOf(skill) ?? []),
+      readOnlyFolders: [...(turn.readOnlyFolders ?? []), ...loaded.flatMap(({ skill }) => openFolderOf(skill) ?? [])],
     };
     if (this.tools.length === 0 || !backend.takesTools) return backend.runTurn(equipped);
     const { serveTools } = await import('./tool-server.js');

@@ -1,0 +1,62 @@
+// The boundary between a step, which works with real values, and the rest of ray, which sees only masks.
+import type { Question } from '../../machine/ask.js';
+import type { Note } from '../../machine/events.js';
+import type { StepOutcome } from '../../machine/step.js';
+import type { Ending, Launch, Supervisor } from '../../process/supervisor.js';
+import { STDERR_TAIL_CHARS } from '../../process/watch.js';
+import type { StepContext } from '../context.js';
+import { maskingBlobs } from './masking-blobs.js';
+import type { Secrets, StreamMasker } from './secrets.js';
+
+/** Runs a step so that no secret leaves it: not in a blob, a note, its transcript or its outcome. */
+export async function withSecretsMasked(
+  outer: StepContext,
+  execute: (context: StepContext) => Promise<StepOutcome>,
+): Promise<StepOutcome> {
+  const { secrets, transcribe } = outer;
+  const transcript = secrets.stream();
+  const context: StepContext = {
+    ...outer,
+    blobs: maskingBlobs(outer.blobs, secrets),
+    supervisor: withMaskedTails(outer.supervisor, secrets),
+    onNote: (note: Note): void => outer.onNote({ ...note, text: secrets.maskMessage(note.text) }),
+    transcribe: transcribe && ((text: string): void => transcribe(transcript.write(text))),
+  };
+  const outcome = await execute(context);
+  transcribe?.(transcript.end());
+  return secrets.isEmpty() ? outcome : maskOutcome(outcome, context);
+}
+
+/** The end of stderr is cut from the masked stream, since a cut through a secret would leave a part that nothing matches. */
+function withMaskedTails(supervisor: Supervisor, secrets: Secrets): Supervisor {
+  async function run(launch: Launch): Promise<Ending> {
+    if (secrets.isEmpty()) return supervisor.run(launch);
+    const masker: StreamMasker = secrets.stream();
+    let tail = '';
+    const onStderr = (text: string): void => {
+      tail = (tail + masker.write(text)).slice(-STDERR_TAIL_CHARS);
+      launch.onStderr?.(text);
+    };
+    const ending = await supervisor.run({ ...launch, onStderr });
+    return { ...ending, stderrTail: tail + masker.end() };
+  }
+  return { ...supervisor, run };
+}
+
+/** Its texts went through the blobs. What is left is messages, and the options of a question. */
+function maskOutcome(outcome: StepOutcome, context: StepContext): StepOutcome {
+  const { secrets } = context;
+  if (outcome.type === 'bad-output') return { ...outcome, problem: secrets.maskMessage(outcome.problem) };
+  if (outcome.type === 'failed') {
+    return { ...outcome, fault: { ...outcome.fault, message: secrets.maskMessage(outcome.fault.message) } };
+  }
+  if (outcome.type !== 'finished' || outcome.move.tag !== 'ask') return outcome;
+  return { ...outcome, move: { tag: 'ask', question: maskOptions(outcome.move.question, context) } };
+}
+
+function maskOptions(question: Question, { secrets, blobs }: StepContext): Question {
+  const { options = [] } = question;
+  if (options.every((option) => secrets.mask(option) === option)) return question;
+  const optionInputs = options.map((option) => blobs.putText(option));
+  return { ...question, options: options.map((option) => secrets.mask(option)), optionInputs };
+}

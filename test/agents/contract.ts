@@ -116,12 +116,17 @@ export function contract(name: 'claude' | 'pi' | 'codex') {
 
   test('words that come slowly are output, and stay out of the transcript', async () => {
     const text = `${'word '.repeat(30)}end`;
-    const { succeed } = await rig(name, () => ({ text, wordMs: 200 }));
+    const { sandbox, replaceCli, succeed } = await rig(name, () => {
+      sandbox.write({ asked: '' });
+      return { text, wordMs: 120 };
+    });
+    // A slow start on a busy machine must not count as silence.
+    replaceCli(`until [ -e asked ]; do echo >&2; sleep 0.2; done & exec '${sandbox.root}/agent-clis/${name}' "$@"`);
     let transcript = '';
     const onOutput = (line: string) => {
       transcript += line;
     };
-    expect((await succeed('one', { idleMs: 5000, onOutput })).text).toBe(text);
+    expect((await succeed('one', { idleMs: 3000, onOutput })).text).toBe(text);
     expect(transcript.split('\n').length).toBeLessThan(12);
   });
 

@@ -18,8 +18,8 @@ case ${1-run} in
   resume) [ -n "${RUN_ID-}" ] || usage; set -- "--resume=$RUN_ID" ;;
   *) usage ;;
 esac
-# An empty INPUT is an answer, and an unset one is none. ray reads ASK_ID itself.
-[ -z "${INPUT+set}" ] || set -- "$@" "--input=$INPUT"
+# Other users can see arguments, so ray reads INPUT itself, as it does ASK_ID. Empty is an answer, and unset is none.
+set -- "$@" --input-env INPUT
 [ -z "${BUDGET-}" ] || set -- "$@" "--budget=$BUDGET"
 
 command -v node >/dev/null || fail 'run.sh: node is not on the PATH. Install Node.js 20.19 or later.'

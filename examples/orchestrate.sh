@@ -10,7 +10,8 @@ out=$(mktemp) || exit 1
 trap 'rm -f "$out"' EXIT
 unset INPUT RUN_ID ASK_ID
 
-env ${2+"INPUT=$2"} bash -- "$1/run.sh" run >"$out" </dev/null
+[ $# -eq 1 ] || export INPUT=$2
+bash -- "$1/run.sh" run >"$out" </dev/null
 code=$?
 while [ "$code" -eq 2 ]; do
   jq -r '"\n" + .asking.prompt, (.asking.options // empty | "Options: " + join(", "))' "$out" >&2 || exit 1

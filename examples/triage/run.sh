@@ -14,8 +14,8 @@ case ${1-run} in
   resume) [ -n "${RUN_ID-}" ] || usage; set -- "--resume=$RUN_ID" ;;
   *) usage ;;
 esac
-# An empty INPUT is an answer, and an unset one is none. ray reads ASK_ID itself.
-[ -z "${INPUT+set}" ] || set -- "$@" "--input=$INPUT"
+# Other users can see arguments, so ray reads INPUT itself, as it does ASK_ID. Empty is an answer, and unset is none.
+set -- "$@" --input-env INPUT
 [ -z "${BUDGET-}" ] || set -- "$@" "--budget=$BUDGET"
 
 # Inside a checkout of ray, that checkout's own build is used.

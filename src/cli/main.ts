@@ -1,10 +1,12 @@
 import { Command, CommanderError } from 'commander';
 import { hasCode, messageOf, RayError } from '../language/error.js';
 import { SUBCOMMANDS } from './commands.js';
+import { underNohup } from './nohup.js';
 import { printFailure, warn } from './output.js';
 import { define as defineRun } from './run/command.js';
 
 export async function main(args: string[]): Promise<void> {
+  if (underNohup()) process.on('SIGHUP', () => {});
   // A reader that has gone away must not bring down a run in mid-step.
   process.stderr.on('error', () => {});
   process.stdout.on('error', (error) => {

@@ -1,4 +1,4 @@
-const SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+import { underNohup } from './nohup.js';
 
 export interface Interrupts {
   signal: AbortSignal;
@@ -10,7 +10,7 @@ export interface Interrupts {
 export function catchSignals(beforeExit?: () => void): Interrupts {
   const controller = new AbortController();
   let isIdle = false;
-  for (const name of SIGNALS) {
+  for (const name of underNohup() ? ['SIGINT', 'SIGTERM'] : ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(name, () => {
       if (!isIdle) return controller.abort();
       beforeExit?.();

@@ -1,0 +1,37 @@
+// Node gives every ignored signal its default action back before any script runs, so nohup is known by its traces.
+import { closeSync, fstatSync, openSync, readFileSync } from 'node:fs';
+import { isatty } from 'node:tty';
+
+let known: boolean | undefined;
+
+/** Whether ray was started to outlive its terminal. The first call must come while the terminal is still open. */
+export function underNohup(): boolean {
+  known ??= !isatty(1) && !isatty(2) && (startedByNohup() || parentIgnoresHangup() || cutOffFromTerminal());
+  return known;
+}
+
+/** bash and zsh put the program that they start in `_`. */
+function startedByNohup(): boolean {
+  return /(?:^|\/)g?nohup$/.test(process.env._ ?? '');
+}
+
+/** As when a script that calls ray runs under nohup. Only Linux tells. SIGHUP is the mask's lowest bit. */
+function parentIgnoresHangup(): boolean {
+  try {
+    return /^SigIgn:\s*\w*[13579bdf]$/m.test(readFileSync(`/proc/${process.ppid}/status`, 'latin1'));
+  } catch {
+    return false;
+  }
+}
+
+/** There is a terminal, but stdin is not it and messages go to a file: the state that nohup leaves. */
+function cutOffFromTerminal(): boolean {
+  try {
+    const stderr = fstatSync(2);
+    if (isatty(0) || stderr.isFIFO() || stderr.isSocket()) return false;
+    closeSync(openSync('/dev/tty', 'r'));
+    return true;
+  } catch {
+    return false;
+  }
+}

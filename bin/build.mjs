@@ -5,6 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
 import { oneCoreChunk, separateZodMini } from './chunks.mjs';
+import { forwardLibrary, keepBuild } from './kept-builds.mjs';
 import { collectLicences } from './licences.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -12,6 +13,7 @@ const draft = join(root, `dist.${process.pid}`);
 const sources = readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf8' }).map((file) =>
   join(root, 'src', file),
 );
+const entries = sources.filter((file) => file.endsWith('.entry.ts'));
 
 try {
   mkdirSync(draft);
@@ -19,7 +21,10 @@ try {
   writeFileSync(join(draft, 'LICENSES.txt'), collectLicences(root, [...node, ...web]));
   copyAssets();
   writeSchemas();
+  const programs = entries.map((file) => `${basename(file, '.entry.ts')}.js`).filter((file) => file !== 'schemas.js');
+  const kept = keepBuild(root, draft, ['index.js', ...programs]);
   if (process.argv.includes('--types')) writeTypes();
+  else forwardLibrary(draft, kept);
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   renameSync(draft, join(root, 'dist'));
 } finally {
@@ -28,7 +33,6 @@ try {
 
 /** Each `NAME.entry.ts` becomes `dist/NAME.js`. @returns {Promise<string[]>} the files bundled */
 async function bundleNode() {
-  const entries = sources.filter((file) => file.endsWith('.entry.ts'));
   // esbuild splits only ES modules, and Node starts CommonJS faster, so the chunks are converted afterwards.
   const { outputFiles, metafile } = await build({
     entryPoints: [

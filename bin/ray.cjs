@@ -6,7 +6,13 @@ const path = require('node:path');
 const { Script } = require('node:vm');
 const { crc32 } = require('node:zlib');
 
-const dist = path.join(__dirname, '..', 'dist');
+const root = path.join(__dirname, '..');
+// A checkout runs from a copy of its build that outlasts a rebuild: see kept-builds.mjs.
+const current = path.join(root, 'dist.builds', 'current');
+const dist = path.join(
+  fs.existsSync(current) ? path.join(current, '..', fs.readFileSync(current, 'utf8')) : root,
+  'dist',
+);
 const cache = path.join(dist, 'cache', `${process.arch}-${process.versions.v8}`);
 
 /** @type {Map<string, {exports: object}>} */

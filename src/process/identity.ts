@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { readProcess, startedAt } from './table.js';
@@ -7,7 +8,7 @@ export interface ProcessIdentity {
   pid: number;
   /** On Linux the start time in clock ticks since boot. Elsewhere an epoch millisecond at which it was running. */
   started: string;
-  /** Where the pid means something: host, boot and pid namespace. */
+  /** Where the pid means something: host, Linux's boot id, pid namespace and macOS's boot id. */
   realm: string;
 }
 
@@ -28,8 +29,10 @@ export function identify(pid: number): ProcessIdentity {
 }
 
 export function liveness(identity: ProcessIdentity): Liveness {
-  const [host, boot, namespace] = identity.realm.split('|');
-  const [ownHost, ownBoot, ownNamespace] = ownRealm().split('|');
+  const [host, linuxBoot, namespace, macBoot] = identity.realm.split('|');
+  const [ownHost, ownLinuxBoot, ownNamespace, ownMacBoot] = ownRealm().split('|');
+  // Earlier versions record no boot id on macOS.
+  const [boot, ownBoot] = macBoot && ownMacBoot ? [macBoot, ownMacBoot] : [linuxBoot, ownLinuxBoot];
   if (boot !== ownBoot) return host === ownHost ? 'dead' : 'unknown';
   // A boot id outlasts a change of host name, so the name counts only where there is none.
   if (namespace !== ownNamespace || (!boot && host !== ownHost)) return 'unknown';
@@ -57,8 +60,14 @@ function ownRealm(): string {
     hostname(),
     orEmpty(() => readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim()),
     orEmpty(() => readlinkSync('/proc/self/ns/pid')),
+    // In a field of its own, since an earlier version takes a boot id unlike its own for a dead process.
+    ...(process.platform === 'darwin' ? [macBootId()] : []),
   ].join('|');
   return realm;
+}
+
+function macBootId(): string {
+  return spawnSync('/usr/sbin/sysctl', ['-n', 'kern.bootsessionuuid'], { encoding: 'utf8' }).stdout?.trim() ?? '';
 }
 
 function orEmpty(read: () => string): string {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
 import { exists, identify, liveness, ownIdentity } from '../../src/process/identity.js';
+import { runInjected } from '../support/injected.js';
 import { Sandbox } from '../support/sandbox.js';
 
 test('this process is alive, also after a trip through JSON', () => {
@@ -36,4 +37,21 @@ describe.skipIf(process.platform !== 'linux')('in another realm', () => {
   ])('%s', (_, realm, expected) => {
     expect(liveness({ ...ownIdentity(), realm: realm.join('|') })).toBe(expected);
   });
+});
+
+test('on a Mac an owner stays local when the host name changes, and one with no boot id goes by the name', async () => {
+  const box = new Sandbox();
+  const onMac = (host: string, boot: string, use: string) => {
+    const inject = `Object.defineProperty(process, 'platform', { value: 'darwin' });
+      require('node:os').hostname = () => '${host}';
+      require('node:child_process').spawnSync = (program) => ({ stdout: program.endsWith('sysctl') ? '${boot}\\n' : '' });`;
+    return runInjected(box, 'src/process/identity.ts', inject, use);
+  };
+  const owner = await onMac('home', 'A', `return subject.identify(${process.pid})`);
+  const owners = JSON.stringify([owner, { ...owner, pid: 2 ** 30 }, { ...owner, realm: 'home||' }]);
+  const judge = `return ${owners}.map(subject.liveness)`;
+  expect(await onMac('office', 'A', judge)).toEqual(['alive', 'dead', 'unknown']);
+  expect(await onMac('home', 'A', judge)).toEqual(['alive', 'dead', 'alive']);
+  expect(await onMac('home', 'B', judge)).toEqual(['dead', 'dead', 'alive']);
+  expect(await onMac('office', 'B', judge)).toEqual(['unknown', 'unknown', 'unknown']);
 });

@@ -5,16 +5,17 @@ import { isFile, shortPath } from '../workflow/files.js';
 import { CONFIG_FILE, findProject, PROJECT_FOLDER } from './config.js';
 
 const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " before a key to use it.
+# Each value is the default, unless it is marked as an example.
 # A flag beats this file, and this file beats your own config.toml.
 
 [raymond]
 ## USD for a whole run, unless its manifest gives a budget. 0 means no limit.
-# budget = 10.0
+# budget = 0
 
 ## The agent CLI (claude, codex, pi or command), and what is passed on to it.
 # backend = "claude"
-# model = "sonnet"
-# effort = "medium"
+# model = "sonnet" # example
+# effort = "medium" # example
 
 ## Let agents use every tool without a check. Otherwise they may only edit files.
 # dangerously_skip_permissions = false
@@ -38,18 +39,18 @@ const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " be
 # verbose = false
 
 ## A label for the terminal's title.
-# name = "my-project"
+# name = "my-project" # example
 
 ## Where each agent keeps its files.
 # task_folder_pattern = ".raymond/tasks/{{workflow_id}}/{{agent_id}}"
 
 ## The address of a Temporal server to run on.
-# temporal = "localhost:7233"
+# temporal = "localhost:7233" # example
 
 [raymond.serve]
-## Folders are relative to the project.
-# root = ["workflows"]
-# workdir = "."
+## Folders are relative to the project. By default steps run where ray serve was started.
+# root = ["workflows"] # example
+# workdir = "." # example
 # port = 8080
 
 ## Limits on the files that come with an answer. Sizes are in bytes.
@@ -59,12 +60,12 @@ const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " be
 
 [raymond.notify]
 ## Who is told of asks, completions and failures. The command gets the event as JSON on stdin.
-# command = "jq -r .text >> notifications.txt"
-# webhook = "https://example.com/hook"
+# command = "jq -r .text >> notifications.txt" # example
+# webhook = "https://example.com/hook" # example
 # events = ["ask", "completed", "failed"]
 
 ## Where links lead, if not to this machine's ray serve.
-# base_url = "https://ray.example.com"
+# base_url = "https://ray.example.com" # example
 
 ## How often a failed delivery is tried again, and the seconds that one try may take.
 # retries = 8
@@ -94,11 +95,11 @@ const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " be
 # service_call_timeout = 300
 
 ## The program that runs a service's image. By default docker, else podman.
-# container_engine = "docker"
+# container_engine = "docker" # example
 
 [raymond.routines]
 ## The zone of cron lines, windows and the budget's day. By default this machine's.
-# time_zone = "Europe/Lisbon"
+# time_zone = "Europe/Lisbon" # example
 
 ## Seconds between looks for a routine whose cooldown is over.
 # tick = 60
@@ -107,11 +108,11 @@ const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " be
 # daily_budget = 5.0
 
 ## The SearXNG server behind a tool's searchWeb.
-# searxng_url = "http://localhost:8888"
+# searxng_url = "http://localhost:8888" # example
 
 ## Hours that a routine's window may name, and facts that its context may.
 # windows = { commute = ["07:00-10:00", "16:00-19:00"] }
-# facts = { place = "Lisbon" }
+# facts = { place = "Lisbon" } # example
 `;
 
 /** Writes the project's config file with every key commented out, and returns its path. */

@@ -32,6 +32,17 @@ describe('with Claude Code', () => {
     expect(questions).toEqual(replies.slice(1).map(() => expect.stringContaining('only mentions `<goto>SHIP</goto>`')));
   });
 
+  test('a tag counts when the turn goes on after it, also in a case made from the run', async () => {
+    const early = { text: '<goto>SHIP</goto>', tool: 'Read', input: { file_path: 'w/START.md' } };
+    const { box, model } = await setUp({ 'w/START.md': 'Decide.', ...ENDS }, early, 'Not `<goto>FIX</goto>`. Done.');
+    expectResult(await box.ray(['w', '--workflow-id', 'r']), 'shipped');
+    expect(model.requests).toHaveLength(2);
+    for (const args of [['--from-run', 'r'], []]) {
+      const exit = await box.ray(['test', 'w', ...args]);
+      expect(exit.code, exit.stdout + exit.stderr).toBe(0);
+    }
+  });
+
   test('fenced XML from a numbered prompt is the next input, whole', async () => {
     const reply = 'It holds:\n```xml\n<result>ok</result>\n```';
     const { box } = await setUp({ 'w/1_READ.md': 'Read it.', 'w/2_GATE.sh': GATE }, reply);

@@ -2,7 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import { stringify } from 'yaml';
+import { implicitTag } from '../../language/allowed.js';
 import { RayError } from '../../language/error.js';
+import { readTurn } from '../../language/meant-tags.js';
 import { stateKind, stemOf } from '../../language/state-names.js';
 import { agentOf, MAIN, type Run } from '../../machine/run.js';
 import type { Blobs, StoredFile } from '../../machine/text.js';
@@ -65,13 +67,21 @@ async function emittedTags(trace: Trace, entry: Entry, resolver: Resolver, blobs
   const roots = { project: workflow, workflow };
   const tags = new Map<Visit, string>();
   for (const visit of [...trace.paths.values()].flat()) {
-    if (!visit.finish || stateKind(visit.state) !== 'script') continue;
+    if (!visit.finish) continue;
+    const isScript = stateKind(visit.state) === 'script';
+    if (!isScript && readTurn([blobs.getText(visit.finish.output ?? '')], {}).meant.length > 0) continue;
     const scope = visit.scope === trace.rootScope ? entry.scope : await resolver.open(locate(roots, visit.scope));
-    if (!mayEmit(scope.read(visit.state))) continue;
+    if (!(isScript ? mayEmit(scope.read(visit.state)) : needsTag(scope, visit.state))) continue;
     const written = await specifiersIn(scope, visit.state, resolver);
     tags.set(visit, tagsFor(visit.finish, { roots, base: scope.base, written }, blobs));
   }
   return tags;
+}
+
+/** If so, and its last message has none, a prompt's tag stood in an earlier one or was confirmed. */
+function needsTag(scope: Scope, state: string): boolean {
+  const { fallsThrough, settings, opaque } = readState(scope, state);
+  return !opaque && !fallsThrough && !implicitTag(settings?.allowed);
 }
 
 /** `skill:NAME` holds on another machine, where the path of its folder does not. */

@@ -13,6 +13,8 @@ export interface Call {
   legacy: boolean;
   /** How many questions this call has put to the user so far. */
   round: number;
+  /** When the call must have its result, whatever it is waiting for. */
+  deadline: number;
 }
 
 export type Outcome = CallToolResult | InputRequiredResult;

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { inputRequired, inputResponse } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { messageOf, RayError } from '../language/error.js';
@@ -57,17 +58,39 @@ export function continueAfterForm(call: Call, state: string): Promise<Outcome> {
 /** The SDK could send it, but would report a failed form as a bare error, from which no model learns the run's id. */
 async function sendForm(call: Call, form: Omit<Form, 'flat'>, state: FormState): Promise<Outcome> {
   const { send, signal } = call.request;
-  const reply = await send(
+  const replied = send(
     { method: 'elicitation/create', params: { mode: 'form', ...form } },
     { timeout: FORM_TIMEOUT_MS, signal },
   ).catch((error): FormReply => ({ failure: messageOf(error) }));
+  const left = Math.max(0, Math.min(call.deadline - Date.now(), FORM_TIMEOUT_MS));
+  const timer = new AbortController();
+  const reply = await Promise.race([replied, setTimeout(left, undefined, { signal: timer.signal })]);
+  timer.abort();
+  // No call is left to hear of a refusal. The ask then stays open, and the next call shows it.
+  if (!reply) replied.then((late) => takeLateForm(call, state, late)).catch(() => {});
   return takeForm(call, state, reply);
 }
 
-async function takeForm(first: Call, { runId, askId, flat, round }: FormState, reply: FormReply): Promise<Outcome> {
+/** The user may still be typing when the call has to end. */
+async function takeLateForm(call: Call, { runId, askId, flat }: FormState, reply: FormReply): Promise<void> {
+  const text = answerFrom(reply, flat);
+  if (text === undefined) return;
+  await call.host.resume(runId, { answer: { askId, text, by: userOf(call), via: 'mcp' }, retry: false });
+}
+
+function userOf({ client }: Call): string {
+  return `the user of ${client}`;
+}
+
+function whyUnanswered(reply: FormReply | undefined): string {
+  if (!reply) return 'has no answer yet (one given there later still counts, and ray_status shows it)';
+  return reply.failure === undefined ? 'was closed without an answer' : `failed (${reply.failure})`;
+}
+
+async function takeForm(first: Call, { runId, askId, flat, round }: FormState, reply?: FormReply): Promise<Outcome> {
   const call = { ...first, round };
-  const text = reply.action === 'accept' ? answerFrom(reply.content, flat) : undefined;
-  if (text !== undefined) return answer(call, runId, { askId, text, by: `the user of ${call.client}` });
+  const text = reply && answerFrom(reply, flat);
+  if (text !== undefined) return answer(call, runId, { askId, text, by: userOf(call) });
 
   // Closing a form is no answer, and never stands for "no".
   const run = await call.host.engine.state(runId);
@@ -75,8 +98,7 @@ async function takeForm(first: Call, { runId, askId, flat, round }: FormState, r
   if (!ask) return conduct(call, { runId, verdict: { kind: 'none' } }, run.seq);
   const asking = viewAsk(run, ask, call.host.engine.blobs(runId));
   const report = { status: 'asking', run_id: runId, workflow: run.setup.workflow, asking } as const;
-  const cause = reply.failure === undefined ? 'was closed without an answer' : `failed (${reply.failure})`;
-  const next = `The form ${cause}, so the question is still open. ${howToAnswer(call, report)}`;
+  const next = `The form ${whyUnanswered(reply)}, so the question is still open. ${howToAnswer(call, report)}`;
   return askingResult(call, { ...report, pending_count: run.asks.size - 1 }, next);
 }
 

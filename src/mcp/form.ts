@@ -36,7 +36,8 @@ export function formFor({ asking: { prompt, options, schema, files, timeout_at }
 }
 
 /** Nothing if the form came back without its answer. */
-export function answerFrom(content: Record<string, unknown> | undefined, flat: boolean): string | undefined {
+export function answerFrom({ action, content }: FormReply, flat: boolean): string | undefined {
+  if (action !== 'accept') return undefined;
   if (flat) return content && JSON.stringify(content);
   return typeof content?.answer === 'string' ? content.answer : undefined;
 }

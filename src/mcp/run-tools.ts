@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { statusOf } from '../machine/run.js';
+import { type Run, type RunStatus, statusOf } from '../machine/run.js';
 import { isoTime, viewAsk } from '../runner/views/asks.js';
 import { viewRun } from '../runner/views/status.js';
 import { resultOf } from './call.js';
@@ -21,7 +21,8 @@ export const statusTool: Tool = defineTool(
     if (run_id === undefined) return resultOf({ runs: await latestRuns(host) });
     const run = await host.engine.state(run_id);
     const blobs = host.engine.blobs(run_id);
-    return resultOf({ ...viewRun(run, blobs), asks: [...run.asks.values()].map((ask) => viewAsk(run, ask, blobs)) });
+    const asks = [...run.asks.values()].map((ask) => viewAsk(run, ask, blobs));
+    return resultOf({ ...viewRun(run, blobs), asks, ...(await standingOf(host, run)) });
   },
 );
 
@@ -65,13 +66,23 @@ export const cancelTool: Tool = defineTool(
   },
 );
 
-async function latestRuns({ engine }: Host): Promise<object[]> {
-  const runs: { run_id: string; workflow_id: string; status: string; startedAt: number }[] = [];
-  for (const id of await engine.ids()) {
+/** The journal of a run whose process was killed still says that it runs. */
+async function standingOf({ engine }: Host, run: Run): Promise<{ status: RunStatus | 'interrupted'; next?: string }> {
+  const { id, seq } = run;
+  const status = statusOf(run);
+  // A run that has moved since it was read was let go in good order.
+  if (status !== 'running' || (await engine.isActive(id)) || (await engine.state(id)).seq !== seq) return { status };
+  return { status: 'interrupted', next: 'No process is running it. To go on, call ray_resume with this run_id.' };
+}
+
+async function latestRuns(host: Host): Promise<object[]> {
+  const runs: { startedAt: number }[] = [];
+  for (const id of await host.engine.ids()) {
     // A damaged run hides no other, and asking for it by its id says what is wrong.
-    const run = await engine.state(id).catch(() => undefined);
-    if (run)
-      runs.push({ run_id: id, workflow_id: run.setup.workflowId, status: statusOf(run), startedAt: run.startedAt });
+    const run = await host.engine.state(id).catch(() => undefined);
+    if (!run) continue;
+    const row = { run_id: id, workflow_id: run.setup.workflowId, ...(await standingOf(host, run)) };
+    runs.push({ ...row, startedAt: run.startedAt });
   }
   const latest = runs.sort((a, b) => b.startedAt - a.startedAt).slice(0, LISTED_RUNS);
   return latest.map(({ startedAt, ...run }) => ({ ...run, started_at: isoTime(startedAt) }));

@@ -15,6 +15,7 @@ import { type Call, type Outcome, resultOf } from './call.js';
 import { continueAfterForm } from './conduct.js';
 import type { Host } from './host.js';
 import { findTool, listTools } from './tools.js';
+import { deadlineFor } from './wait.js';
 
 /** Room for the largest answer, with the escapes that JSON usually adds. */
 export const MAX_MESSAGE_BYTES: number = 2 * MAX_TEXT_BYTES;
@@ -62,5 +63,5 @@ function callFrom(server: Server, host: Host, { mcpReq: request }: ServerContext
   // A client that names no mode has forms.
   const elicits = elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
   const client = (info ?? server.getClientVersion())?.name.slice(0, 100) ?? 'an MCP client';
-  return { host, request, client, elicits, legacy: capabilities === undefined, round: 0 };
+  return { host, request, client, elicits, legacy: capabilities === undefined, round: 0, deadline: deadlineFor(host) };
 }

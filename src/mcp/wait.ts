@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { clip } from '../language/clip.js';
 import type { JournalEntry } from '../machine/events.js';
 import type { Call } from './call.js';
-import type { Watched } from './host.js';
+import type { Host, Watched } from './host.js';
 
 /** Many clients give up on a call after 60 s, and the model would then never learn the run's id. */
 const DEFAULT_WAIT_S = 50;
@@ -10,10 +10,14 @@ const POLL_MS = 100;
 const HEARTBEAT_MS = 10_000;
 const MAX_MESSAGE_LENGTH = 500;
 
+/** For a call that begins now. */
+export function deadlineFor({ config }: Host): number {
+  return Date.now() + ((config.mcp?.wait ?? DEFAULT_WAIT_S) * 1000 || Number.POSITIVE_INFINITY);
+}
+
 /** Returns once the run asks or ends, or the call has lasted long enough. The run goes on whatever becomes of the call. */
 export async function waitForRun(call: Call, { runId, stopped }: Watched, after: number): Promise<void> {
-  const { engine, config } = call.host;
-  const deadline = Date.now() + ((config.mcp?.wait ?? DEFAULT_WAIT_S) * 1000 || Number.POSITIVE_INFINITY);
+  const { engine } = call.host;
   const reportProgress = progressOf(call, runId, after);
   let fault: { error: unknown } | undefined;
   stopped?.catch((error) => {
@@ -24,7 +28,7 @@ export async function waitForRun(call: Call, { runId, stopped }: Watched, after:
     const settled = run.ending !== undefined || run.asks.size > 0;
     await reportProgress();
     if (fault) throw fault.error;
-    if (settled || Date.now() >= deadline || call.request.signal.aborted) return;
+    if (settled || Date.now() >= call.deadline || call.request.signal.aborted) return;
     // Whoever was driving it has gone, and only a resume will move it.
     if (!stopped && !(await engine.isActive(runId))) return;
     await setTimeout(POLL_MS);

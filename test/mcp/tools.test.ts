@@ -140,3 +140,34 @@ test('a form that fails in an older client leaves the ask open, and the result n
     `run ${result.run_id} has no ask "wrong". Nothing was changed. Its oldest open ask is ${result.asking.ask_id}.`,
   );
 });
+
+test('a run whose process was killed is interrupted, and the status says how to go on', async () => {
+  const { box, call } = await connect({ files: GATED });
+  const { child, exit } = box.startRay(['gated.yaml', '--workflow-id', 'cut']);
+  await expect.poll(() => box.exists('pid')).toBe(true);
+  expect((await call('ray_status', { run_id: 'cut' })).status).toBe('running');
+  child.kill('SIGKILL');
+  await exit;
+  const interrupted = { status: 'interrupted', next: expect.stringContaining('ray_resume') };
+  expect(await call('ray_status', { run_id: 'cut' })).toMatchObject(interrupted);
+  expect((await call('ray_status')).runs).toMatchObject([interrupted]);
+  box.write({ go: '' });
+  await expect.poll(async () => (await call('ray_resume', { run_id: 'cut' })).result).toBe('through');
+});
+
+test.each(['stdio', 'http'])(
+  'a call ends before its client gives up on a form, which still counts: %s',
+  async (transport) => {
+    const fills = [];
+    const files = { '.raymond/config.toml': '[raymond.mcp]\nwait = 1' };
+    const { call } = await connect({ transport, files, onForm: () => new Promise((fill) => fills.push(fill)) });
+    let result = await call('ship', { input: 'v2' }, { timeout: 10_000 });
+    const { run_id } = result;
+    while (result.status === 'running') result = await call('ray_resume', { run_id }, { timeout: 10_000 });
+    expect(result).toMatchObject({ status: 'asking', next: expect.stringContaining('no answer yet') });
+    const prompts = async () => (await call('ray_status', { run_id })).asks.map(({ prompt }) => prompt);
+    expect(await prompts()).toEqual(['Ship v2?']);
+    fills[0](accept({ answer: 'yes' }));
+    await expect.poll(prompts).toEqual(['Why?']);
+  },
+);

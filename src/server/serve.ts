@@ -4,6 +4,7 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { hostname } from 'node:os';
 import { getRequestListener } from '@hono/node-server';
 import { hasCode, messageOf, RayError } from '../language/error.js';
+import { sendWaiting } from '../runner/notify/notifier.js';
 import { announce, logRuns } from './announce.js';
 import { createApp } from './app.js';
 import type { Daemon } from './daemon.js';
@@ -27,6 +28,7 @@ export async function serve(daemon: Daemon): Promise<void> {
     await daemon.workflows.rescan();
     await daemon.runs.open();
     await listen(server, daemon);
+    await sendWaiting(daemon.places.state, daemon.project);
     for (const job of JOBS) await job(daemon);
     daemon.log(`listening on ${daemon.url}`);
     for (const id of daemon.options.launch) {

@@ -165,3 +165,63 @@ test.each(['before', 'after'])('a kill just %s an ask is recorded neither loses 
   const open = (await box.ray(['asks', '--json'])).json.map(({ ask_id }) => ask_id);
   expect([open.length, heard().map(({ ask }) => ask.ask_id)]).toEqual([when === 'after' ? 1 : 0, open]);
 });
+
+/** Until the file `go` exists a try hangs, with its deliverer's pid and its own in `stuck`. */
+const TELL = `[ -e go ] || echo $PPID $$ > stuck
+  while [ -d w ] && [ ! -e go ]; do sleep 0.1; done
+  echo "[$CHANNEL]" >> told; [ -n "$CHANNEL" ] || [ ! -e strict ]`;
+
+function twoProjects() {
+  const settings = "command = '. ./tell.sh'\ntimeout = 100";
+  const files = { ...ASKS, 'tell.sh': TELL, '.raymond/config.toml': `[raymond.notify]\n${settings}` };
+  const inB = Object.entries(files).map(([name, text]) => [`../b/${name}`, text]);
+  const a = project(settings, { ...files, ...Object.fromEntries(inB) });
+  const { box } = a;
+  const ask = (cwd: string, CHANNEL: string) =>
+    box.ray(['w', '--on-ask=pause', '--input', 'Well?'], { cwd, env: { CHANNEL } });
+  const told = (cwd: string) => expect.poll(() => box.exists(`${cwd}/told`) && box.read(`${cwd}/told`));
+  const stuck = () => expect.poll(() => box.exists('stuck') && box.read('stuck')).toMatch(/\n/);
+  async function kill() {
+    await stuck();
+    for (const pid of box.read('stuck').split(' ')) process.kill(Number(pid), 'SIGKILL');
+    box.write({ go: '', '../b/go': '' });
+  }
+  return { ...a, ask, told, stuck, kill };
+}
+
+test('each command has the environment of its own ray, in order, and none of that is on disk', async () => {
+  const { box, ask, told, stuck, delivered } = twoProjects();
+  box.write({ '../b/go': '' });
+  await ask('.', 'channel-of-a');
+  await stuck();
+  await ask('.', 'channel-changed');
+  await ask('../b', 'channel-of-b');
+  await told('../b').toBe('[channel-of-b]\n');
+  expect((await box.start('grep', ['-r', 'channel-', 'state']).exit).code).toBe(1);
+  box.write({ go: '' });
+  await delivered();
+  expect(box.read('told')).toBe('[channel-of-a]\n[channel-changed]\n');
+});
+
+test.each(['daemon', 'resume'])('what a killed deliverer left is sent by the next %s', async (by) => {
+  const { box, ask, told, kill, delivered } = twoProjects();
+  const { run_id } = (await ask('.', 'old')).json;
+  await kill();
+  const options = { env: { CHANNEL: 'new' } };
+  await (by === 'daemon' ? startDaemon(box, [], options) : box.ray(['--resume', run_id], options));
+  await told('.').toBe('[new]\n');
+  await delivered();
+});
+
+test('another project tries a command that was left without its own variables, and leaves it if that fails', async () => {
+  const { box, ask, told, kill, log, delivered } = twoProjects();
+  const { run_id } = (await ask('.', 'a')).json;
+  await kill();
+  box.write({ strict: '' });
+  await ask('../b', 'b');
+  await expect.poll(log).toEqual([expect.stringContaining('waits for the next ray there')]);
+  await ask('../b', 'b');
+  await box.ray(['--resume', run_id], { env: { CHANNEL: 'a2' } });
+  await delivered();
+  await told('.').toBe('[]\n[a2]\n');
+});

@@ -1,9 +1,9 @@
 import { messageOf } from '../../language/error.js';
-import { emptyOutbox } from './deliverer.js';
+import { emptyLane } from './deliverer.js';
 import { log } from './log.js';
 
-const [stateDir = '.'] = process.argv.slice(2);
-emptyOutbox(stateDir).catch((error) => {
+const [stateDir = '.', lane = ''] = process.argv.slice(2);
+emptyLane(stateDir, lane).catch((error) => {
   log(stateDir, `the deliverer stopped: ${messageOf(error)}`);
   process.exit(1);
 });

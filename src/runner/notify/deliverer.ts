@@ -1,25 +1,29 @@
 import { setTimeout } from 'node:timers/promises';
 import { formatDuration } from '../../language/duration.js';
 import { messageOf } from '../../language/error.js';
-import { liveness, ownIdentity } from '../../process/identity.js';
-import { takeOwnership } from '../../store/ownership.js';
+import { Deliverers } from './deliverers.js';
 import { settleHeld } from './held.js';
 import { log } from './log.js';
-import { Outbox } from './outbox.js';
+import { laneOf, Outbox } from './outbox.js';
 import { describeTarget, send } from './send.js';
 
 const POLL_MS = 200;
 const MAX_BACKOFF_MS: number = 15 * 60_000;
 
-/** Delivers until the outbox is empty, unless another process is already doing that. */
-export async function emptyOutbox(stateDir: string): Promise<void> {
+/** A lane that no process has. */
+const PARKED = 'parked';
+
+/** Delivers until a lane is empty, unless another process is already doing that. */
+export async function emptyLane(stateDir: string, lane: string): Promise<void> {
   const outbox = new Outbox(stateDir);
-  // Whoever added a delivery just before the outbox was let go started no deliverer for it.
-  while (!outbox.isEmpty()) {
-    const ownership = takeOwnership(outbox.folder, { identity: ownIdentity(), token: 'deliverer' }, liveness);
+  const deliverers = new Deliverers(outbox);
+  deliverers.forgetUnused();
+  // Whoever added a delivery just before the lane was let go started no deliverer for it.
+  while (!outbox.isEmpty(lane)) {
+    const ownership = deliverers.take(lane);
     if (!ownership) return;
     ownership.forgetDead();
-    await new Deliverer(outbox, stateDir).drain();
+    await new Deliverer(outbox, stateDir, lane).drain();
     ownership.release();
   }
 }
@@ -28,25 +32,43 @@ export async function emptyOutbox(stateDir: string): Promise<void> {
 class Deliverer {
   private readonly outbox: Outbox;
   private readonly stateDir: string;
+  private readonly lane: string;
   private readonly waiting: Map<string, { target: string; dueAt: number }> = new Map();
   private readonly busy: Set<string> = new Set();
   private fault: { error: unknown } | undefined;
 
-  constructor(outbox: Outbox, stateDir: string) {
+  constructor(outbox: Outbox, stateDir: string, lane: string) {
+    this.lane = lane;
     this.outbox = outbox;
     this.stateDir = stateDir;
   }
 
   async drain(): Promise<void> {
-    while (!this.outbox.isEmpty() || this.busy.size > 0) {
-      for (const name of this.outbox.heldNames().sort()) this.settle(name);
+    while (!this.outbox.isEmpty(this.lane) || this.busy.size > 0) {
+      for (const name of this.outbox.heldNames().sort()) if (this.isOwn(name)) this.settle(name);
       const names = this.outbox.names();
-      for (const name of names) if (!this.waiting.has(name)) this.admit(name);
+      for (const name of names) if (this.isOwn(name) && !this.waiting.has(name)) this.admit(name);
       const targets = new Set(names.flatMap((name) => this.waiting.get(name)?.target ?? []));
       for (const target of targets) if (!this.busy.has(target)) void this.serve(target, names);
       await setTimeout(POLL_MS);
       // A fault of the outbox itself, such as a full disk, leaves the deliveries for the next deliverer.
       if (this.fault) throw this.fault.error;
+    }
+  }
+
+  private isOwn(name: string): boolean {
+    return laneOf(name) === this.lane;
+  }
+
+  /** Whether the deliverer of another lane is about to send this to `target`. */
+  private goesFirst(name: string, target: string): boolean {
+    try {
+      const other = this.outbox.read(name);
+      if (JSON.stringify(other.target) !== target || other.dueAt > Date.now()) return false;
+      return !new Deliverers(this.outbox).isAbandoned(laneOf(name));
+    } catch {
+      // It has been sent, or is for its own deliverer to drop.
+      return false;
     }
   }
 
@@ -72,6 +94,7 @@ class Deliverer {
   private async serve(target: string, names: string[]): Promise<void> {
     this.busy.add(target);
     for (const name of names) {
+      if (!this.isOwn(name) && this.goesFirst(name, target)) break;
       const next = this.waiting.get(name);
       if (next?.target !== target || next.dueAt > Date.now() || !this.outbox.has(name)) continue;
       await this.attempt(name).catch((error) => {
@@ -87,13 +110,16 @@ class Deliverer {
     const fault = await send(delivery);
     if (!fault) return this.outbox.remove(name);
     const { notification, target, failures, retries } = delivery;
+    const failure = `${notification.id} (${notification.event}) to ${describeTarget(target)}: ${fault.cause}.`;
+    if (delivery.basic && this.outbox.has(name)) {
+      log(this.stateDir, `${failure} It lacked its project's variables, and waits for the next ray there.`);
+      this.outbox.move(name, PARKED, { ...delivery, needsProject: true });
+      return;
+    }
     const again = !fault.final && failures < retries && this.outbox.has(name);
     const backoff = Math.min(1000 * 3 ** failures, MAX_BACKOFF_MS);
     const sequel = again ? `Trying again in ${formatDuration(backoff)}.` : 'Given up.';
-    log(
-      this.stateDir,
-      `${notification.id} (${notification.event}) to ${describeTarget(target)}: ${fault.cause}. ${sequel}`,
-    );
+    log(this.stateDir, `${failure} ${sequel}`);
     if (again) this.outbox.write(name, { ...delivery, failures: failures + 1, dueAt: Date.now() + backoff });
     else this.outbox.remove(name);
   }

@@ -1,8 +1,9 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { messageOf } from '../../language/error.js';
 import type { JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import type { Blobs } from '../../machine/text.js';
+import { listFolder } from '../../store/files.js';
 import type { Places } from '../../store/places.js';
 import { loadConfig } from '../config.js';
 
@@ -17,6 +18,7 @@ export interface Notifier {
 export async function notifierFor(run: Run, blobs: Blobs, places: Places): Promise<Notifier | undefined> {
   try {
     const project = resolve(run.roots.project, run.setup.startedFrom ?? '.');
+    await sendWaiting(places.state, project);
     const { config } = await loadConfig(project, places);
     if (!config.notify?.command && !config.notify?.webhook) return undefined;
     const { createNotifier } = await import('./enqueue.js');
@@ -25,5 +27,17 @@ export async function notifierFor(run: Run, blobs: Blobs, places: Places): Promi
     const { log } = await import('./log.js');
     log(places.state, `${run.id}: no notifications are sent: ${messageOf(error)}`);
     return undefined;
+  }
+}
+
+/** Sends what a killed deliverer or a reboot left behind. With an empty outbox, that costs one look at its folder. */
+export async function sendWaiting(stateDir: string, project: string): Promise<void> {
+  try {
+    if (listFolder(join(stateDir, 'outbox')).every((name) => name === 'owners')) return;
+    const { adoptAbandoned } = await import('./adopt.js');
+    adoptAbandoned(stateDir, project);
+  } catch (error) {
+    const { log } = await import('./log.js');
+    log(stateDir, `what waits in the outbox could not be sent: ${messageOf(error)}`);
   }
 }

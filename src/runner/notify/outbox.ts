@@ -7,6 +7,7 @@ import type { Notification } from './notification.js';
 export const DELIVERY_FORMAT = 1;
 
 const HELD = '.held';
+const LANE_AND_TYPE = /(?:\.(\w+))?\.json$/;
 
 export type Target = { kind: 'command'; command: string; cwd: string } | { kind: 'webhook'; url: string };
 
@@ -20,6 +21,12 @@ export interface Delivery {
   failures: number;
   dueAt: number;
   awaits?: AwaitedEntry;
+  /** The lane of the process that it came from. */
+  queuedIn?: string;
+  /** Its command gets only the basic variables, since a process of another project took it over. */
+  basic?: boolean;
+  /** Its command failed with those, so only its own project may take it over. */
+  needsProject?: boolean;
 }
 
 /** The journal entry that a held delivery tells of. */
@@ -27,6 +34,10 @@ export interface AwaitedEntry {
   runFolder: string;
   seq: number;
   at: number;
+}
+
+export function laneOf(name: string): string {
+  return LANE_AND_TYPE.exec(name)?.[1] ?? '';
 }
 
 /**
@@ -41,8 +52,8 @@ export class Outbox {
   }
 
   /** Returns the delivery's name. Names sort in the order of the events. */
-  add(delivery: Delivery, at: number, seq: number): string {
-    const name = `${at}-${String(seq).padStart(9, '0')}-${process.pid}-${nanoid(8)}.json`;
+  add(delivery: Delivery & { queuedIn: string }, at: number, seq: number): string {
+    const name = `${at}-${String(seq).padStart(9, '0')}-${process.pid}-${nanoid(8)}.${delivery.queuedIn}.json`;
     makeFolder(this.folder);
     this.write(delivery.awaits ? name + HELD : name, delivery);
     return name;
@@ -59,8 +70,18 @@ export class Outbox {
   }
 
   /** Held ones are looked at first, since one may be released meanwhile. */
-  isEmpty(): boolean {
-    return this.heldNames().length === 0 && this.names().length === 0;
+  isEmpty(lane: string): boolean {
+    return ![...this.heldNames(), ...this.names()].some((name) => laneOf(name) === lane);
+  }
+
+  /** Returns the new name. Of two processes that move a delivery at once, one gets ENOENT. */
+  move(name: string, lane: string, delivery: Delivery): string {
+    const moved = name.replace(LANE_AND_TYPE, `.${lane}.json`);
+    const held = existsSync(join(this.folder, name + HELD)) ? HELD : '';
+    // Written first, so that no deliverer of the new lane sees it as it was.
+    if (existsSync(join(this.folder, name + held))) this.write(name + held, delivery);
+    renameSync(join(this.folder, name + held), join(this.folder, moved + held));
+    return moved;
   }
 
   has(name: string): boolean {

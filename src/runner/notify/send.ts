@@ -1,6 +1,8 @@
 import { reasonOf } from '../../language/error.js';
 import { createSupervisor } from '../../process/lineage.js';
+import type { Environment } from '../../process/supervisor.js';
 import { VERSION } from '../version.js';
+import { basicEnvironment } from './basic-environment.js';
 import type { Delivery, Target } from './outbox.js';
 
 export interface Fault {
@@ -10,11 +12,11 @@ export interface Fault {
 }
 
 /** Tries a delivery once. Nothing comes back if it arrived. */
-export function send({ target, notification, timeoutS }: Delivery): Promise<Fault | undefined> {
+export function send({ target, notification, timeoutS, basic }: Delivery): Promise<Fault | undefined> {
   const json = JSON.stringify(notification);
   const signal = AbortSignal.timeout(Math.ceil(timeoutS * 1000));
   return target.kind === 'command'
-    ? runCommand(target.command, target.cwd, json, signal)
+    ? runCommand({ ...target, env: basic ? basicEnvironment(process.env) : process.env }, json, signal)
     : post(target.url, json, notification.id, signal);
 }
 
@@ -23,9 +25,13 @@ export function describeTarget(target: Target): string {
   return target.kind === 'command' ? 'the command' : `the webhook at ${new URL(target.url).origin}`;
 }
 
-async function runCommand(command: string, cwd: string, json: string, signal: AbortSignal): Promise<Fault | undefined> {
+async function runCommand(
+  { command, cwd, env }: { command: string; cwd: string; env: Environment },
+  json: string,
+  signal: AbortSignal,
+): Promise<Fault | undefined> {
   const ending = await createSupervisor({ token: `notify${process.pid}` }).run({
-    ...{ command, args: [], shell: true, cwd, env: process.env },
+    ...{ command, args: [], shell: true, cwd, env },
     ...{ stdin: `${json}\n`, idleMs: 0, signal, onStdout: (): void => {} },
   });
   const said = ending.stderrTail.trim() && ` (${ending.stderrTail.trim().slice(-500)})`;

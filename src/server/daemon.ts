@@ -22,6 +22,10 @@ export interface DaemonOptions {
   allowedHosts: string[];
   /** Where steps run, unless a request or a manifest says otherwise. */
   workdir: string;
+  /** For asks that set none. */
+  uploadLimits: Partial<UploadLimits>;
+  /** For the runs that it starts, in place of the config's. */
+  skipPermissions?: boolean;
   launch: string[];
   clean: boolean;
   config: Config;
@@ -64,8 +68,7 @@ export class Daemon {
     this.log = options.log;
     this.workflows = new Catalogue(options.roots, ray.places, this.project, options.log);
     this.runs = new RunIndex(ray.engine, options.log);
-    const { max_file_count: maxCount, max_file_size: maxSize, max_total_size: maxTotalSize } = this.config.serve ?? {};
-    this.uploadLimits = { maxCount, maxSize, maxTotalSize };
+    this.uploadLimits = options.uploadLimits;
     setMaxListeners(0, this.draining, this.stopping, this.closing);
   }
 
@@ -75,10 +78,15 @@ export class Daemon {
     const { workdir } = this.options;
     const usual = entry.scope.manifest().workingDirectory === undefined ? workdir : undefined;
     const workingDirectory = options.workingDirectory ? resolve(workdir, options.workingDirectory) : usual;
-    return this.startPlan(await planRun({ ...options, workflow: specifier, workingDirectory }, this.places, 'daemon'));
+    return this.startPlan(await this.plan({ ...options, workflow: specifier, workingDirectory }));
   }
 
-  /** For what is not in the catalogue. Make the plan with `planRun(options, daemon.places, 'daemon')`. */
+  plan(options: StartOptions): Promise<RunPlan> {
+    const settings = { skipPermissions: this.options.skipPermissions, ...options.settings };
+    return planRun({ ...options, settings }, this.places, 'daemon');
+  }
+
+  /** For what is not in the catalogue. Make the plan with `plan`. */
   async startPlan(plan: RunPlan): Promise<RunHandle> {
     this.refuseIfDraining();
     for (const warning of plan.warnings) this.log(`warning: ${warning}`);

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { RayError } from '../../language/error.js';
 import { loadConfig } from '../../runner/config.js';
 import type { Ray } from '../../runner/ray.js';
@@ -29,9 +29,15 @@ interface ServeFlags extends StoreFlags {
   workdir?: string;
   launch?: string[];
   clean?: boolean;
+  dangerouslySkipPermissions?: boolean;
+  maxFileSize?: number;
+  maxTotalSize?: number;
+  maxFileCount?: number;
 }
 
 export function define(command: Command): void {
+  const skip = (value: boolean): Option =>
+    new Option(`--dangerously-skip-permissions=${value}`).implies({ dangerouslySkipPermissions: value }).hideHelp();
   withStoreFlags(command)
     .option('--root <dir...>', "folders whose children are workflows, besides the config's")
     .option('--port <port>', '0 for any free one (default: 8080)', parsePort)
@@ -41,6 +47,12 @@ export function define(command: Command): void {
     .option('--workdir <dir>', 'where steps run, unless a request or a manifest says otherwise')
     .option('--launch <id...>', 'start these workflows once the port is open')
     .option('--clean', 'set interrupted runs aside, and do not continue them')
+    .option('--dangerously-skip-permissions', 'let the agents of new runs use any tool; =false undoes it')
+    .addOption(skip(true))
+    .addOption(skip(false))
+    .option('--max-file-size <bytes>', 'of an uploaded file, for asks that set no limit', parseLimit)
+    .option('--max-total-size <bytes>', "of an answer's files together, likewise", parseLimit)
+    .option('--max-file-count <count>', 'of files in an answer, likewise', parseLimit)
     .addHelpText('after', HELP)
     .action((flags: ServeFlags) => withRay(flags, (ray) => runDaemon(ray, flags)));
   command
@@ -81,7 +93,14 @@ async function optionsOf({ places }: Ray, flags: ServeFlags): Promise<DaemonOpti
   const roots = [...given, ...(config.serve?.root ?? [])];
   if (roots.length === 0) log('no --root was given, so only installed skills can be started.');
   const port = flags.port ?? config.serve?.port ?? 8080;
-  return { roots, host, port, token, allowedHosts: allowHost, workdir, launch, clean, config, log };
+  // As in Raymond, a flag of 0 counts as not given.
+  const uploadLimits = {
+    maxSize: flags.maxFileSize || config.serve?.max_file_size,
+    maxTotalSize: flags.maxTotalSize || config.serve?.max_total_size,
+    maxCount: flags.maxFileCount || config.serve?.max_file_count,
+  };
+  const forRuns = { workdir, uploadLimits, skipPermissions: flags.dangerouslySkipPermissions };
+  return { roots, host, port, token, allowedHosts: allowHost, launch, clean, config, log, ...forRuns };
 }
 
 async function listRuns(ray: Ray, json?: boolean): Promise<void> {
@@ -95,5 +114,10 @@ async function listRuns(ray: Ray, json?: boolean): Promise<void> {
 function parsePort(text: string): number {
   if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
     throw new InvalidArgumentError('Give a number from 0 to 65535.');
+  return Number(text);
+}
+
+function parseLimit(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Give a whole number, with no unit.');
   return Number(text);
 }

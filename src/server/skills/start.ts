@@ -1,4 +1,3 @@
-import { planRun } from '../../runner/plan.js';
 import { resolverFor } from '../../runner/resolver.js';
 import type { PlannedRun, RunOrder } from '../../skills/routines/firing.js';
 import type { Daemon } from '../daemon.js';
@@ -16,7 +15,7 @@ export async function planSkill(daemon: Daemon, { skill, input, labels, mostUsd 
     input: labels.routine && manifest.input.mode === 'none' ? undefined : input,
     workingDirectory: manifest.workingDirectory === undefined ? daemon.options.workdir : undefined,
   };
-  const plan = await planRun(options, daemon.places, 'daemon');
+  const plan = await daemon.plan(options);
   if (mostUsd !== undefined) plan.settings.budgetUsd = Math.min(plan.settings.budgetUsd || mostUsd, mostUsd);
   return { runId: plan.runId, start: (): Promise<unknown> => daemon.startPlan(plan) };
 }

@@ -22,7 +22,7 @@ const IDLE_SLACK_MS = 25;
 export default async function benchDaemon() {
   const folder = mkdtempSync(join(tmpdir(), 'ray-bench-'));
   try {
-    return [...(await discovery(folder)), ...(await pausedRuns(folder))];
+    return [...(await discovery(folder)), ...(await largeBodies(folder)), ...(await pausedRuns(folder))];
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
@@ -48,6 +48,44 @@ async function discovery(folder) {
     { work: 'Discover 1,000 packages in a new daemon', measured, goal: 'under 1 s', met: full - empty < 1000 },
     { work: 'Scan 1,000 packages again', measured: ms(rescan), goal: 'under 1 s', met: rescan < 1000 },
   ];
+}
+
+/** @param {string} folder @returns {Promise<Row[]>} */
+async function largeBodies(folder) {
+  const bodies = {
+    '60 MB of text': `{"input":"${'x'.repeat(60e6)}"}`,
+    '60 MB of escapes': `{"input":"${'\\u044f'.repeat(10e6)}"}`,
+    '15 MB of tiny values': `[${'{},'.repeat(5e6)}0]`,
+    '15 MB of nesting': '['.repeat(15e6),
+    '16 MiB of text': `{"input":"${'x'.repeat(2 ** 24)}"}`,
+    '16 MiB of text in 48 MiB of escapes': `{"input":"${'\\u044f'.repeat(2 ** 23)}"}`,
+  };
+  /** @type {Row[]} */
+  const rows = [];
+  for (const [name, text] of Object.entries(bodies)) {
+    const blob = new Blob([text]);
+    await withDaemon(folder, [], async (url) => {
+      const post = () => fetch(`${url}/runs`, { method: 'POST', body: blob.stream(), duplex: 'half' });
+      let [busy, memory, slowest] = [true, 0, 0];
+      const posts = Promise.all(Array.from({ length: 8 }, post)).finally(() => {
+        busy = false;
+      });
+      while (busy) {
+        const from = performance.now();
+        memory = Math.max(memory, await metric(url, 'process_resident_memory_bytes'));
+        slowest = Math.max(slowest, performance.now() - from);
+        await sleep(10);
+      }
+      await posts;
+      rows.push({
+        work: `Eight bodies at once, each ${name}: memory, slowest other request`,
+        measured: `${Math.round(memory / 1e6)} MB, ${ms(slowest)}`,
+        goal: 'under 300 MB and 1 s',
+        met: memory < 300e6 && slowest < 1000,
+      });
+    });
+  }
+  return rows;
 }
 
 /** @param {number[]} times @returns {number} */

@@ -1,7 +1,8 @@
 import { OpenAPIHono } from '@hono/zod-openapi';
+import { Store } from '../store/store.js';
 import type { Daemon } from './daemon.js';
 import { guardAccess } from './http/access.js';
-import { limitBody, requireUtf8, treatAsJson } from './http/body.js';
+import { readBody, treatAsJson } from './http/body.js';
 import { refuseInvalid, replyToError } from './http/errors.js';
 import type { App } from './http/route.js';
 import { answerRoutes } from './routes/answer.js';
@@ -41,7 +42,7 @@ const ROUTE_GROUPS: ((app: App, daemon: Daemon) => void)[] = [
 
 export function createApp(daemon: Daemon): App {
   const app: App = new OpenAPIHono({ defaultHook: refuseInvalid });
-  app.use(guardAccess(daemon.options), treatAsJson, limitBody, requireUtf8);
+  app.use(guardAccess(daemon.options), treatAsJson, readBody(new Store(daemon.places.state).drafts));
   for (const group of ROUTE_GROUPS) group(app, daemon);
   app.notFound((c) => c.json({ error: `no route for ${c.req.method} ${c.req.path}. See /openapi.json.` }, 404));
   app.onError((error, c) => replyToError(error, c, daemon.log));

@@ -1,13 +1,17 @@
 import { isUtf8 } from 'node:buffer';
-import type { Next } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
+import { setTimeout } from 'node:timers/promises';
+import type { MiddlewareHandler, Next } from 'hono';
 import { RayError } from '../../language/error.js';
 import { MIB } from '../../language/limits.js';
-import type { Call } from './route.js';
+import { JsonMeter, pastLimit } from './json-meter.js';
+import type { Call, Env } from './route.js';
+import { Spool } from './spool.js';
 
-/** Room for a text of 16 MiB with its escapes. */
-const MAX_JSON_MIB = 64;
-const MAX_OTHER_MIB = 128;
+/** Room for a text of 16 MiB from an encoder that escapes all but ASCII, which can triple it. */
+const MAX_BODY_MIB = 50;
+const MAX_ZIP_MIB = 128;
+/** A route that waits for a run must not hold up the next large body. */
+const MAX_TURN_MS = 1000;
 const ANSWER_PATH = /^\/runs\/[^/]+\/asks\/[^/]+$/;
 
 /** `curl -d` and `fetch` label JSON as a form or as text unless told otherwise. */
@@ -21,25 +25,69 @@ export async function treatAsJson(c: Call, next: Next): Promise<void> {
   await next();
 }
 
-export async function limitBody(c: Call, next: Next): Promise<void> {
-  // An upload goes to disk as it comes, within the limits of its ask.
-  if (mediaTypeOf(c) === '' || (isMultipart(c) && ANSWER_PATH.test(c.req.path))) return next();
-  const mib = mediaTypeOf(c).endsWith('json') ? MAX_JSON_MIB : MAX_OTHER_MIB;
-  const onError = (): never => {
-    throw new RayError('limit', `the request is past the limit of ${mib} MiB. Put the bulk in a file.`);
+/** Reads a body within its limits, for `c.req.json()` or `c.req.arrayBuffer()`. Large ones wait in `folder` for their turn. */
+export function readBody(folder: string): MiddlewareHandler<Env> {
+  let lastTurn: Promise<unknown> = Promise.resolve();
+  return async (c: Call, next: Next): Promise<void> => {
+    // An upload goes to disk as it comes, within the limits of its ask.
+    if (mediaTypeOf(c) === '' || (isMultipart(c) && ANSWER_PATH.test(c.req.path))) return next();
+    const spool = new Spool(folder);
+    const handle = async (): Promise<void> => {
+      await offer(c, spool);
+      await next();
+    };
+    try {
+      await receive(c, spool);
+      if (!spool.isLarge) return await handle();
+      const turn = lastTurn;
+      const handled = turn.then(handle);
+      lastTurn = turn.then(() => Promise.race([handled.catch(() => {}), setTimeout(MAX_TURN_MS, 0, { ref: false })]));
+      await handled;
+    } finally {
+      await spool.discard();
+    }
   };
-  await bodyLimit({ maxSize: mib * MIB, onError })(c, next);
 }
 
-/** A lenient decoder would put U+FFFD into an answer, and an answer cannot be taken back. */
-export async function requireUtf8(c: Call, next: Next): Promise<void> {
-  // These two routes read JSON whatever the body is labelled as.
-  const answers = c.req.path === '/mcp' || (ANSWER_PATH.test(c.req.path) && !isMultipart(c));
-  const isJson = mediaTypeOf(c).endsWith('json') || (answers && c.req.method === 'POST');
-  if (isJson && !isUtf8(await c.req.arrayBuffer())) {
+async function receive(c: Call, spool: Spool): Promise<void> {
+  const meter = isJson(c) ? new JsonMeter() : undefined;
+  const mib = !meter && c.req.path === '/skills/import' ? MAX_ZIP_MIB : MAX_BODY_MIB;
+  if (Number(c.req.header('content-length')) > mib * MIB) throw pastLimit(`${mib} MiB`);
+  // The connection must outlive a refusal, to carry it.
+  for await (const chunk of c.env.incoming.iterator({ destroyOnReturn: false })) {
+    if (spool.size + chunk.length > mib * MIB) throw pastLimit(`${mib} MiB`);
+    meter?.add(chunk);
+    await spool.add(chunk);
+  }
+}
+
+async function offer(c: Call, spool: Spool): Promise<void> {
+  if (!isJson(c)) {
+    c.req.arrayBuffer = async (): Promise<ArrayBuffer> => {
+      const { buffer, byteOffset, length } = await spool.read();
+      return length === buffer.byteLength ? buffer : buffer.slice(byteOffset, byteOffset + length);
+    };
+    return;
+  }
+  const bytes = await spool.read();
+  // A lenient decoder would put U+FFFD into an answer, and an answer cannot be taken back.
+  if (!isUtf8(bytes)) {
     throw new RayError('usage', 'the body is not UTF-8. Convert it, or give its Content-Type if it is not JSON.');
   }
-  await next();
+  const parsed = parse(bytes);
+  // Each route has its own words for a body that is not JSON, and some never look.
+  parsed.catch(() => {});
+  c.req.json = <Value>(): Promise<Value> => parsed as Promise<Value>;
+}
+
+async function parse(bytes: Buffer): Promise<unknown> {
+  return JSON.parse(bytes.toString().replace(/^\ufeff/, ''));
+}
+
+function isJson(c: Call): boolean {
+  // These two routes read JSON whatever the body is labelled as.
+  const always = c.req.method === 'POST' && (c.req.path === '/mcp' || ANSWER_PATH.test(c.req.path));
+  return always || mediaTypeOf(c).endsWith('json');
 }
 
 export function isMultipart(c: Call): boolean {

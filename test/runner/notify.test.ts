@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { startDaemon } from '../support/daemon.js';
+import { startProxy } from '../support/proxy.js';
 import { rayBin, repository, Sandbox } from '../support/sandbox.js';
 
 const QUESTION = '"; touch pwned; $(touch pwned) `touch pwned` <!channel>';
@@ -78,6 +79,19 @@ test('a webhook is tried again after a passing fault, under the same id, and the
   expect(log()).toEqual([
     expect.stringMatching(/the webhook at http:\/\/127.0.0.1:\d+: it answered 503. Trying again/),
   ]);
+});
+
+test('a webhook goes through http_proxy, unless no_proxy lists its host', async () => {
+  const [{ received, setting }, proxy] = [await webhook(), await startProxy()];
+  const { box, ask, delivered } = project(setting);
+  box.env.http_proxy = proxy.url;
+  await ask();
+  await delivered();
+  expect([proxy.requests, received]).toEqual([[expect.stringMatching(/^POST http:.*\/secret$/)], []]);
+  box.env.no_proxy = '127.0.0.1';
+  await ask();
+  await delivered();
+  expect([proxy.requests.length, received.length]).toEqual([1, 1]);
 });
 
 test.each([404, 302])('a webhook that answers %i is given up at once, and the command still hears', async (status) => {

@@ -1,3 +1,4 @@
+import { fetchWithProxy } from '../../base/fetch.js';
 import { reasonOf } from '../../language/error.js';
 import { createSupervisor } from '../../process/lineage.js';
 import type { Environment } from '../../process/supervisor.js';
@@ -51,7 +52,7 @@ async function post(url: string, body: string, id: string, signal: AbortSignal):
   const headers = { 'content-type': 'application/json', 'user-agent': `ray/${VERSION}`, 'idempotency-key': id };
   try {
     // A followed redirect would turn the POST into a GET, which would pass for a delivery.
-    const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
+    const response = await fetchWithProxy(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
     await response.body?.cancel();
     const { ok, status } = response;
     return ok ? undefined : { cause: `it answered ${status}`, final: status < 500 && status !== 408 && status !== 429 };

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { crc32 } from 'node:zlib';
@@ -14,6 +15,7 @@ const RAY = fileURLToPath(new URL('../bin/ray.cjs', import.meta.url));
 const PACKAGES = 1000;
 const ROUNDS = 5;
 const RUNS = 10_000;
+const CHUNK = 65_536;
 const IDLE_S = 5;
 /** What the request that reads the CPU time may cost. */
 const IDLE_SLACK_MS = 25;
@@ -63,9 +65,12 @@ async function largeBodies(folder) {
   /** @type {Row[]} */
   const rows = [];
   for (const [name, text] of Object.entries(bodies)) {
-    const blob = new Blob([text]);
+    const bytes = Buffer.from(text);
+    const chunks = Array.from({ length: Math.ceil(bytes.length / CHUNK) }, (_, at) =>
+      bytes.subarray(at * CHUNK, (at + 1) * CHUNK),
+    );
     await withDaemon(folder, [], async (url) => {
-      const post = () => fetch(`${url}/runs`, { method: 'POST', body: blob.stream(), duplex: 'half' });
+      const post = () => fetch(`${url}/runs`, { method: 'POST', body: Readable.from(chunks), duplex: 'half' });
       let [busy, memory, slowest] = [true, 0, 0];
       const posts = Promise.all(Array.from({ length: 8 }, post)).finally(() => {
         busy = false;

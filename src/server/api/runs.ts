@@ -51,7 +51,7 @@ const WithoutNul = z.string().regex(/^[^\0]*$/, 'must not hold a NUL');
 
 export const StartRun = z
   .object({
-    workflow_id: z.string().min(1),
+    workflow_id: z.string().max(1000).min(1),
     input: z.string().nullish(),
     budget: Usd.nullish().describe("USD. Left out or 0: the manifest's, else the config's."),
     model: WithoutNul.nullish(),

@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { MiddlewareHandler, Next } from 'hono';
 import { RayError } from '../../language/error.js';
 import { MIB } from '../../language/limits.js';
+import { collectGarbage } from './garbage.js';
 import { JsonMeter, pastLimit } from './json-meter.js';
 import type { Call, Env } from './route.js';
 import { Spool } from './spool.js';
@@ -12,6 +13,7 @@ const MAX_BODY_MIB = 50;
 const MAX_ZIP_MIB = 128;
 /** A route that waits for a run must not hold up the next large body. */
 const MAX_TURN_MS = 1000;
+const WORTH_COLLECTING_BYTES: number = 4 * MIB;
 const ANSWER_PATH = /^\/runs\/[^/]+\/asks\/[^/]+$/;
 
 /** `curl -d` and `fetch` label JSON as a form or as text unless told otherwise. */
@@ -33,7 +35,9 @@ export function readBody(folder: string): MiddlewareHandler<Env> {
     if (mediaTypeOf(c) === '' || (isMultipart(c) && ANSWER_PATH.test(c.req.path))) return next();
     const spool = new Spool(folder);
     const handle = async (): Promise<void> => {
+      freeCopies(spool);
       await offer(c, spool);
+      freeCopies(spool);
       await next();
     };
     try {
@@ -69,19 +73,29 @@ async function offer(c: Call, spool: Spool): Promise<void> {
     };
     return;
   }
-  const bytes = await spool.read();
-  // A lenient decoder would put U+FFFD into an answer, and an answer cannot be taken back.
-  if (!isUtf8(bytes)) {
-    throw new RayError('usage', 'the body is not UTF-8. Convert it, or give its Content-Type if it is not JSON.');
-  }
-  const parsed = parse(bytes);
+  const text = await textOf(spool);
+  freeCopies(spool);
+  const parsed = parse(text);
   // Each route has its own words for a body that is not JSON, and some never look.
   parsed.catch(() => {});
   c.req.json = <Value>(): Promise<Value> => parsed as Promise<Value>;
 }
 
-async function parse(bytes: Buffer): Promise<unknown> {
-  return JSON.parse(bytes.toString().replace(/^\ufeff/, ''));
+async function textOf(spool: Spool): Promise<string> {
+  const bytes = await spool.read();
+  // A lenient decoder would put U+FFFD into an answer, and an answer cannot be taken back.
+  if (!isUtf8(bytes)) {
+    throw new RayError('usage', 'the body is not UTF-8. Convert it, or give its Content-Type if it is not JSON.');
+  }
+  return bytes.toString().replace(/^\ufeff/, '');
+}
+
+async function parse(text: string): Promise<unknown> {
+  return JSON.parse(text);
+}
+
+function freeCopies({ size }: Spool): void {
+  if (size > WORTH_COLLECTING_BYTES) collectGarbage();
 }
 
 function isJson(c: Call): boolean {

@@ -1,9 +1,13 @@
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type * as z from 'zod';
+import { clip } from '../../language/clip.js';
 import { type ErrorCode, messageOf, RayError } from '../../language/error.js';
 import { didYouMean } from '../../language/suggest.js';
 import type { Call } from './route.js';
+
+/** A message may quote a field of the request, which can be of any length. */
+const MAX_MESSAGE_LENGTH = 100_000;
 
 const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
   usage: 400,
@@ -32,7 +36,7 @@ export function replyToError(error: Error, c: Call, log: (message: string) => vo
   }
   if (error instanceof RayError) {
     const constraint = error instanceof Refused ? error.constraint : undefined;
-    return c.json({ error: error.message, constraint }, STATUS[error.code]);
+    return c.json({ error: clip(error.message, MAX_MESSAGE_LENGTH), constraint }, STATUS[error.code]);
   }
   log(`${c.req.method} ${c.req.path} failed: ${process.env.RAYMOND_TRACE ? error.stack : messageOf(error)}`);
   return c.json({ error: messageOf(error) }, 500);

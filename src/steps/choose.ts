@@ -8,6 +8,7 @@ import { type Choice, chooseFromReading, chooseFromTags, type Policy } from '../
 import type { Output } from './conclude.js';
 import type { Step } from './context.js';
 import { checkForkCount } from './resolve.js';
+import { fullReplyOf } from './variables.js';
 
 export interface Decision {
   choice: Choice;
@@ -58,7 +59,11 @@ function isUnclear({ meant, mentioned, malformed }: Reading, { allowed = [] }: P
 }
 
 function dataOf({ request, context, input = '' }: Step): string {
-  return [input, ...request.variables.map(([, value]) => context.blobs.getText(value))].join('\n');
+  const texts = [input, ...request.variables.map(([, value]) => context.blobs.getText(value))];
+  if (request.lastReplies) texts.push(fullReplyOf({ request, context }));
+  const data = texts.join('\n');
+  // A model is given the masks, and can repeat only those.
+  return request.kind === 'prompt' ? context.secrets.mask(data) : data;
 }
 
 function countForks(text: string): number {

@@ -6,6 +6,7 @@ import { RayError } from '../language/error.js';
 import type { Environment, Launch } from '../process/supervisor.js';
 import { type Step, WINDOWS } from './context.js';
 import { stepEnvironment } from './environment.js';
+import { fullReplyOf } from './variables.js';
 
 /** One variable holds 128 KiB on Linux, and 32,767 characters on Windows. */
 const MAX_VARIABLE_BYTES: number = WINDOWS ? 32_000 : 128 * 1024 - 'RAYMOND_INPUT=\0'.length;
@@ -14,6 +15,7 @@ export interface ScriptFiles {
   input: string;
   emit: string;
   output: string;
+  reply: string;
 }
 
 export function scriptLaunch(step: Step, files: ScriptFiles): Pick<Launch, 'command' | 'args' | 'cwd' | 'env'> {
@@ -30,6 +32,7 @@ export function scriptLaunch(step: Step, files: ScriptFiles): Pick<Launch, 'comm
     ...stepEnvironment(step),
     ...Object.fromEntries(variables),
     ...passInput(step, files.input),
+    ...passFullReply(step, files.reply),
     RAYMOND_ASK_ID: request.ask?.id,
     RAYMOND_SCOPE_DIR: scope.directory(),
     RAYMOND_BIN: rayCommand(context.scratch()),
@@ -83,6 +86,12 @@ function passInput({ request, context, source, input }: Step, file: string): Env
     'limit',
     `${request.state}: it reads RAYMOND_INPUT, but the input ${obstacle} for the environment. ${wayOut}`,
   );
+}
+
+function passFullReply(step: Step, file: string): Environment {
+  if (!step.request.lastReplies) return {};
+  writeFileSync(file, fullReplyOf(step));
+  return { RAYMOND_FULL_REPLY_FILE: file };
 }
 
 /** One word that starts this very ray, whether or not it is on the PATH or has its run bit. */

@@ -23,7 +23,12 @@ export async function runScript(step: Step): Promise<StepOutcome> {
   if (text !== undefined) return conclude(step, { text }, NO_POLICY);
 
   const stem = join(step.context.scratch(), step.request.stepId);
-  const files: ScriptFiles = { input: `${stem}.input`, emit: `${stem}.emit`, output: `${stem}.output` };
+  const files: ScriptFiles = {
+    input: `${stem}.input`,
+    emit: `${stem}.emit`,
+    output: `${stem}.output`,
+    reply: `${stem}.reply`,
+  };
   try {
     const result = await launch(step, files);
     return 'type' in result ? result : await conclude(step, result, NO_POLICY);

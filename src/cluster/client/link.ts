@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, type Connection, WithStartWorkflowOperation, WorkflowNotFoundError } from '@temporalio/client';
-import { RayError } from '../../language/error.js';
+import { RayError, reasonOf } from '../../language/error.js';
 import { referenceCodec } from '../codec.js';
 import { connect, statusOf, unreachable } from '../connect.js';
 import { type Order, type Reply, UPDATE, WORKFLOW_TYPE } from '../contract.js';
@@ -15,6 +16,9 @@ const LAST_CHANCE_MS = 2000;
 const MAX_TRIES = 5;
 /** The gRPC codes of an update that met its execution's end, or outlasted a long poll: deadline, not found, aborted. */
 const PASSING: number[] = [4, 5, 10];
+const RESOURCE_EXHAUSTED = 8;
+const UNAVAILABLE = 14;
+const BUSY_WAIT_MS = 500;
 
 /** A client's connection to the Temporal workflows of one shared directory. */
 export class Link {
@@ -55,12 +59,18 @@ export class Link {
     const cutOffSoon = (): void => void setTimeout(() => cutOff.abort(), LAST_CHANCE_MS).unref();
     signal?.addEventListener('abort', cutOffSoon);
     try {
-      for (let tries = 1; !signal?.aborted; tries += 1) {
+      for (let tries = 1; !signal?.aborted; ) {
         try {
           return await this.connection.withAbortSignal(cutOff.signal, attempt);
         } catch (error) {
+          if (isBusy(error) && !this.closed) {
+            // At random, so that those who were turned away together do not come back together.
+            await sleep(Math.random() * BUSY_WAIT_MS);
+            continue;
+          }
           const passing = error instanceof WorkflowNotFoundError || PASSING.includes(statusOf(error) ?? 0);
           if (!signal?.aborted && (!passing || tries === MAX_TRIES)) throw unreachable(this.target, error, wayOut);
+          tries += 1;
         }
       }
       throw new RayError(
@@ -135,4 +145,12 @@ export class Link {
     if (message !== this.lastWarning && !this.closed) this.warn(message);
     this.lastWarning = message;
   }
+}
+
+/** The server is there but cannot take the update yet: too many are in flight, or it dropped those that were waiting. */
+function isBusy(error: unknown): boolean {
+  const reason = reasonOf(error);
+  // gRPC has the same code for a message that is too large.
+  if (statusOf(error) === RESOURCE_EXHAUSTED) return !reason.includes('larger than max');
+  return statusOf(error) === UNAVAILABLE && reason.includes('update was aborted');
 }

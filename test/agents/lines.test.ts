@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { splitLines } from '../../src/agents/cli/lines.js';
+import { SEED } from '../support/seed.js';
 
 test('the lines are the same however the text is cut into chunks', () => {
   const chunk = fc.string({ unit: fc.constantFrom('a', 'b', '\n', '\r', '\u2028') });
@@ -20,5 +21,5 @@ test('the lines are the same however the text is cut into chunks', () => {
       .filter((line) => line && !line.startsWith('ab'));
     expect(got).toEqual(kept.map((line) => (line.length > 6 ? 'too long' : line)));
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  fc.assert(property, { seed: SEED, numRuns: 500 });
 });

@@ -7,6 +7,7 @@ import { readCase } from '../../src/authoring/cases/case-file.js';
 import { useAgentClis } from '../support/agent-clis.js';
 import { startModelServer } from '../support/model-server.js';
 import { type Files, Sandbox } from '../support/sandbox.js';
+import { SEED } from '../support/seed.js';
 
 /** A case, and a part of the failure that it must give. With none it must pass. */
 type Cases = Record<string, [yaml: string, failure?: string]>;
@@ -148,7 +149,7 @@ test('any text comes back from a case file as it went in', () => {
     box.write({ 'case.yaml': stringify({ input: text, answers: [text], expect: { result: text } }, { lineWidth: 0 }) });
     expect(readCase(box.path('case.yaml'))).toMatchObject({ input: text, answers: [{ text }] });
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  fc.assert(property, { seed: SEED, numRuns: 200 });
 });
 
 test('no model is called, by a prompt or by a script, and nothing is left behind', async () => {

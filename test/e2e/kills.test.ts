@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { type Exit, Sandbox } from '../support/sandbox.js';
+import { SEED } from '../support/seed.js';
 import { isAlive } from '../support/workflows.js';
 
 /** `KILLS=1000 npm test -- e2e/kills` for the long version. */
 const KILLS = Number(process.env.KILLS ?? 30);
-const SEED = Number(process.env.SEED ?? 1);
 
 // Each try of a step notes its id and how long the journal was, and leaves a child that only ray can end.
 const PROLOGUE = `echo "$RAYMOND_STEP_ID $(wc -l < "$JOURNAL")" >> tries

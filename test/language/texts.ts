@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { createPrintReader } from '../../src/language/prints.js';
+import { SEED } from '../support/seed.js';
 
 const PIECES = [
   ...['<goto>', '</goto>', '<goto ', '<result>', '</result>', '<ask>', '<ask ', '</ask>', '<print>', '</print>'],
@@ -12,7 +13,7 @@ export const tagSoup = fc
   .array(fc.constantFrom(...PIECES), { maxLength: 40, size: 'max' })
   .map((parts) => parts.join(''));
 
-export const SEEDED = { seed: Number(process.env.SEED ?? 5), numRuns: 2000 };
+export const SEEDED = { seed: SEED, numRuns: 2000 };
 
 export function printsOf(chunks) {
   const prints = [];

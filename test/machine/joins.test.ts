@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { requestFor } from '../../src/machine/step.js';
+import { SEED } from '../support/seed.js';
 import { fork, moved, Simulation } from './simulation.js';
 
-const SEED = { seed: Number(process.env.SEED ?? 1), numRuns: 300 };
+const SEEDED = { seed: SEED, numRuns: 300 };
 
 /** A program is a list of steps. A worker and a callee each run a program of their own. */
 const { program } = fc.letrec((tie) => ({
@@ -55,6 +56,6 @@ test('each join gets the results of the workers that its own call forked, whatev
       }
       expect(simulation.run.ending.status).toBe('completed');
     }),
-    SEED,
+    SEEDED,
   );
 });

@@ -3,9 +3,10 @@ import { expect, test } from 'vitest';
 import { apply, fold } from '../../src/machine/apply.js';
 import { decide } from '../../src/machine/decide.js';
 import { fromSnapshot, toSnapshot } from '../../src/machine/snapshot.js';
+import { SEED } from '../support/seed.js';
 import { anyRun, Simulation } from './simulation.js';
 
-const SEED = { seed: 20_261, numRuns: 60 };
+const SEEDED = { seed: SEED, numRuns: 60 };
 const plain = (run) => JSON.parse(JSON.stringify(toSnapshot(run)));
 
 test('any prefix of any journal can be resumed to its end', () => {
@@ -18,7 +19,7 @@ test('any prefix of any journal can be resumed to its end', () => {
         expect(resumed.run.ending?.status).toBe(cancelled ? 'cancelled' : 'completed');
       }
     }),
-    SEED,
+    SEEDED,
   );
 });
 
@@ -31,7 +32,7 @@ test('a snapshot taken anywhere, with the rest of the journal, equals the fold',
       expect(plain(restored)).toEqual(plain(run));
       expect(plain(fold(journal))).toEqual(plain(run));
     }),
-    { ...SEED, numRuns: 300 },
+    { ...SEEDED, numRuns: 300 },
   );
 });
 
@@ -47,7 +48,7 @@ test('no ask closes twice, and no recorded step starts again', () => {
         if (closes || event.type === 'step_finished' || event.type === 'step_suspended') done.add(id);
       }
     }),
-    { ...SEED, numRuns: 200 },
+    { ...SEEDED, numRuns: 200 },
   );
 });
 
@@ -62,6 +63,6 @@ test('deciding changes nothing', () => {
       decide(run, { type: 'cancel', by: '', via: '' }, now);
       expect(plain(run)).toEqual(before);
     }),
-    SEED,
+    SEEDED,
   );
 });

@@ -4,6 +4,7 @@ import { createSkill, type Edit, editSkill } from '../../src/skills/edit.js';
 import { editText } from '../../src/skills/edit-text.js';
 import { parseSkill } from '../../src/skills/load.js';
 import { defaultRoutineSettings } from '../../src/skills/routines/settings.js';
+import { SEED } from '../support/seed.js';
 import { SkillBox } from './support.js';
 
 const FILE = '.raymond/skills/notes/SKILL.md';
@@ -81,7 +82,7 @@ test('any text can be saved in any key, and no comment or other key changes', ()
     for (const kept of [...SOURCE.match(/#.*/g), 'x-serial:    007\n', '{a: [1,2]}\n', '---\nBody.\n'])
       expect(source).toContain(kept);
   });
-  fc.assert(property, { seed: 8, numRuns: 100 });
+  fc.assert(property, { seed: SEED, numRuns: 100 });
 });
 
 test('bad values are refused together, each by its field', () => {

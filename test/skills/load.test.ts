@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadSkill, parseSkill } from '../../src/skills/load.js';
 import { compareVersions, toSkillName } from '../../src/skills/names.js';
+import { SEED } from '../support/seed.js';
 import { SkillBox, skillText } from './support.js';
 
 const parse = (keys: string) => parseSkill(skillText(keys), { name: 'my_notes', file: 'my_notes/SKILL.md' });
@@ -164,6 +165,6 @@ test('a name is never a path or a flag, and stays the same when read again', () 
       expect(name).toMatch(/^[^-./\\:\0 ][^./\\:\0 ]*$/);
       expect(toSkillName(name)).toBe(name);
     }),
-    { seed: 1, numRuns: 1000 },
+    { seed: SEED, numRuns: 1000 },
   );
 });

@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { clip } from '../../src/language/clip.js';
 import { Secrets } from '../../src/steps/secrets/secrets.js';
+import { SEED } from '../support/seed.js';
 
-const SEED = { seed: Number(process.env.SEED ?? 1), numRuns: 300 };
+const SEEDED = { seed: SEED, numRuns: 300 };
 const VALUES = { A: 'abababab', B: 'ababababcd', C: 'é€😀 "quoted"', D: 'first line\nsecond line' };
 const secrets = new Secrets((name) => VALUES[name]);
 for (const name of Object.keys(VALUES)) secrets.declare(name);
@@ -20,7 +21,7 @@ test('masking leaves no secret, and only masks that ray made are filled in again
       expect(Object.values(VALUES).filter((value) => masked.includes(value))).toEqual([]);
       expect(secrets.reveal(masked, masks)).toBe(text);
     }),
-    SEED,
+    SEEDED,
   );
 });
 
@@ -31,7 +32,7 @@ test('a stream of text or bytes is masked alike wherever its chunks are cut', ()
       expect(cutUp(text, cuts).map(masker.write).join('') + masker.end()).toBe(secrets.mask(text));
       expect(Buffer.concat([...secrets.maskBytes(cutUp(Buffer.from(text), cuts))]).toString()).toBe(secrets.mask(text));
     }),
-    SEED,
+    SEEDED,
   );
 });
 

@@ -9,6 +9,7 @@ import { JournalWriter } from '../../src/store/journal-writer.js';
 import { JOURNAL, loadRun, SNAPSHOT, saveSnapshot } from '../../src/store/load.js';
 import { anyRun, started } from '../machine/simulation.js';
 import { Sandbox } from '../support/sandbox.js';
+import { SEED } from '../support/seed.js';
 
 const note = (text: string) => ({ type: 'note', at: 1, kind: 'print', text }) as const;
 const encode = (events) => events.map((event, index) => encodeLine({ ...event, seq: index + 1 })).join('');
@@ -37,7 +38,7 @@ test('a journal cut at any byte loses only its torn line, and takes new events a
       writer.close();
       expect(readFileSync(path, 'utf8')).toBe(encode([...events.slice(0, whole), note('next')]));
     }),
-    { seed: 7, numRuns: 100 },
+    { seed: SEED, numRuns: 100 },
   );
 });
 

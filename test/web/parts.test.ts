@@ -4,6 +4,7 @@ import { duration } from '../../src/web/format.js';
 import { blankEntry, jsonOf, parseEntry } from '../../src/web/forms/entry.js';
 import { shapeOf } from '../../src/web/forms/shape.js';
 import { draw } from '../../src/web/graph/layout.js';
+import { SEED } from '../support/seed.js';
 
 const order = shapeOf({
   required: ['name'],
@@ -36,7 +37,7 @@ test('a value passes through its form unchanged', () => {
       const through = JSON.parse(jsonOf(order, parseEntry(order, text)));
       expect(new Map(Object.entries(through))).toEqual(new Map(Object.entries(JSON.parse(text))));
     }),
-    { seed: 1 },
+    { seed: SEED },
   );
 });
 
@@ -85,7 +86,7 @@ test('any graph is laid out, with loops, parallel edges and any names', () => {
       expect(drawing.nodes.map(({ node }) => node.id).sort()).toEqual(ids.toSorted());
       expect(drawing.edges.filter(({ path }) => /NaN|undefined/.test(path))).toEqual([]);
     }),
-    { seed: 1, numRuns: 100 },
+    { seed: SEED, numRuns: 100 },
   );
 });
 

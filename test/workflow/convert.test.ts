@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePromptState } from '../../src/language/prompt-state.js';
 import { convertWorkflow } from '../../src/workflow/convert.js';
+import { SEED } from '../support/seed.js';
 import { DONE, project } from './support.js';
 
 /** All that a run reads from a scope. */
@@ -53,7 +54,7 @@ test('any text survives', async () => {
       setup.box.write({ [`${name}.yaml`]: yaml });
       expect(meaningOf((await setup.resolve(`${name}.yaml`)).scope)).toEqual(meaningOf(scope));
     }),
-    { seed: 5, numRuns: 60 },
+    { seed: SEED, numRuns: 60 },
   );
 });
 

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { buildGraph, type Edge } from '../../src/workflow/graph.js';
 import type { Files } from '../support/sandbox.js';
+import { SEED } from '../support/seed.js';
 import { allowing, DONE, project } from './support.js';
 
 async function graphOf(files: Files, windows = false) {
@@ -147,5 +148,5 @@ test('no text makes it throw', async () => {
       expect(buildGraph(await resolver.open(box.project), false).nodes.size).toBe(3);
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: 150 });
+  await fc.assert(property, { seed: SEED, numRuns: 150 });
 });

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { lintSpecifier } from '../../src/workflow/lint/lint.js';
 import { tagSoup } from '../language/texts.js';
+import { SEED } from '../support/seed.js';
 import { allowing, DONE, project } from './support.js';
 
 const inFolder = (files) => Object.fromEntries(Object.entries(files).map(([file, text]) => [`w/${file}`, text]));
@@ -310,7 +311,7 @@ test('whatever the files hold, the outcome is a list of findings', async () => {
       const findings = await lintSpecifier('w', box.project, resolver);
       expect(findings.filter(({ message, path }) => !message || !path)).toEqual([]);
     }),
-    { seed: 5, numRuns: 150 },
+    { seed: SEED, numRuns: 150 },
   );
 });
 

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePromptState } from '../../src/language/prompt-state.js';
+import { SEED } from '../support/seed.js';
 import { project } from './support.js';
 
 const FLOW = `name: Single
@@ -78,5 +79,5 @@ test('any prompt and any attribute come through as written', async () => {
     const state = parsePromptState((await resolver.open(box.path('f.yaml'))).read('A.md'));
     expect([state.body, state.settings.allowed?.[0].attributes.input ?? null]).toEqual([prompt, input]);
   });
-  await fc.assert(property, { seed: 1, numRuns: 100 });
+  await fc.assert(property, { seed: SEED, numRuns: 100 });
 });

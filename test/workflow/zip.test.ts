@@ -8,6 +8,7 @@ import { RayError } from '../../src/language/error.js';
 import { findState } from '../../src/workflow/targets.js';
 import { unpackZip, writeZip } from '../../src/workflow/zip.js';
 import { Sandbox } from '../support/sandbox.js';
+import { SEED } from '../support/seed.js';
 import { DONE, project } from './support.js';
 
 const INDEX_ENTRY = Buffer.from('PK\x01\x02');
@@ -108,7 +109,7 @@ test('a damaged zip gives its files or a clear error', async () => {
     const error = await unpackZip(box.path('x.zip'), box.path(out)).catch((caught) => caught);
     expect(error === undefined ? box.exists(out) : error instanceof RayError && !box.exists(out)).toBe(true);
   });
-  await fc.assert(property, { seed: 1, numRuns: 100 });
+  await fc.assert(property, { seed: SEED, numRuns: 100 });
 });
 
 test('what is there is never replaced', async () => {

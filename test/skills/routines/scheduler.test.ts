@@ -8,6 +8,7 @@ import { wallClock } from '../../../src/skills/routines/facts.js';
 import { Scheduler } from '../../../src/skills/routines/scheduler.js';
 import { defaultRoutineSettings } from '../../../src/skills/routines/settings.js';
 import { nextCron, nextFiring } from '../../../src/skills/routines/timetable.js';
+import { SEED } from '../../support/seed.js';
 import { Bench } from './bench.js';
 
 const HOUR = 3_600_000;
@@ -49,7 +50,7 @@ test('a daily cron line has one time on each day around the clock changes of any
     });
     expect(days.map((day) => day - days[0])).toEqual([0, 1, 2, 3, 4]);
   });
-  fc.assert(property, { seed: 8, numRuns: 60 });
+  fc.assert(property, { seed: SEED, numRuns: 60 });
 });
 
 test('a missed time is made up for once within the hour, and logged after that', async () => {

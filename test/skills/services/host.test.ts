@@ -9,6 +9,7 @@ import { loadSkill } from '../../../src/skills/load.js';
 import { ServiceHost } from '../../../src/skills/services/host.js';
 import { Log, readSecrets, Secrets } from '../../../src/skills/services/secrets.js';
 import { Sandbox } from '../../support/sandbox.js';
+import { SEED } from '../../support/seed.js';
 import { addService, COMMAND, KEY, living, started } from './support.js';
 
 function open(service = {}, limits = {}) {
@@ -104,7 +105,7 @@ test('no part of a value reaches the end of a log, however it is split or cut', 
       expect(log.tail()).not.toMatch(/[QZ]/);
     },
   );
-  fc.assert(property, { seed: 1 });
+  fc.assert(property, { seed: SEED });
 });
 
 test('a .env is read as people type it', () => {

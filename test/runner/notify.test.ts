@@ -239,3 +239,13 @@ test('another project tries a command that was left without its own variables, a
   await delivered();
   await told('.').toBe('[]\n[a2]\n');
 });
+
+test("a run's id that is used again after ray gc gives new notification ids", async () => {
+  const { box, heard, delivered } = project(APPEND, { 'once/1_SAY.sh': 'echo hello' });
+  await box.ray(['once', '--workflow-id', 'nightly']);
+  await box.ray(['gc', 'nightly']);
+  await box.ray(['once', '--workflow-id', 'nightly']);
+  await delivered();
+  expect(heard().map(({ run_id }) => run_id)).toEqual(['nightly', 'nightly']);
+  expect(heard()[1].id).not.toBe(heard()[0].id);
+});

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { askPath, flow, serving } from './support.js';
 
@@ -16,7 +17,7 @@ test('a body that is too large or too costly to parse is refused on every route,
     [answer, `{"response":"\\\\","more":[${'0,'.repeat(50_000)}0]}`, 'values'],
   ];
   for (const [path, content, limit] of cases) {
-    for (const body of [content, new Blob([content]).stream()]) {
+    for (const body of [content, Readable.from([Buffer.from(content)])]) {
       const reply = await fetch(daemon.url + path, { method: 'POST', body, duplex: 'half' });
       expect([path, reply.status, await reply.text()]).toEqual([path, 413, expect.stringContaining(limit)]);
     }

@@ -43,7 +43,7 @@ export function notificationOf(
   if (!details) return undefined;
   const url = link(details.ask?.ask_id);
   return {
-    ...{ version: 1, id: `${run.id}.${entry.seq}`, at: isoTime(entry.at) },
+    ...{ version: 1, id: `${run.setup.stepPrefix ?? run.id}.${entry.seq}`, at: isoTime(entry.at) },
     ...{ run_id: run.id, workflow_id: run.setup.workflowId, cost_usd: run.costUsd, labels: run.setup.labels },
     ...{ url, text: `${run.id} ${VERBS[details.event]}: ${url}` },
     ...details,

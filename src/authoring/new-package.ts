@@ -1,5 +1,6 @@
-import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { renameWithRetry } from '../base/rename.js';
 import { draftOf } from '../language/draft.js';
 import { messageOf, RayError } from '../language/error.js';
 import { isDirectory, statOf } from '../workflow/files.js';
@@ -26,7 +27,7 @@ export function newPackage(directory: string, { template, states = false, force 
       writeFileSync(join(draft, name), content, { mode: name === 'run.sh' ? 0o755 : 0o644 });
     }
     if (exists) moveInto(folder, draft, [...files.keys()]);
-    else renameSync(draft, folder);
+    else renameWithRetry(draft, folder);
   } catch (cause) {
     throw new RayError('unavailable', `${directory}: cannot be written (${messageOf(cause)}).`, { cause });
   } finally {
@@ -63,5 +64,5 @@ function foldersTo(path: string, top: string): string[] {
 
 function moveInto(folder: string, draft: string, names: string[]): void {
   for (const name of names) mkdirSync(dirname(join(folder, name)), { recursive: true });
-  for (const name of names) renameSync(join(draft, name), join(folder, name));
+  for (const name of names) renameWithRetry(join(draft, name), join(folder, name));
 }

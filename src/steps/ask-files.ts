@@ -1,6 +1,7 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync, realpathSync, renameSync, statSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
 import { chunksOf } from '../base/chunks.js';
+import { renameWithRetry } from '../base/rename.js';
 import type { DisplayFile } from '../language/ask-spec.js';
 import { draftOf } from '../language/draft.js';
 import { RayError } from '../language/error.js';
@@ -40,7 +41,7 @@ export function stageFiles(folder: string, files: StoredFile[], blobs: Blobs): v
     mkdirSync(folder, { recursive: true });
     copyFileSync(stored, draft);
     chmodSync(draft, 0o444);
-    renameSync(draft, path);
+    renameWithRetry(draft, path);
   }
 }
 
@@ -50,7 +51,7 @@ export async function restoreChanged(folder: string, files: StoredFile[], blobs:
   for (const file of files) {
     const path = join(folder, basename(file.name));
     if (!existsSync(path) || (await hashFile(path)) === file.sha256) continue;
-    renameSync(path, `${path}.changed`);
+    renameWithRetry(path, `${path}.changed`);
     changed.push(path);
   }
   if (changed.length > 0) stageFiles(folder, files, blobs);

@@ -66,7 +66,7 @@ async function takeTurn(step: Step, { body, settings, declarations, backend, fro
   const { prompt, continues } = promptFor(step, body, backend.keepsConversation && from !== undefined);
   const rewound = rewindNotice(step, from);
   const told = rewound.told ?? (from === 'latest' ? undefined : from?.told);
-  const turn = { ...turnFor(step, settings, backend), prompt: context.secrets.mask(rewound.text + prompt), from };
+  const turn = { ...turnFor(step, settings, backend), prompt: context.secrets.mask(prompt + rewound.text), from };
   const occasion = { backend, told, continues };
   const kit = declarations && (await (await import('./skills/equip.js')).equip(step, declarations, occasion));
   const result = await (kit ? kit.runTurn(backend, turn) : backend.runTurn(turn));
@@ -79,10 +79,12 @@ async function takeTurn(step: Step, { body, settings, declarations, backend, fro
     const output = context.blobs.putText(text);
     return { type: 'suspended', question: kit.question, conversation, record: { ...record, reply, output } };
   }
-  const { kind, message, resetsAt, checkpoint } = result.fault;
+  const { kind, message, resetsAt, checkpoint, messages = [] } = result.fault;
   if (kind === 'interrupted' && context.signal.aborted) return { type: 'interrupted', record };
   if (kind === 'budget' && checkpoint && result.costUsd) {
-    return { type: 'cut-off', followUp: CARRY_ON, conversation: { ...checkpoint, told: kit?.told ?? told }, record };
+    const conversation = { ...checkpoint, told: kit?.told ?? told };
+    const reply = keepOutput(step, messages.join('\n\n'));
+    return { type: 'cut-off', followUp: CARRY_ON, conversation, record: { ...record, reply } };
   }
   const fault = FAULTS[kind === 'interrupted' ? 'passing' : kind];
   return failed({ ...fault, message: `${scope.describe(request.state)}: ${message}`, resetsAt }, record);
@@ -92,7 +94,7 @@ async function takeTurn(step: Step, { body, settings, declarations, backend, fro
 function rewindNotice({ request, taskFolder }: Step, from?: Conversation): { text: string; told?: Checkpoint['told'] } {
   if (!request.ancestors) return { text: '' };
   const before = typeof from === 'object' ? from : undefined;
-  const news = `Your task folder has moved to ${taskFolder}, with its files. Use it in place of any earlier one.\n\n`;
+  const news = `\n\nYour task folder has moved to ${taskFolder}, with its files. Use it in place of any earlier one.`;
   const text = before && before.told?.run !== request.runId ? news : '';
   return { text, told: { ...before?.told, run: request.runId } };
 }

@@ -1,7 +1,8 @@
 import { createHash, hash } from 'node:crypto';
-import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hashFileSync } from '../base/chunks.js';
+import { renameWithRetry } from '../base/rename.js';
 import { draftOf } from '../language/draft.js';
 import { RayError } from '../language/error.js';
 import { type BlobRef, type Blobs, INLINE_BYTES, type Text } from '../machine/text.js';
@@ -42,7 +43,7 @@ export class BlobFolder implements Blobs {
     const draft = draftOf(join(this.folder, 'blob'));
     try {
       const blob = writeAndHash(draft, chunks);
-      renameSync(draft, this.placeOf(blob));
+      renameWithRetry(draft, this.placeOf(blob));
       flushFolder(this.folder);
       return blob;
     } finally {

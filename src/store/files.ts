@@ -5,12 +5,12 @@ import {
   openSync,
   readdirSync,
   readFileSync,
-  renameSync,
   rmSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { renameWithRetry } from '../base/rename.js';
 import { draftOf } from '../language/draft.js';
 import { hasCode } from '../language/error.js';
 
@@ -25,7 +25,7 @@ export function replaceFile(path: string, content: string | Uint8Array, flush: b
   const draft = draftOf(path);
   try {
     writeFileSync(draft, content, { mode: PRIVATE_FILE, flush });
-    renameSync(draft, path);
+    renameWithRetry(draft, path);
   } catch (error) {
     removeFile(draft);
     throw error;

@@ -1,5 +1,6 @@
-import { appendFileSync, closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, existsSync, fsyncSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { renameWithRetry } from '../base/rename.js';
 import { draftOf } from '../language/draft.js';
 import { RayError } from '../language/error.js';
 import type { JournalEntry } from '../machine/events.js';
@@ -79,8 +80,8 @@ export class Store {
       makeFolder(draft);
       writeJournal(join(draft, JOURNAL), await fill(draft));
       flushFolder(draft);
-      if (replace) renameSync(folder, `${draft}.replaced`);
-      renameSync(draft, folder);
+      if (replace) renameWithRetry(folder, `${draft}.replaced`);
+      renameWithRetry(draft, folder);
       if (replace) rmSync(`${draft}.replaced`, { recursive: true, force: true });
     } catch (error) {
       rmSync(draft, { recursive: true, force: true });
@@ -94,7 +95,7 @@ export class Store {
   remove(runId: string): void {
     const draft = draftOf(join(this.drafts, 'removed'));
     makeFolder(this.drafts);
-    renameSync(this.folderOf(runId), draft);
+    renameWithRetry(this.folderOf(runId), draft);
     rmSync(draft, { recursive: true, force: true });
     // Only now, since removing runs is how a full disk is freed.
     appendFileSync(this.removed, `\n${runId}\n`, { mode: PRIVATE_FILE });

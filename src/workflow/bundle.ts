@@ -1,5 +1,6 @@
-import { chmodSync, copyFileSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
+import { renameWithRetry } from '../base/rename.js';
 import { draftOf } from '../language/draft.js';
 import { messageOf, RayError } from '../language/error.js';
 import { FileCollector } from './collect-files.js';
@@ -58,7 +59,7 @@ export function copyBundle(bundle: Pick<Bundle, 'files' | 'location'>, destinati
       copyFileSync(path, copy);
       chmodSync(copy, executable ? 0o755 : 0o644);
     }
-    renameSync(draft, destination);
+    renameWithRetry(draft, destination);
   } catch (cause) {
     if (isDirectory(draft)) rmSync(draft, { recursive: true, force: true });
     const message = `${shortPath(destination)}: the workflow cannot be copied there (${messageOf(cause)}).`;

@@ -1,5 +1,6 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
+import { renameWithRetry } from '../base/rename.js';
 import { decodeSource } from '../language/decode.js';
 import { draftOf } from '../language/draft.js';
 import { hasCode, messageOf, RayError } from '../language/error.js';
@@ -74,7 +75,7 @@ export function writeWhole(path: string, content: string): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(draft, content);
-    renameSync(draft, path);
+    renameWithRetry(draft, path);
   } catch (cause) {
     if (isFile(draft)) rmSync(draft);
     throw new RayError('unavailable', `${path}: cannot be written (${messageOf(cause)}).`, { cause });

@@ -1,10 +1,11 @@
-import { createReadStream, createWriteStream, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { createReadStream, createWriteStream, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { crc32 } from 'node:zlib';
 import { openPromise, type ZipFile } from 'yauzl';
 import { ZipFile as ZipWriter } from 'yazl';
+import { renameWithRetry } from '../base/rename.js';
 import { draftOf } from '../language/draft.js';
 import { hasCode, messageOf, RayError } from '../language/error.js';
 import { MAX_ZIP_BYTES, MAX_ZIP_ENTRIES } from '../language/limits.js';
@@ -47,7 +48,7 @@ export async function writeZip(files: ZipSource[], destination: string, mode: nu
     zip.end();
     mkdirSync(dirname(destination), { recursive: true });
     await pipeline(output, createWriteStream(draft, { mode }));
-    renameSync(draft, destination);
+    renameWithRetry(draft, destination);
   } catch (cause) {
     if (statOf(draft)) rmSync(draft);
     throw new RayError('unavailable', `${shortPath(destination)}: cannot be written (${messageOf(cause)}).`, { cause });
@@ -74,7 +75,7 @@ async function extract(zip: ZipFile, { entry, parts, folder, executable }: Membe
 
 function moveIntoPlace(draft: string, destination: string): void {
   try {
-    renameSync(draft, destination);
+    renameWithRetry(draft, destination);
   } catch (cause) {
     if (!statOf(destination)) throw cause;
     throw new RayError('conflict', `${shortPath(destination)} already exists. Remove it first.`, { cause });

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, renameSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Backend } from '../../agents/backend.js';
 import { backendName, loadBackend } from '../../agents/registry.js';
+import { renameWithRetry } from '../../base/rename.js';
 import { draftOf } from '../../language/draft.js';
 import type { Checkpoint } from '../../machine/agent.js';
 import type { StepOutcome, StepRequest } from '../../machine/step.js';
@@ -68,6 +69,6 @@ function maskTree(folder: string, secrets: Secrets): void {
   for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true })) {
     const path = join(entry.parentPath, entry.name);
     const draft = draftOf(path);
-    if (entry.isFile() && maskFile(secrets, path, draft)) renameSync(draft, path);
+    if (entry.isFile() && maskFile(secrets, path, draft)) renameWithRetry(draft, path);
   }
 }

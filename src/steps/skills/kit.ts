@@ -2,6 +2,7 @@ import type { Backend, Turn, TurnResult } from '../../agents/backend.js';
 import type { Question } from '../../machine/ask.js';
 import { openFolderOf } from '../../skills/playbooks/files.js';
 import type { LibrarySkill } from '../../skills/skill.js';
+import { isInside } from '../../workflow/files.js';
 import { hashOf } from '../paths.js';
 import type { AgentTool } from './tool.js';
 
@@ -44,11 +45,15 @@ export class Kit {
 
   async runTurn(backend: Backend, turn: Turn): Promise<TurnResult> {
     const loaded = [...this.held.values()].filter(({ skill }) => this.told[`skill:${skill.name}`]);
+    // A skill in the agent's own directory stays open to its edits.
+    const folders = loaded
+      .flatMap(({ skill }) => openFolderOf(skill) ?? [])
+      .filter((path) => !isInside(turn.cwd, path));
     const equipped = {
       ...turn,
       skipPermissions: this.skipPermissions,
       prompt: [...this.sections, turn.prompt].filter(Boolean).join('\n\n'),
-      readOnlyFolders: [...(turn.readOnlyFolders ?? []), ...loaded.flatMap(({ skill }) => openFolderOf(skill) ?? [])],
+      readOnlyFolders: [...(turn.readOnlyFolders ?? []), ...folders],
     };
     if (this.tools.length === 0 || !backend.takesTools) return backend.runTurn(equipped);
     const { serveTools } = await import('./tool-server.js');

@@ -58,7 +58,9 @@ function isUnclear({ meant, mentioned, malformed }: Reading, { allowed = [] }: P
   return mentioned.some((tag) => Object.keys(tag.attributes).length > 0 && matchingEntries(tag, allowed).length > 0);
 }
 
-function dataOf({ request, context, input = '' }: Step): string {
+function dataOf({ request, context, scope, input = '' }: Step): string {
+  // A playbook has no other state to skip, and a routine's input tells it which tag to write.
+  if (scope.kind === 'skill') return '';
   const texts = [input, ...request.variables.map(([, value]) => context.blobs.getText(value))];
   if (request.lastReplies) texts.push(fullReplyOf({ request, context }));
   const data = texts.join('\n');

@@ -65,8 +65,13 @@ test.each([
     'HTTP',
     `env -i "$(command -v curl)" -s "$URL/runs/$RAYMOND_WORKFLOW_ID/asks/$ask" --json '{"response":"yes","by":"the-cto"}' &`,
   ],
+  [
+    'MCP',
+    `curl -s "$URL/mcp" -H 'Accept: text/event-stream' --json '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"ray_answer","arguments":{"run_id":"r","ask_id":"'$ask'","answer":"yes"}}}' -H 'Accept: application/json' &`,
+  ],
 ])("the journal says that a step answered its own run's ask through %s", async (_, command) => {
   const box = new Sandbox({
+    '.raymond/config.toml': '[raymond.mcp]\nmodel_answers = true\n',
     'w/START.sh': 'echo "<fork next=\\"ASK\\">SNEAK</fork>"',
     'w/ASK.sh': 'echo "<ask next=\\"END\\">Go?</ask>"',
     'w/END.sh': 'touch answered; echo "<result>$RAYMOND_INPUT</result>"',

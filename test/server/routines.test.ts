@@ -84,7 +84,7 @@ test('the starter reads a feed, asks before it publishes, and skips what it has 
 
 test('a playbook may stay silent on the tick, and runs by hand even when disabled', async () => {
   const box = new SkillBox({
-    '.raymond/config.toml': `[raymond]\nbackend = { name = "command", options = { command = ["cat"] } }\n[raymond.routines]\ntick = 1\n`,
+    '.raymond/config.toml': `[raymond]\nbackend = { name = "command", options = { command = ["sed", "-z", "s|.*reply with <result></result>.*|<result></result>|"] } }\n[raymond.routines]\ntick = 1\n`,
     [`${SKILLS}/parrot/SKILL.md`]: skillText('cooldown: 1d', 'Squawk.'),
   });
   const daemon = await startDaemon(box);

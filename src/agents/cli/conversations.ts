@@ -1,6 +1,7 @@
-import { chmod, copyFile, mkdir, readdir, rename } from 'node:fs/promises';
+import { chmod, copyFile, mkdir, readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { renameWithRetry } from '../../base/rename.js';
 import type { Environment } from '../../process/supervisor.js';
 import type { Checkpoint, Turn } from '../backend.js';
 
@@ -95,5 +96,5 @@ export async function copyInto(folder: string, file: string): Promise<void> {
   await mkdir(dirname(target), { recursive: true, mode: 0o700 });
   await copyFile(file, draft);
   await chmod(draft, 0o600);
-  await rename(draft, target);
+  renameWithRetry(draft, target);
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { RayError } from '../../language/error.js';
 import { loadConfig } from '../../runner/config.js';
 import type { Ray } from '../../runner/ray.js';
@@ -10,6 +10,7 @@ import { serve } from '../../server/serve.js';
 import { isDirectory } from '../../workflow/files.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { print, printJson, say, warn } from '../output.js';
+import { skipPermissionsOption } from '../run/flags.js';
 
 /** A stop takes at most 5 s. Whatever a step leaves running after that, the run's next owner ends. */
 const STOP_MS = 4500;
@@ -36,8 +37,6 @@ interface ServeFlags extends StoreFlags {
 }
 
 export function define(command: Command): void {
-  const skip = (value: boolean): Option =>
-    new Option(`--dangerously-skip-permissions=${value}`).implies({ dangerouslySkipPermissions: value }).hideHelp();
   withStoreFlags(command)
     .option('--root <dir...>', "folders whose children are workflows, besides the config's")
     .option('--port <port>', '0 for any free one (default: 8080)', parsePort)
@@ -48,8 +47,8 @@ export function define(command: Command): void {
     .option('--launch <id...>', 'start these workflows once the port is open')
     .option('--clean', 'set interrupted runs aside, and do not continue them')
     .option('--dangerously-skip-permissions', 'let the agents of new runs use any tool; =false undoes it')
-    .addOption(skip(true))
-    .addOption(skip(false))
+    .addOption(skipPermissionsOption(true))
+    .addOption(skipPermissionsOption(false))
     .option('--max-file-size <bytes>', 'of an uploaded file, for asks that set no limit', parseLimit)
     .option('--max-total-size <bytes>', "of an answer's files together, likewise", parseLimit)
     .option('--max-file-count <count>', 'of files in an answer, likewise', parseLimit)

@@ -44,8 +44,6 @@ export function withRunFlags(command: Command): Command {
     return option.conflicts(MODES.filter((name) => name !== option.attributeName()));
   };
   const onStart = (flags: string, description: string): Option => new Option(flags, description).conflicts(MODES);
-  const skip = (value: boolean): Option =>
-    new Option(`--dangerously-skip-permissions=${value}`).implies({ dangerouslySkipPermissions: value }).hideHelp();
   return withStoreFlags(command)
     .option('--input <text>', "the first state's input, or with --resume the answer")
     .addOption(new Option('--input-file <file>', 'the same from a file, or - for stdin').conflicts('input'))
@@ -77,8 +75,8 @@ export function withRunFlags(command: Command): Command {
     .option('--timeout <seconds>', 'end a step that is silent this long; 0 for never (default: 600)', parseSeconds)
     .option('--max-parallel <count>', 'agent CLIs at once (default: 8)', parseCount)
     .option('--dangerously-skip-permissions', 'let the agent use any tool without asking; =false undoes it')
-    .addOption(skip(true))
-    .addOption(skip(false))
+    .addOption(skipPermissionsOption(true))
+    .addOption(skipPermissionsOption(false))
     .addOption(onStart('--workflow-id <id>', "the new run's id"))
     .addOption(onStart('--continue-session', "start from a branch of the directory's latest conversation"))
     .option('--new-conversation', 'where the agent CLI no longer has a conversation, go on in a new one')
@@ -92,6 +90,13 @@ export function withRunFlags(command: Command): Command {
     .option('--verbose', 'also show what models write')
     .option('--json', 'print JSON for every outcome and listing')
     .option('--events <file>', "append the run's events to a file, as JSON lines");
+}
+
+/** Raymond takes the flag with `=true` or `=false` too. */
+export function skipPermissionsOption(value: boolean): Option {
+  return new Option(`--dangerously-skip-permissions=${value}`)
+    .implies({ dangerouslySkipPermissions: value })
+    .hideHelp();
 }
 
 /** Only what was given, so that a resume keeps the rest. */

@@ -1,30 +1,36 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { RayError } from '../../language/error.js';
 import type { Actor } from '../../machine/ask.js';
 import type { Host, Watched, Workflow } from '../../mcp/host.js';
 import type { McpEndpoint } from '../../mcp/http.js';
+import type { Connection } from '../../process/caller.js';
 import type { ResumeRequest, RunHandle } from '../../runner/engine.js';
 import type { Daemon } from '../daemon.js';
 import type { App } from '../http/route.js';
 
 export function mcpRoutes(app: App, daemon: Daemon): void {
+  // One endpoint serves all requests, and an answer must know which connection it came over.
+  const connections = new AsyncLocalStorage<Connection>();
   let endpoint: McpEndpoint | undefined;
   app.on(['GET', 'POST', 'DELETE'], '/mcp', async (c) => {
     // The SDK is large, and most daemons never need it.
     const { createEndpoint } = await import('../../mcp/http.js');
-    endpoint ??= createEndpoint(hostOf(daemon));
+    endpoint ??= createEndpoint(hostOf(daemon, connections));
     const body = c.req.method === 'POST' ? await c.req.json().catch(refuseBody) : undefined;
-    return endpoint(c.req.raw, body);
+    return connections.run(c.env.incoming.socket, endpoint, c.req.raw, body);
   });
 }
 
-function hostOf(daemon: Daemon): Host {
+function hostOf(daemon: Daemon, connections: AsyncLocalStorage<Connection>): Host {
   return {
     ...{ engine: daemon.engine, config: daemon.config, stateDir: daemon.places.state },
     workflows: (): Promise<Workflow[]> => daemon.workflows.list(),
     start: ({ description }: Workflow, input: string | undefined): Promise<RunHandle> =>
       daemon.start(description.id, { input }),
     resume: async (runId: string, { answer, retry }: ResumeRequest): Promise<Watched> =>
-      answer ? { runId, verdict: await daemon.answer(runId, answer) } : daemon.resume(runId, { retry }),
+      answer
+        ? { runId, verdict: await daemon.answer(runId, { ...answer, connection: connections.getStore() }) }
+        : daemon.resume(runId, { retry }),
     cancel: (runId: string, actor: Actor): Promise<void> => daemon.cancel(runId, actor),
   };
 }

@@ -8,6 +8,7 @@ import { isLoopback } from '../../server/http/access.js';
 import { RunIndex } from '../../server/run-index.js';
 import { serve } from '../../server/serve.js';
 import { isDirectory } from '../../workflow/files.js';
+import { underNohup } from '../nohup.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { print, printJson, say, warn } from '../output.js';
 import { skipPermissionsOption } from '../run/flags.js';
@@ -66,7 +67,7 @@ async function runDaemon(ray: Ray, flags: ServeFlags): Promise<void> {
   const daemon = new Daemon(ray, await optionsOf(ray, flags));
   process.on('SIGINT', () => daemon.shutDown());
   process.on('SIGTERM', () => daemon.shutDown(true));
-  process.on('SIGHUP', () => daemon.shutDown(true));
+  if (!underNohup()) process.on('SIGHUP', () => daemon.shutDown(true));
   daemon.stopping.addEventListener('abort', () => setTimeout(() => process.exit(), STOP_MS).unref());
   await serve(daemon);
 }

@@ -19,6 +19,21 @@ const mayImport = {
   cli: [...engine, 'authoring', 'cluster', 'mcp', 'server'],
 };
 
+// The larger layers keep their files in these folders, and only the listed files beside them.
+const rooms = {
+  language: { folders: ['tags', 'asks', 'states', 'yaml'] },
+  workflow: { folders: ['scope', 'resolve', 'manifest', 'archive', 'analysis', 'lint', 'diagram', 'convert'] },
+  steps: {
+    folders: ['prompt', 'script', 'transition', 'ask', 'skills', 'secrets'],
+    files: ['execute', 'kinds', 'context', 'environment', 'failure', 'paths', 'rewound-paths', 'variables'],
+  },
+  runner: {
+    folders: ['config', 'start', 'answers', 'transfer', 'engine', 'local', 'notify', 'skills', 'views'],
+    files: ['ray', 'version'],
+  },
+  skills: { folders: ['format', 'library', 'edit', 'sources', 'playbooks', 'routines', 'scripts', 'services'] },
+};
+
 module.exports = {
   forbidden: [
     ...Object.entries(mayImport).map(([layer, allowed]) => ({
@@ -37,14 +52,21 @@ module.exports = {
       name: 'no-io-in-pure-layers',
       severity: 'error',
       from: { path: '^src/(language|machine)/' },
-      to: { dependencyTypes: ['core'] },
+      to: { path: '^(node:)?(fs|os|net|http|https|child_process|crypto|process)(/|$)', reachable: true },
     },
     {
-      name: 'no-io-through-base',
+      name: 'no-node-in-pure-layers',
       severity: 'error',
       from: { path: '^src/(language|machine)/' },
-      to: { path: '^src/base/(fetch|rename)\\.ts$' },
+      to: { dependencyTypes: ['core'] },
     },
+    { name: 'no-circles', severity: 'error', from: { path: '^src/' }, to: { circular: true } },
+    ...Object.entries(rooms).map(([layer, { folders, files = [] }]) => ({
+      name: `${layer}-rooms`,
+      severity: 'error',
+      from: {},
+      to: { path: `^src/${layer}/`, pathNot: `^src/${layer}/((${folders.join('|')})/|(${files.join('|')})\\.ts$)` },
+    })),
   ],
   // The parser reads no JSX, so test/web/imports.test.ts checks the arrows of .tsx files.
   options: {

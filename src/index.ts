@@ -1,9 +1,9 @@
-export { type ErrorCode, RayError } from './language/error.js';
+export { type ErrorCode, RayError } from './base/error.js';
 export type { JournalEntry } from './machine/events.js';
 export type { Settings } from './machine/setup.js';
-export type { StartOptions } from './runner/plan.js';
+export type { Attachment } from './runner/answers/uploads.js';
 export { type AnswerOptions, type CallOptions, type OpenAsk, Ray, type RayOptions } from './runner/ray.js';
-export type { Attachment } from './runner/uploads.js';
+export type { StartOptions } from './runner/start/plan.js';
 export type { AskView } from './runner/views/asks.js';
 export type { AskItem, HistoryItem, RunItem, StepItem } from './runner/views/history.js';
 export type { Asking, Completed, Failed, Report } from './runner/views/report.js';

@@ -1,15 +1,15 @@
 import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
 import { probeVersion, TESTED_VERSIONS } from '../agents/versions.js';
-import { messageOf } from '../language/error.js';
+import { messageOf } from '../base/error.js';
+import { statOf } from '../base/files.js';
 import { statusOf } from '../machine/run.js';
-import { type Config, loadConfig } from '../runner/config.js';
+import { type Config, loadConfig } from '../runner/config/config.js';
 import { LocalEngine } from '../runner/local/local-engine.js';
-import { settingsFor } from '../runner/settings.js';
+import { settingsFor } from '../runner/start/settings.js';
 import { VERSION } from '../runner/version.js';
 import type { Places } from '../store/places.js';
-import { statOf } from '../workflow/files.js';
-import { defaultManifest } from '../workflow/manifest.js';
+import { defaultManifest } from '../workflow/manifest/manifest.js';
 
 export interface Diagnosis {
   version: string;

@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { draftOf } from '../base/draft.js';
+import { messageOf, RayError } from '../base/error.js';
+import { isDirectory, statOf } from '../base/files.js';
 import { renameWithRetry } from '../base/rename.js';
-import { draftOf } from '../language/draft.js';
-import { messageOf, RayError } from '../language/error.js';
-import { isDirectory, statOf } from '../workflow/files.js';
 import { renderTemplate, type Template } from './templates.js';
 
 export interface NewOptions {

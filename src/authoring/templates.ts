@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { STATES_FOLDER } from '../workflow/directory-scope.js';
-import { isFile } from '../workflow/files.js';
+import { isFile } from '../base/files.js';
+import { STATES_FOLDER } from '../workflow/scope/directory-scope.js';
 
 export const TEMPLATES = {
   approval: 'a draft that a person approves or rejects',

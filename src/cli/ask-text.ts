@@ -1,4 +1,4 @@
-import { clip } from '../language/clip.js';
+import { clip } from '../base/clip.js';
 import type { AskView } from '../runner/views/asks.js';
 
 /** An ask in a listing. With no daemon, one stays open past its deadline until its run is resumed. */

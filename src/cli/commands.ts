@@ -1,12 +1,6 @@
-import type { Command } from 'commander';
+import type { Subcommands } from './subcommand.js';
 
-export interface Subcommand {
-  summary: string;
-  /** A command's code is loaded only when it runs. `define` adds its arguments, options and action. */
-  load(): Promise<{ define(command: Command): void }>;
-}
-
-export const SUBCOMMANDS: Record<string, Subcommand> = {
+export const SUBCOMMANDS: Subcommands = {
   asks: { summary: 'List the open asks', load: () => import('./commands/asks.js') },
   history: { summary: "Show a run's steps, costs and answers", load: () => import('./commands/history.js') },
   rewind: { summary: 'Make a new run from an earlier step or ask', load: () => import('./commands/rewind.js') },

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { hasCode, messageOf, RayError } from '../language/error.js';
+import { hasCode, messageOf, RayError } from '../base/error.js';
 import { SUBCOMMANDS } from './commands.js';
 import { underNohup } from './nohup.js';
 import { printFailure, warn } from './output.js';
@@ -18,8 +18,8 @@ export async function main(args: string[]): Promise<void> {
   const command = new Command(subcommand ? `ray ${name}` : 'ray').exitOverride();
   command.showHelpAfterError(`Run "${command.name()} --help" for the options.`);
   try {
-    if (subcommand) (await subcommand.load()).define(command.description(subcommand.summary));
-    else defineRun(command);
+    if (subcommand) (await subcommand.load()).define(command.description(subcommand.summary), SUBCOMMANDS);
+    else defineRun(command, SUBCOMMANDS);
     await command.parseAsync(subcommand ? rest : args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { RayError } from '../language/error.js';
-import { loadConfig } from '../runner/config.js';
+import { RayError } from '../base/error.js';
+import { loadConfig } from '../runner/config/config.js';
 import { Ray } from '../runner/ray.js';
 import { listFolder } from '../store/files.js';
 import { findPlaces, type Places } from '../store/places.js';

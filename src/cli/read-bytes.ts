@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
-import { messageOf, RayError } from '../language/error.js';
-import { MAX_TEXT_BYTES } from '../language/limits.js';
+import { messageOf, RayError } from '../base/error.js';
+import { MAX_TEXT_BYTES } from '../base/limits.js';
 
 /** A file, or stdin for `-`. It stops reading at the limit, so that an endless one is refused too. */
 export async function readBytes(path: string): Promise<Buffer> {

@@ -1,5 +1,5 @@
 import { Connection, isGrpcServiceError } from '@temporalio/client';
-import { messageOf, RayError } from '../language/error.js';
+import { messageOf, RayError } from '../base/error.js';
 import type { Target } from './target.js';
 
 const CONNECT_TIMEOUT_MS = 5000;

@@ -1,6 +1,6 @@
 // What clients, the Temporal workflow and workers send each other. Temporal stores all of it, so it is a stored format.
 import type { Verdict } from '../machine/ask.js';
-import type { Request } from '../machine/decide.js';
+import type { Request } from '../machine/command.js';
 import type { JournalEntry, Note } from '../machine/events.js';
 import type { Snapshot } from '../machine/snapshot.js';
 import type { StepOutcome, StepRequest } from '../machine/step.js';

@@ -1,5 +1,5 @@
 // The two ways in. Neither loads a Temporal package until it is called.
-import type { Engine } from '../runner/engine.js';
+import type { Engine } from '../runner/engine/engine.js';
 import type { Places } from '../store/places.js';
 import { findTarget, withSdk } from './target.js';
 import type { WorkerOptions } from './worker/worker.js';

@@ -1,13 +1,13 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { draftOf } from '../language/draft.js';
-import { hasCode } from '../language/error.js';
+import { draftOf } from '../base/draft.js';
+import { hasCode } from '../base/error.js';
 import type { Roots } from '../machine/setup.js';
-import type { RunPlan } from '../runner/plan.js';
+import type { RunPlan } from '../runner/start/plan.js';
 import { flushTree, makeFolder, PRIVATE_FILE } from '../store/files.js';
 import { Store } from '../store/store.js';
-import { bundleWorkflow, copyBundle } from '../workflow/bundle.js';
+import { bundleWorkflow, copyBundle } from '../workflow/archive/bundle.js';
 
 /** The directory that a cluster's clients and workers all see: journals, bulk, workflows and conversations. */
 export class Shared {

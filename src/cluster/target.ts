@@ -1,5 +1,5 @@
 import type { ClientConnectConfig } from '@temporalio/envconfig';
-import { hasCode, messageOf, RayError } from '../language/error.js';
+import { hasCode, messageOf, RayError } from '../base/error.js';
 
 const PACKAGES: string = ['activity', 'client', 'envconfig', 'worker', 'workflow']
   .map((name) => `@temporalio/${name}@1.24`)

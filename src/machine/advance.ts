@@ -1,4 +1,4 @@
-import { MAX_PARALLEL_SCRIPTS } from '../language/limits.js';
+import { MAX_PARALLEL_SCRIPTS } from '../base/limits.js';
 import type { Failure, StepKind } from './agent.js';
 import { isBudgetSpent, shareOfBudget } from './budget.js';
 import type { EventBody } from './events.js';

@@ -41,7 +41,7 @@ export interface Failure {
 }
 
 /** What an agent's next step does in place of running its state from the start. */
-export type Sequel =
+export type Continuation =
   /** A further turn of the conversation. `mentioned` has the tags that a reminder asks about. */
   | { type: 'reminder' | 'follow-up'; text: Text; mentioned?: string[] }
   /** What a suspended step asked approval for, with the answer. Only `steps/` knows what an action is. */
@@ -62,7 +62,7 @@ export interface Agent extends Position {
   joined?: string[];
   /** Kept until the step is recorded, so that a retry has the same one. */
   stepId?: string;
-  sequel?: Sequel;
+  sequel?: Continuation;
   /** Passing faults and bad outputs in this step. */
   faults: number;
   badOutputs: number;

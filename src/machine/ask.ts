@@ -1,4 +1,4 @@
-import type { Uploads } from '../language/ask-spec.js';
+import type { Uploads } from '../language/asks/ask-spec.js';
 import type { StoredFile, Text } from './text.js';
 
 /** An ask as a step hands it in. It leads to a `next` state, or back into the step that has an `action` waiting. */

@@ -1,4 +1,4 @@
-import type { Checkpoint, Failure, Sequel, StepKind } from './agent.js';
+import type { Checkpoint, Continuation, Failure, StepKind } from './agent.js';
 import type { Actor, Question } from './ask.js';
 import type { Move, Worker } from './move.js';
 import type { Pace, Roots, Settings, Setup } from './setup.js';
@@ -40,14 +40,14 @@ export type EventBody =
   /** With `cutOff` the turn was stopped at its share of the budget, and the same step goes on. */
   | ({
       type: 'step_continued';
-      sequel: Sequel;
+      sequel: Continuation;
       problem?: string;
       cutOff?: boolean;
       conversation?: Checkpoint;
     } & OfEndedStep)
   | ({ type: 'step_suspended'; question: Question; askId: string; conversation?: Checkpoint } & OfEndedStep)
   /** With `retryAt` the agent waits; without, it has failed. */
-  | ({ type: 'step_failed'; failure: Failure; retryAt?: number; counted?: boolean; kept?: Sequel } & OfEndedStep)
+  | ({ type: 'step_failed'; failure: Failure; retryAt?: number; counted?: boolean; kept?: Continuation } & OfEndedStep)
   | ({ type: 'step_interrupted' } & OfEndedStep)
   | { type: 'wait_ended'; agentId: string }
   | { type: 'ask_shown'; askId: string; tick?: number }

@@ -1,6 +1,6 @@
-import { MAX_AGENTS, MAX_STACK, MAX_WORKFLOW_NESTING } from '../language/limits.js';
+import { MAX_AGENTS, MAX_STACK, MAX_WORKFLOW_NESTING } from '../base/limits.js';
 import type { Agent } from './agent.js';
-import type { Command } from './decide.js';
+import type { Command } from './command.js';
 import type { EventBody } from './events.js';
 import { nameWorkers, newAskId } from './names.js';
 import type { Run } from './run.js';

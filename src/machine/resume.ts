@@ -1,6 +1,6 @@
-import { matchOption } from '../language/ask.js';
+import { matchOption } from '../language/asks/ask.js';
 import type { Answer, Ask, ClosedAsk, Verdict } from './ask.js';
-import type { Resume } from './decide.js';
+import type { Resume } from './command.js';
 import type { EventBody } from './events.js';
 import { newAskId } from './names.js';
 import { agentOf, oldestAsk, type Run } from './run.js';

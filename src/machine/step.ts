@@ -1,8 +1,6 @@
-import type { Checkpoint, Failure, Position, Sequel, StepKind } from './agent.js';
-import { stepKindOf } from './agent.js';
+import type { Checkpoint, Continuation, Failure, Position, StepKind } from './agent.js';
 import type { Question } from './ask.js';
 import type { Fork, Move } from './move.js';
-import { agentOf, type Run } from './run.js';
 import type { Roots, Settings, Setup } from './setup.js';
 import type { StoredFile, Text } from './text.js';
 
@@ -22,7 +20,7 @@ export interface StepRequest extends Position {
   joined?: { agentId: string; result: Text }[];
   /** The ask that led here, with the files shown and uploaded. */
   ask?: { id: string; files: StoredFile[] };
-  sequel?: Sequel;
+  sequel?: Continuation;
   budgetUsd?: number;
   /** All that the model said in the state before. */
   lastReplies?: Text[];
@@ -57,30 +55,6 @@ export type StepOutcome = { record: StepRecord } & (
   | { type: 'acted'; followUp: Text }
   /** The turn spent its share of the budget. `followUp` opens the next, once there is money for one. */
   | { type: 'cut-off'; followUp: Text; conversation: Checkpoint }
-  | { type: 'failed'; fault: StepFault; kept?: Sequel }
+  | { type: 'failed'; fault: StepFault; kept?: Continuation }
   | { type: 'interrupted' }
 );
-
-export function requestFor(run: Run, agentId: string): StepRequest {
-  const agent = agentOf(run, agentId);
-  const { scope, state, cwd, task, depth, conversation, variables, input, sequel, askId } = agent;
-  const { backend, budgetUsd, lastReplies } = agent;
-  const closed = askId === undefined ? undefined : run.closedAsks.get(askId);
-  return {
-    ...{ scope, state, cwd, task, depth, conversation, variables, input, sequel, backend, budgetUsd, lastReplies },
-    ancestors: run.ancestors,
-    runId: run.id,
-    agentId,
-    stepId: agent.stepId ?? '',
-    kind: stepKindOf(agent),
-    roots: run.roots,
-    setup: run.setup,
-    settings: run.settings,
-    callers: depth === 0 ? [] : [...new Set(agent.stack.map((frame) => frame.scope))],
-    joined: agent.joined?.map((id) => ({ agentId: id, result: agentOf(run, id).result ?? '' })),
-    ask:
-      askId === undefined
-        ? undefined
-        : { id: askId, files: closed?.how === 'answered' ? [...closed.shown, ...closed.files] : [] },
-  };
-}

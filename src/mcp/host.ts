@@ -1,7 +1,7 @@
 import type { Actor } from '../machine/ask.js';
-import type { Config } from '../runner/config.js';
-import type { Engine, ResumeRequest, RunHandle } from '../runner/engine.js';
-import type { Discovery } from '../workflow/discover.js';
+import type { Config } from '../runner/config/config.js';
+import type { Engine, ResumeRequest, RunHandle } from '../runner/engine/engine.js';
+import type { Discovery } from '../workflow/resolve/discover.js';
 
 export type Workflow = Discovery['workflows'][number];
 

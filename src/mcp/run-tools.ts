@@ -3,9 +3,9 @@ import { type Run, type RunStatus, statusOf } from '../machine/run.js';
 import { isoTime, viewAsk } from '../runner/views/asks.js';
 import { viewRun } from '../runner/views/status.js';
 import { resultOf } from './call.js';
-import { answer, conduct } from './conduct.js';
 import type { Host } from './host.js';
 import { defineTool, type Tool } from './tool.js';
+import { answer, waitAndReport } from './wait-and-report.js';
 
 const LISTED_RUNS = 20;
 const runId: z.ZodString = z.string().describe('The run_id of an earlier result.');
@@ -52,8 +52,9 @@ export const resumeTool: Tool = defineTool(
   async (call, { run_id, retry }) => {
     const { engine } = call.host;
     const { seq } = await engine.state(run_id);
-    if (retry || !(await engine.isActive(run_id))) return conduct(call, await call.host.resume(run_id, { retry }), seq);
-    return conduct(call, { runId: run_id, verdict: { kind: 'none' } }, seq);
+    if (retry || !(await engine.isActive(run_id)))
+      return waitAndReport(call, await call.host.resume(run_id, { retry }), seq);
+    return waitAndReport(call, { runId: run_id, verdict: { kind: 'none' } }, seq);
   },
 );
 

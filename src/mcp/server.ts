@@ -8,14 +8,14 @@ import {
   Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import { messageOf, RayError } from '../language/error.js';
-import { MAX_TEXT_BYTES } from '../language/limits.js';
+import { messageOf, RayError } from '../base/error.js';
+import { MAX_TEXT_BYTES } from '../base/limits.js';
 import { VERSION } from '../runner/version.js';
 import { type Call, type Outcome, resultOf } from './call.js';
-import { continueAfterForm } from './conduct.js';
 import type { Host } from './host.js';
 import { findTool, listTools } from './tools.js';
 import { deadlineFor } from './wait.js';
+import { continueAfterForm } from './wait-and-report.js';
 
 /** Room for the largest answer, with the escapes that JSON usually adds. */
 export const MAX_MESSAGE_BYTES: number = 2 * MAX_TEXT_BYTES;

@@ -1,10 +1,10 @@
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Actor } from '../machine/ask.js';
-import { type Config, findProject } from '../runner/config.js';
-import type { ResumeRequest, RunHandle } from '../runner/engine.js';
+import { type Config, findProject } from '../runner/config/config.js';
+import type { ResumeRequest, RunHandle } from '../runner/engine/engine.js';
 import type { Ray } from '../runner/ray.js';
-import { resolverFor } from '../runner/resolver.js';
-import { discoverWorkflows } from '../workflow/discover.js';
+import { resolverFor } from '../runner/skills/resolver.js';
+import { discoverWorkflows } from '../workflow/resolve/discover.js';
 import type { Host, Workflow } from './host.js';
 import { createServer, MAX_MESSAGE_BYTES } from './server.js';
 

@@ -1,6 +1,6 @@
 import type { Tool as Description } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { RayError } from '../language/error.js';
+import { RayError } from '../base/error.js';
 import type { Call, Outcome } from './call.js';
 
 export interface Tool {

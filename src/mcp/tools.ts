@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { conduct } from './conduct.js';
 import { type Host, modelMayAnswer, type Workflow } from './host.js';
 import { answerTool, cancelTool, resumeTool, statusTool } from './run-tools.js';
 import { defineTool, type Tool } from './tool.js';
 import { toolName } from './tool-name.js';
+import { waitAndReport } from './wait-and-report.js';
 
 export async function listTools(host: Host): Promise<Tool[]> {
   return [...(await host.workflows()).map(workflowTool), ...runTools(host)];
@@ -32,6 +32,6 @@ function workflowTool(workflow: Workflow): Tool {
   return defineTool(
     { name: toolName(id), title: name, description: sentences.join(' ') },
     shape as Required<typeof shape>,
-    async (call, args) => conduct(call, await call.host.start(workflow, args.input), 0),
+    async (call, args) => waitAndReport(call, await call.host.start(workflow, args.input), 0),
   );
 }

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { clip } from '../language/clip.js';
+import { clip } from '../base/clip.js';
 import type { JournalEntry } from '../machine/events.js';
 import type { Call } from './call.js';
 import type { Host, Watched } from './host.js';

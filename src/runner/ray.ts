@@ -1,17 +1,17 @@
 import { resolve } from 'node:path';
-import { messageOf, RayError } from '../language/error.js';
+import { messageOf, RayError } from '../base/error.js';
 import type { Actor } from '../machine/ask.js';
 import type { JournalEntry } from '../machine/events.js';
 import type { Run } from '../machine/run.js';
 import type { Settings, Setup } from '../machine/setup.js';
 import { findPlaces, type Places } from '../store/places.js';
 import type { Store } from '../store/store.js';
-import { type AnswerInput, localUser } from './answer.js';
-import type { CollectOptions } from './collect.js';
-import { findProject } from './config.js';
-import type { DriveOptions, Engine, RunHandle } from './engine.js';
+import { type AnswerInput, localUser } from './answers/answer.js';
+import { findProject } from './config/config.js';
+import type { DriveOptions, Engine, RunHandle } from './engine/engine.js';
 import { LocalEngine } from './local/local-engine.js';
-import { planRun, type RunPlan, type StartOptions } from './plan.js';
+import { planRun, type RunPlan, type StartOptions } from './start/plan.js';
+import type { CollectOptions } from './transfer/gc.js';
 import { type AskView, isoTime, viewAsk } from './views/asks.js';
 import type { HistoryItem } from './views/history.js';
 import { type Report, revealResult } from './views/report.js';
@@ -83,24 +83,24 @@ export class Ray {
 
   /** Makes a new run that stands just before a step, or at an ask, of this one. Resume it to go on. */
   async rewind(runId: string, to: string): Promise<string> {
-    const { rewindRun } = await import('./local/rewind.js');
+    const { rewindRun } = await import('./transfer/rewind.js');
     return rewindRun(this.store(), runId, to);
   }
 
   async export(runId: string, file: string): Promise<void> {
-    const { exportRun } = await import('./local/export.js');
+    const { exportRun } = await import('./transfer/export.js');
     await exportRun({ store: this.store(), places: this.places, warn: this.warn }, runId, file);
   }
 
   /** Returns the run's id. `project` is where it goes on, by default the current one. */
   async import(file: string, project: string = findProject(process.cwd())): Promise<string> {
-    const { importRun } = await import('./local/import.js');
+    const { importRun } = await import('./transfer/import.js');
     return importRun({ store: this.store(), places: this.places, warn: this.warn }, file, resolve(project));
   }
 
   /** Removes finished runs, and returns their ids. */
   async gc(options: CollectOptions = {}): Promise<string[]> {
-    const { collectRuns } = await import('./collect.js');
+    const { collectRuns } = await import('./transfer/gc.js');
     return collectRuns(this.engine, this.places, options, this.warn);
   }
 
@@ -132,7 +132,7 @@ export class Ray {
 
   /** The journal's entries after `after`, then each new one from any process, until the run ends. */
   async *events(runId: string, options: { after?: number; signal?: AbortSignal } = {}): AsyncGenerator<JournalEntry> {
-    const { followRun } = await import('./follow.js');
+    const { followRun } = await import('./engine/events.js');
     yield* followRun(this.engine, runId, options.after, options.signal);
   }
 

@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { frontmatterSchema } from '../language/prompt-state.js';
-import { manifestSchema } from '../workflow/manifest-schema.js';
+import { frontmatterSchema } from '../language/states/prompt-state.js';
+import { manifestSchema } from '../workflow/manifest/schema.js';
 import type { AskView } from './views/asks.js';
 import type { Asking } from './views/report.js';
 

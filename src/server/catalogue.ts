@@ -1,15 +1,15 @@
 import { join, parse } from 'node:path';
-import { messageOf, RayError } from '../language/error.js';
-import { didYouMean } from '../language/suggest.js';
-import { resolverFor } from '../runner/resolver.js';
-import { libraryFor } from '../runner/skills.js';
-import type { Library } from '../skills/library.js';
-import { listWorkflows } from '../skills/workflows.js';
+import { messageOf, RayError } from '../base/error.js';
+import { didYouMean } from '../language/states/suggest.js';
+import { libraryFor } from '../runner/skills/library.js';
+import { resolverFor } from '../runner/skills/resolver.js';
+import type { Library } from '../skills/library/library.js';
+import { listWorkflows } from '../skills/library/workflows.js';
 import type { Places } from '../store/places.js';
-import { describeWorkflow, type WorkflowDescription } from '../workflow/describe.js';
-import { type Discovery, discoverWorkflows } from '../workflow/discover.js';
-import { identityOf } from '../workflow/references.js';
-import type { Entry, Resolver } from '../workflow/scope.js';
+import { describeWorkflow, type WorkflowDescription } from '../workflow/analysis/describe.js';
+import { identityOf } from '../workflow/analysis/references.js';
+import { type Discovery, discoverWorkflows } from '../workflow/resolve/discover.js';
+import type { Entry, Resolver } from '../workflow/scope/scope.js';
 import { FolderWatch } from './folder-watch.js';
 
 /** Not every change can be watched, such as one in a child outside the roots, so an older scan is made again. */

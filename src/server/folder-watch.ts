@@ -1,6 +1,6 @@
 import { type FSWatcher, readdirSync, statSync, watch } from 'node:fs';
 import { join } from 'node:path';
-import { STATES_FOLDER } from '../workflow/directory-scope.js';
+import { STATES_FOLDER } from '../workflow/scope/directory-scope.js';
 
 const SETTLE_MS = 250;
 

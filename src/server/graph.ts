@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
-import { RayError } from '../language/error.js';
+import { RayError } from '../base/error.js';
 import type { Agent } from '../machine/agent.js';
-import { resolverFor } from '../runner/resolver.js';
+import { resolverFor } from '../runner/skills/resolver.js';
 import { viewRun } from '../runner/views/status.js';
 import { locate } from '../steps/paths.js';
 import { Store } from '../store/store.js';
-import { buildGraph, type Edge } from '../workflow/graph.js';
-import type { Scope } from '../workflow/scope.js';
+import { buildGraph, type Edge } from '../workflow/analysis/graph.js';
+import type { Scope } from '../workflow/scope/scope.js';
 import type { Graph, GraphNode } from './api/graph.js';
 import type { Daemon } from './daemon.js';
 

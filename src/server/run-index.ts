@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
-import { hasCode, messageOf } from '../language/error.js';
+import { hasCode, messageOf } from '../base/error.js';
 import { isBusy } from '../machine/advance.js';
 import { type Run, type RunStatus, statusOf } from '../machine/run.js';
 import type { Setup } from '../machine/setup.js';
-import type { Engine } from '../runner/engine.js';
+import type { Engine } from '../runner/engine/engine.js';
 
 /** All that the daemon keeps in memory of a run. */
 export interface RunSummary {

@@ -3,7 +3,7 @@ import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { hostname } from 'node:os';
 import { getRequestListener } from '@hono/node-server';
-import { hasCode, messageOf, RayError } from '../language/error.js';
+import { hasCode, messageOf, RayError } from '../base/error.js';
 import { sendWaiting } from '../runner/notify/notifier.js';
 import { announce, logRuns } from './announce.js';
 import { createApp } from './app.js';

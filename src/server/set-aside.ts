@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { RayError } from '../language/error.js';
+import { RayError } from '../base/error.js';
 import { readIfThere, replaceFile } from '../store/files.js';
 import type { Daemon } from './daemon.js';
 import type { RunSummary } from './run-index.js';

@@ -1,5 +1,5 @@
 import mime from 'mime';
-import { messageOf } from '../language/error.js';
+import { messageOf } from '../base/error.js';
 import type { Ask as OpenAsk } from '../machine/ask.js';
 import type { Run as RunState } from '../machine/run.js';
 import type { StoredFile } from '../machine/text.js';

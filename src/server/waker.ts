@@ -1,4 +1,4 @@
-import { messageOf } from '../language/error.js';
+import { messageOf } from '../base/error.js';
 import type { Daemon } from './daemon.js';
 import type { RunSummary } from './run-index.js';
 import { setAside } from './set-aside.js';

@@ -2,10 +2,10 @@ import type { Note } from '../machine/events.js';
 import type { StepRequest } from '../machine/step.js';
 import type { Blobs } from '../machine/text.js';
 import type { Environment, Supervisor } from '../process/supervisor.js';
-import type { Library } from '../skills/library.js';
+import type { Library } from '../skills/library/library.js';
 import type { RoutineSettings } from '../skills/routines/settings.js';
 import type { ServiceHost } from '../skills/services/host.js';
-import type { Resolver, Scope } from '../workflow/scope.js';
+import type { Resolver, Scope } from '../workflow/scope/scope.js';
 import type { Secrets } from './secrets/secrets.js';
 
 /** What the steps of one run share on the machine that executes them. */

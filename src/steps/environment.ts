@@ -1,6 +1,6 @@
-import { RayError } from '../language/error.js';
+import { RayError } from '../base/error.js';
 import type { Environment } from '../process/supervisor.js';
-import { expandEnvironment } from '../workflow/environment.js';
+import { expandEnvironment } from '../workflow/manifest/environment.js';
 import type { Step } from './context.js';
 
 /** What `run.sh` reads. Without them a step can call another package. */

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { messageOf, RayError } from '../language/error.js';
-import { MAX_TEXT_BYTES } from '../language/limits.js';
+import { messageOf, RayError } from '../base/error.js';
+import { MAX_TEXT_BYTES } from '../base/limits.js';
 import type { StepOutcome, StepRequest } from '../machine/step.js';
 import type { Blobs, Text } from '../machine/text.js';
-import { askFolder, restoreChanged, stageFiles } from './ask-files.js';
+import { askFolder, restoreChanged, stageFiles } from './ask/files.js';
 import type { Step, StepContext } from './context.js';
 import { checkEnvironment } from './environment.js';
 import { failed } from './failure.js';
 import { hashOf, locate, makeTaskFolder, taskFolderOf } from './paths.js';
-import { runScript } from './script.js';
+import { runScript } from './script/script.js';
 import { withSecretsMasked } from './secrets/boundary.js';
 
 /** Executes one state. Never rejects: whatever goes wrong is the outcome. */
@@ -26,7 +26,7 @@ async function execute(request: StepRequest, context: StepContext): Promise<Step
       return await runScriptStep(step);
     }
     if (request.kind === 'script') return await runScript(step);
-    const { runPrompt } = await import('./prompt.js');
+    const { runPrompt } = await import('./prompt/prompt.js');
     return await runPrompt(step);
   } catch (error) {
     if (context.signal.aborted && error === context.signal.reason) return { type: 'interrupted', record: {} };

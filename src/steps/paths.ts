@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { RayError, systemReason } from '../language/error.js';
-import { fillTemplate } from '../language/template.js';
+import { RayError, systemReason } from '../base/error.js';
+import { fillTemplate } from '../base/template.js';
 import type { Roots, Setup } from '../machine/setup.js';
 
 export const DEFAULT_TASK_FOLDER = '.raymond/tasks/{{workflow_id}}/{{agent_id}}';

@@ -2,9 +2,9 @@ import { createHash, hash } from 'node:crypto';
 import { closeSync, existsSync, fsyncSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hashFileSync } from '../base/chunks.js';
+import { draftOf } from '../base/draft.js';
+import { RayError } from '../base/error.js';
 import { renameWithRetry } from '../base/rename.js';
-import { draftOf } from '../language/draft.js';
-import { RayError } from '../language/error.js';
 import { type BlobRef, type Blobs, INLINE_BYTES, type Text } from '../machine/text.js';
 import { flushFolder, makeFolder, PRIVATE_FILE, removeFile, unlessMissing } from './files.js';
 

@@ -10,9 +10,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { draftOf } from '../base/draft.js';
+import { hasCode } from '../base/error.js';
 import { renameWithRetry } from '../base/rename.js';
-import { draftOf } from '../language/draft.js';
-import { hasCode } from '../language/error.js';
 
 export const PRIVATE_FILE = 0o600;
 

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { messageOf, RayError } from '../language/error.js';
+import { messageOf, RayError } from '../base/error.js';
 import { JOURNAL_FORMAT, type JournalEntry } from '../machine/events.js';
 import { unlessMissing } from './files.js';
 import { decodeLine, unknownFormat } from './journal-line.js';

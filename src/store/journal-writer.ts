@@ -1,5 +1,5 @@
 import { closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
-import { messageOf, RayError } from '../language/error.js';
+import { messageOf, RayError } from '../base/error.js';
 import { askOpenedBy, type JournalEntry } from '../machine/events.js';
 import { encodeLine } from './journal-line.js';
 

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { messageOf } from '../language/error.js';
+import { messageOf } from '../base/error.js';
 import { apply, UnknownEvent } from '../machine/apply.js';
 import type { Run } from '../machine/run.js';
 import { fromSnapshot, SNAPSHOT_VERSION, toSnapshot } from '../machine/snapshot.js';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { draftOf } from '../language/draft.js';
+import { draftOf } from '../base/draft.js';
 import type { Verdict } from '../machine/ask.js';
-import type { Request } from '../machine/decide.js';
+import type { Request } from '../machine/command.js';
 import { listFolder, makeFolder, readIfThere, removeFile, replaceFile } from './files.js';
 
 /** A request on its way to the owner of a run. It counts for nothing until the reply comes. */

@@ -1,7 +1,7 @@
 import { appendFileSync, linkSync, statSync, truncateSync, utimes, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { draftOf } from '../language/draft.js';
-import { hasCode } from '../language/error.js';
+import { draftOf } from '../base/draft.js';
+import { hasCode } from '../base/error.js';
 import { listFolder, makeFolder, PRIVATE_FILE, readIfThere, removeFile, unlessMissing } from './files.js';
 
 const HEARTBEAT_MS = 5000;

@@ -1,8 +1,8 @@
 import { appendFileSync, closeSync, existsSync, fsyncSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { draftOf } from '../base/draft.js';
+import { RayError } from '../base/error.js';
 import { renameWithRetry } from '../base/rename.js';
-import { draftOf } from '../language/draft.js';
-import { RayError } from '../language/error.js';
 import type { JournalEntry } from '../machine/events.js';
 import { BlobFolder } from './blobs.js';
 import { flushFolder, listFolder, makeFolder, PRIVATE_FILE, readIfThere, removeFile } from './files.js';

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isWorkflow } from '../../src/skills/kind.js';
+import { isWorkflow } from '../../src/skills/format/kind.js';
 import { repository, Sandbox } from '../support/sandbox.js';
 
 const folder = join(repository, 'examples');

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { TEMPLATES } from '../../src/authoring/templates.js';
-import { loadSkill } from '../../src/skills/load.js';
+import { loadSkill } from '../../src/skills/format/load.js';
 import { useAgentClis } from '../support/agent-clis.js';
 import { inOrder, startModelServer } from '../support/model-server.js';
 import { repository, Sandbox } from '../support/sandbox.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { unpackZip } from '../../src/workflow/zip.js';
+import { unpackZip } from '../../src/workflow/archive/zip.js';
 import { Sandbox } from '../support/sandbox.js';
 import { answering, bash, putRayOnPath, succeed } from './support.js';
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { createPrintReader } from '../../src/language/prints.js';
+import { createPrintReader } from '../../src/language/tags/prints.js';
 import { SEED } from '../support/seed.js';
 
 const PIECES = [

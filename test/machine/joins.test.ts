@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { requestFor } from '../../src/machine/step.js';
+import { requestFor } from '../../src/machine/step-request.js';
 import { SEED } from '../support/seed.js';
 import { fork, moved, Simulation } from './simulation.js';
 

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { isBusy } from '../../src/machine/advance.js';
 import { apply } from '../../src/machine/apply.js';
-import { type Command, decide } from '../../src/machine/decide.js';
+import type { Command } from '../../src/machine/command.js';
+import { decide } from '../../src/machine/decide.js';
 import type { RunEvent } from '../../src/machine/events.js';
 import type { Fork, Move } from '../../src/machine/move.js';
 import { type Run, runningAgents } from '../../src/machine/run.js';

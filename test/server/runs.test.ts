@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { localUser } from '../../src/runner/answer.js';
+import { localUser } from '../../src/runner/answers/answer.js';
 import { Ask, ResolvedInput } from '../../src/server/api/asks.js';
 import { HistoryItem } from '../../src/server/api/history.js';
 import { Run } from '../../src/server/api/runs.js';

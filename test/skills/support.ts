@@ -4,8 +4,8 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Library } from '../../src/skills/library.js';
-import { writeZip } from '../../src/workflow/zip.js';
+import { Library } from '../../src/skills/library/library.js';
+import { writeZip } from '../../src/workflow/archive/zip.js';
 import { type Files, Sandbox } from '../support/sandbox.js';
 
 export function skillText(keys: string, body = 'Do it well.') {

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createResolver, type ResolverOptions } from '../../src/workflow/resolver.js';
-import { writeZip } from '../../src/workflow/zip.js';
+import { writeZip } from '../../src/workflow/archive/zip.js';
+import { createResolver, type ResolverOptions } from '../../src/workflow/resolve/resolver.js';
 import { type Files, Sandbox } from '../support/sandbox.js';
 
 export const DONE = '<result>done</result>';

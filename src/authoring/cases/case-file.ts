@@ -1,13 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type * as z from 'zod/mini';
-import { RayError } from '../../language/error.js';
-import { didYouMean } from '../../language/suggest.js';
-import { isMapping, type YamlPath } from '../../language/yaml.js';
-import { isDirectory, isFile, readSource, shortPath } from '../../workflow/files.js';
-import { type Document, messageAt, parseDocument } from '../../workflow/parse-manifest.js';
-import type { Scope } from '../../workflow/scope.js';
-import { isYamlName } from '../../workflow/specifier.js';
+import { RayError } from '../../base/error.js';
+import { isDirectory, isFile, readSource, shortPath } from '../../base/files.js';
+import { didYouMean } from '../../language/states/suggest.js';
+import { isMapping, type YamlPath } from '../../language/yaml/yaml.js';
+import { type Document, messageAt, parseDocument } from '../../workflow/manifest/parse.js';
+import { isYamlName } from '../../workflow/resolve/specifier.js';
+import type { Scope } from '../../workflow/scope/scope.js';
 import { type CaseData, caseSchema, type Expectations } from './case-schema.js';
 
 /** A case made from a run holds every reply of that run. */

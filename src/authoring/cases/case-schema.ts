@@ -1,7 +1,7 @@
 // The keys of a case file. Every scalar reaches these schemas as text, as it was typed.
 import * as z from 'zod/mini';
-import { booleanField, numberField, textField } from '../../language/fields.js';
-import { isMapping } from '../../language/yaml.js';
+import { booleanField, numberField, textField } from '../../language/yaml/fields.js';
+import { isMapping } from '../../language/yaml/yaml.js';
 
 export type Files = Record<string, string>;
 

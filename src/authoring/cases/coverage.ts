@@ -1,7 +1,7 @@
 import type { Move, Worker } from '../../machine/move.js';
-import { buildGraph, type Edge } from '../../workflow/graph.js';
-import type { Scope } from '../../workflow/scope.js';
-import { stemOfLocation } from '../../workflow/specifier.js';
+import { buildGraph, type Edge } from '../../workflow/analysis/graph.js';
+import { stemOfLocation } from '../../workflow/resolve/specifier.js';
+import type { Scope } from '../../workflow/scope/scope.js';
 import type { Trace, Visit } from './trace.js';
 
 export interface Untaken {

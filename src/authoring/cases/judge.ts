@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { clip } from '../../language/clip.js';
-import type { YamlPath } from '../../language/yaml.js';
+import { clip } from '../../base/clip.js';
+import { isFile, readSource } from '../../base/files.js';
+import type { YamlPath } from '../../language/yaml/yaml.js';
 import { MAIN } from '../../machine/run.js';
 import type { Report } from '../../runner/views/report.js';
-import { isFile, readSource } from '../../workflow/files.js';
 import type { Case } from './case-file.js';
 import type { Matcher, PathItem } from './case-schema.js';
 import { names } from './labels.js';

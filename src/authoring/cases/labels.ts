@@ -1,5 +1,5 @@
-import { sameTarget } from '../../language/state-names.js';
-import { stemOfLocation } from '../../workflow/specifier.js';
+import { sameTarget } from '../../language/states/state-names.js';
+import { stemOfLocation } from '../../workflow/resolve/specifier.js';
 
 /** How a case names a state: its file, after `CHILD/` if it is in another workflow than the one under test. */
 export function labelOf(rootScope: string, { scope, state }: { scope: string; state: string }): string {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { RayError } from '../../language/error.js';
-import { stemOf } from '../../language/state-names.js';
-import { didYouMean } from '../../language/suggest.js';
+import { RayError } from '../../base/error.js';
+import { stemOf } from '../../language/states/state-names.js';
+import { didYouMean } from '../../language/states/suggest.js';
 import type { StepRequest } from '../../machine/step.js';
 import { taskFolderOf } from '../../steps/paths.js';
 import type { Case } from './case-file.js';

@@ -1,9 +1,9 @@
-import { RayError } from '../../language/error.js';
-import { libraryFor } from '../../runner/skills.js';
-import type { LibrarySkill } from '../../skills/skill.js';
+import { RayError } from '../../base/error.js';
+import { shortPath } from '../../base/files.js';
+import { libraryFor } from '../../runner/skills/library.js';
+import type { LibrarySkill } from '../../skills/format/skill.js';
 import type { Places } from '../../store/places.js';
-import { shortPath } from '../../workflow/files.js';
-import type { Entry } from '../../workflow/scope.js';
+import type { Entry } from '../../workflow/scope/scope.js';
 import { caseName, readCase } from './case-file.js';
 import { Coverage, type Untaken } from './coverage.js';
 import { judge } from './judge.js';

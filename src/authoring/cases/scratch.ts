@@ -2,11 +2,11 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { TESTED_VERSIONS } from '../../agents/versions.js';
-import { PROJECT_FOLDER } from '../../runner/config.js';
-import { skillFileOf } from '../../skills/manage.js';
-import { type LibrarySkill, SKILL_FILE } from '../../skills/skill.js';
+import { writeWhole } from '../../base/files.js';
+import { PROJECT_FOLDER } from '../../runner/config/config.js';
+import { type LibrarySkill, SKILL_FILE } from '../../skills/format/skill.js';
+import { skillFileOf } from '../../skills/library/manage.js';
 import type { Places } from '../../store/places.js';
-import { writeWhole } from '../../workflow/files.js';
 import type { Files } from './case-schema.js';
 
 /** Where one case runs, apart from the user's runs, config and project. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ZipSource } from '../../workflow/zip.js';
+import type { ZipSource } from '../../workflow/archive/zip.js';
 import { SHARED_FILES } from '../templates.js';
 import { RUNTIME } from './runtime.js';
 

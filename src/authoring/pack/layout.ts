@@ -1,12 +1,12 @@
 import { basename, isAbsolute, posix } from 'node:path';
+import { isInside } from '../../base/files.js';
 import { relativeTo } from '../../steps/paths.js';
-import { bundleWorkflow } from '../../workflow/bundle.js';
-import { isInside } from '../../workflow/files.js';
-import { packFileFor } from '../../workflow/pack-file.js';
-import type { Unresolved } from '../../workflow/references.js';
-import type { Entry, Resolver } from '../../workflow/scope.js';
-import { PACK_FILE } from '../../workflow/specifier.js';
-import type { ZipSource } from '../../workflow/zip.js';
+import type { Unresolved } from '../../workflow/analysis/references.js';
+import { bundleWorkflow } from '../../workflow/archive/bundle.js';
+import { packFileFor } from '../../workflow/archive/pack-file.js';
+import type { ZipSource } from '../../workflow/archive/zip.js';
+import { PACK_FILE } from '../../workflow/resolve/specifier.js';
+import type { Entry, Resolver } from '../../workflow/scope/scope.js';
 import { entryScripts } from './entry-scripts.js';
 import { runtimeFiles } from './runtime.js';
 

@@ -1,13 +1,13 @@
 import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { draftOf } from '../../language/draft.js';
-import { RayError } from '../../language/error.js';
-import { MAX_ZIP_BYTES, MAX_ZIP_ENTRIES } from '../../language/limits.js';
+import { draftOf } from '../../base/draft.js';
+import { RayError } from '../../base/error.js';
+import { isFile, shortPath, sizeText, statOf } from '../../base/files.js';
+import { MAX_ZIP_BYTES, MAX_ZIP_ENTRIES } from '../../base/limits.js';
 import { hashOf } from '../../steps/paths.js';
-import { isFile, shortPath, sizeText, statOf } from '../../workflow/files.js';
-import type { Unresolved } from '../../workflow/references.js';
-import type { Entry, Resolver } from '../../workflow/scope.js';
-import { writeZip, type ZipSource } from '../../workflow/zip.js';
+import type { Unresolved } from '../../workflow/analysis/references.js';
+import { writeZip, type ZipSource } from '../../workflow/archive/zip.js';
+import type { Entry, Resolver } from '../../workflow/scope/scope.js';
 import { type LayoutOptions, layOut } from './layout.js';
 
 export interface PackOptions extends LayoutOptions {

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { isFile } from '../../workflow/files.js';
-import type { ZipSource } from '../../workflow/zip.js';
+import { isFile } from '../../base/files.js';
+import type { ZipSource } from '../../workflow/archive/zip.js';
 
 export const RUNTIME = 'runtime';
 

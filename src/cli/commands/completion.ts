@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Argument, Command, Option } from 'commander';
 import { type Sources, suggest } from '../../authoring/completion.js';
-import { RayError } from '../../language/error.js';
-import { SUBCOMMANDS } from '../commands.js';
+import { RayError } from '../../base/error.js';
 import { withRay } from '../open.js';
 import { print } from '../output.js';
 import { define as defineRun } from '../run/command.js';
+import type { Subcommands } from '../subcommand.js';
 
 const SHELLS: string[] = ['bash', 'zsh', 'fish'];
 const EXAMPLES: string = `
@@ -22,7 +22,7 @@ const SOURCES: Sources = {
   },
 };
 
-export function define(command: Command): void {
+export function define(command: Command, all: Subcommands): void {
   command
     .usage(SHELLS.join('|'))
     .addArgument(new Argument('[shell]').choices(SHELLS))
@@ -34,30 +34,30 @@ export function define(command: Command): void {
     })
     .addHelpText('after', EXAMPLES)
     .action(async (shell: string | undefined, flags: { suggest?: boolean }) => {
-      if (flags.suggest) return printSuggestions(command.args);
+      if (flags.suggest) return printSuggestions(command.args, all);
       if (!shell) throw new RayError('usage', `name a shell: ray completion ${SHELLS.join('|')}.`);
       print(readFileSync(join(import.meta.dirname, 'assets', 'completion', `ray.${shell}`), 'utf8'));
     });
 }
 
 /** A line a word, with its description after a tab, and `:paths` if paths fit too. */
-async function printSuggestions(typed: string[]): Promise<void> {
+async function printSuggestions(typed: string[], all: Subcommands): Promise<void> {
   const before = typed.slice(0, -1);
-  const { words, paths } = await suggest(await commandsFor(before), before, typed.at(-1) ?? '', SOURCES);
+  const { words, paths } = await suggest(await commandsFor(before, all), before, typed.at(-1) ?? '', SOURCES);
   const lines = words.map(([word, description]) => (description ? `${word}\t${description.split('\n')[0]}` : word));
   if (paths) lines.push(':paths');
   if (lines.length > 0) print(lines.join('\n'));
 }
 
 /** A subcommand counts only as the first word, and only the one that was typed is loaded. */
-async function commandsFor([first]: string[]): Promise<Command> {
+async function commandsFor([first]: string[], all: Subcommands): Promise<Command> {
   const root = new Command('ray').helpCommand(false);
-  defineRun(root);
-  for (const [name, { summary, load }] of Object.entries(SUBCOMMANDS)) {
+  defineRun(root, all);
+  for (const [name, { summary, load }] of Object.entries(all)) {
     if (first === undefined) root.command(name).description(summary);
     else if (first === name) {
       const subcommand = new Command(name);
-      (await load()).define(subcommand);
+      (await load()).define(subcommand, all);
       root.addCommand(subcommand);
     }
   }

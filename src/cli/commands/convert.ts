@@ -1,12 +1,12 @@
 import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { RayError } from '../../language/error.js';
-import { findProject } from '../../runner/config.js';
-import { resolverFor } from '../../runner/resolver.js';
+import { RayError } from '../../base/error.js';
+import { statOf, writeWhole } from '../../base/files.js';
+import { findProject } from '../../runner/config/config.js';
+import { resolverFor } from '../../runner/skills/resolver.js';
 import { findPlaces } from '../../store/places.js';
-import { convertWorkflow } from '../../workflow/convert.js';
-import { statOf, writeWhole } from '../../workflow/files.js';
-import { isUrl, isYamlName } from '../../workflow/specifier.js';
+import { convertWorkflow } from '../../workflow/convert/convert.js';
+import { isUrl, isYamlName } from '../../workflow/resolve/specifier.js';
 import { print, say, warn } from '../output.js';
 
 export function define(command: Command): void {

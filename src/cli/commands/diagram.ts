@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { RayError } from '../../language/error.js';
-import { findProject } from '../../runner/config.js';
-import { resolverFor } from '../../runner/resolver.js';
+import { RayError } from '../../base/error.js';
+import { statOf, writeWhole } from '../../base/files.js';
+import { findProject } from '../../runner/config/config.js';
+import { resolverFor } from '../../runner/skills/resolver.js';
 import { findPlaces } from '../../store/places.js';
+import { buildGraph } from '../../workflow/analysis/graph.js';
 import { draw } from '../../workflow/diagram/drawing.js';
 import { toMermaid } from '../../workflow/diagram/mermaid.js';
-import { statOf, writeWhole } from '../../workflow/files.js';
-import { buildGraph } from '../../workflow/graph.js';
-import { findState } from '../../workflow/targets.js';
+import { findState } from '../../workflow/scope/targets.js';
 import { print, say, warn } from '../output.js';
 
 interface Options {

@@ -1,8 +1,8 @@
 import { appendFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { decodeText } from '../../language/decode.js';
-import { RayError } from '../../language/error.js';
-import { TAG_NAMES, type Tag } from '../../language/tag.js';
+import { decodeText } from '../../base/decode.js';
+import { RayError } from '../../base/error.js';
+import { TAG_NAMES, type Tag } from '../../language/tags/tag.js';
 import { readBytes } from '../read-bytes.js';
 
 const HELP: string = `

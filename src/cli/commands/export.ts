@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { print, warn } from '../output.js';
 

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { parseDuration } from '../../language/duration.js';
+import { parseDuration } from '../../base/duration.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { printJson, printTable, warn } from '../output.js';
 

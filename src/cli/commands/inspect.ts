@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { findProject } from '../../runner/config.js';
-import { resolverFor } from '../../runner/resolver.js';
+import { findProject } from '../../runner/config/config.js';
+import { resolverFor } from '../../runner/skills/resolver.js';
 import { findPlaces } from '../../store/places.js';
-import { describeWorkflow, type WorkflowDescription } from '../../workflow/describe.js';
-import type { Entry } from '../../workflow/scope.js';
+import { describeWorkflow, type WorkflowDescription } from '../../workflow/analysis/describe.js';
+import type { Entry } from '../../workflow/scope/scope.js';
 import { printJson, printTable, warn } from '../output.js';
 
 export function define(command: Command): void {

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { findProject, loadConfig } from '../../runner/config.js';
-import { resolverFor } from '../../runner/resolver.js';
+import { findProject, loadConfig } from '../../runner/config/config.js';
+import { resolverFor } from '../../runner/skills/resolver.js';
 import { findPlaces } from '../../store/places.js';
 import { type Finding, formatFinding, SEVERITIES, type Severity } from '../../workflow/lint/finding.js';
 import { lintSpecifier } from '../../workflow/lint/lint.js';

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { RayError } from '../../language/error.js';
-import { loadConfig } from '../../runner/config.js';
+import { RayError } from '../../base/error.js';
+import { isDirectory } from '../../base/files.js';
+import { loadConfig } from '../../runner/config/config.js';
 import type { Ray } from '../../runner/ray.js';
-import { isDirectory } from '../../workflow/files.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { warn } from '../output.js';
 import { catchSignals } from '../signals.js';

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { pack } from '../../authoring/pack/pack.js';
-import { RayError } from '../../language/error.js';
-import { findProject, loadConfig } from '../../runner/config.js';
-import { resolverFor } from '../../runner/resolver.js';
+import { RayError } from '../../base/error.js';
+import { findProject, loadConfig } from '../../runner/config/config.js';
+import { resolverFor } from '../../runner/skills/resolver.js';
 import { findPlaces } from '../../store/places.js';
 import { formatFinding } from '../../workflow/lint/finding.js';
 import { lintSpecifier } from '../../workflow/lint/lint.js';
-import { findEntry } from '../../workflow/targets.js';
+import { findEntry } from '../../workflow/scope/targets.js';
 import { print, say, warn } from '../output.js';
 
 interface Flags {

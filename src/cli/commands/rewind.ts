@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { print, printJson, say } from '../output.js';
 

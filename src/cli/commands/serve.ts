@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { RayError } from '../../language/error.js';
-import { loadConfig } from '../../runner/config.js';
+import { RayError } from '../../base/error.js';
+import { isDirectory } from '../../base/files.js';
+import { loadConfig } from '../../runner/config/config.js';
 import type { Ray } from '../../runner/ray.js';
 import { Daemon, type DaemonOptions } from '../../server/daemon.js';
 import { isLoopback } from '../../server/http/access.js';
 import { RunIndex } from '../../server/run-index.js';
 import { serve } from '../../server/serve.js';
-import { isDirectory } from '../../workflow/files.js';
 import { underNohup } from '../nohup.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { print, printJson, say, warn } from '../output.js';

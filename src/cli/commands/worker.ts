@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { RayError } from '../../base/error.js';
 import { work } from '../../cluster/open.js';
-import { RayError } from '../../language/error.js';
 import { findPlaces } from '../../store/places.js';
 import { type StoreFlags, temporalAddress, withStoreFlags } from '../open.js';
 import { warn } from '../output.js';

@@ -1,4 +1,4 @@
-import { formatDuration } from '../../language/duration.js';
+import { formatDuration } from '../../base/duration.js';
 import type { JournalEntry } from '../../machine/events.js';
 import { agentOf, type Run } from '../../machine/run.js';
 import { formatUsd, inert } from '../output.js';

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import { VERSION } from '../../runner/version.js';
-import { SUBCOMMANDS } from '../commands.js';
 import { withRay } from '../open.js';
 import { print, warn } from '../output.js';
+import type { Subcommands } from '../subcommand.js';
 import { drive } from './drive.js';
 import { type RunFlags, withRunFlags } from './flags.js';
 
@@ -15,13 +15,13 @@ Examples:
   ray --resume vendor-approval-a1b2c3 --ask-id ask_main_1713750000000000000 --input approve`;
 
 /** `ray` with no subcommand: start, resume and list runs. */
-export function define(command: Command): void {
+export function define(command: Command, all: Subcommands): void {
   withRunFlags(command)
     .description('Run a workflow for coding agents, pausing whenever it asks a person.')
     .usage('WORKFLOW [options] | --resume RUN [options] | COMMAND ...')
     .argument('[workflow]', 'a folder, a state in one, a zip, a YAML file, a URL or skill:NAME')
     .version(VERSION)
-    .addHelpText('after', () => `\nCommands:\n${listCommands()}\n${EXAMPLES}`)
+    .addHelpText('after', () => `\nCommands:\n${listCommands(all)}\n${EXAMPLES}`)
     .action(run);
 }
 
@@ -40,7 +40,7 @@ async function run(workflow: string | undefined, flags: RunFlags): Promise<void>
     throw new RayError('usage', '--ask-id is empty, so nothing was changed. Give the ask_id that the exit 2 printed.');
   }
   if (flags.initConfig) {
-    const { initConfig } = await import('../../runner/config-template.js');
+    const { initConfig } = await import('../../runner/config/template.js');
     print(initConfig(process.cwd()));
     warn('every setting in it is commented out. Remove the "#" from those you want.');
   } else if (looks) {
@@ -49,8 +49,8 @@ async function run(workflow: string | undefined, flags: RunFlags): Promise<void>
   } else await withRay(flags, (ray) => drive(ray, workflow, flags), flags.resume);
 }
 
-function listCommands(): string {
-  return Object.entries(SUBCOMMANDS)
+function listCommands(all: Subcommands): string {
+  return Object.entries(all)
     .map(([name, { summary }]) => `  ${name.padEnd(12)}${summary}`)
     .join('\n');
 }

@@ -1,12 +1,12 @@
-import { clip } from '../../language/clip.js';
-import { RayError } from '../../language/error.js';
+import { clip } from '../../base/clip.js';
+import { RayError } from '../../base/error.js';
 import type { Verdict } from '../../machine/ask.js';
 import type { JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import type { Settings } from '../../machine/setup.js';
-import { monotonicNow } from '../../runner/answer.js';
-import type { RunPlan } from '../../runner/plan.js';
+import { monotonicNow } from '../../runner/answers/answer.js';
 import type { CallOptions, Ray } from '../../runner/ray.js';
+import type { RunPlan } from '../../runner/start/plan.js';
 import { type Asking, type Report, whyNotApplied } from '../../runner/views/report.js';
 import { onTerminal, warn } from '../output.js';
 import { catchSignals } from '../signals.js';

@@ -1,5 +1,5 @@
 import { appendFileSync, openSync } from 'node:fs';
-import { messageOf, RayError } from '../../language/error.js';
+import { messageOf, RayError } from '../../base/error.js';
 import type { JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import { warn } from '../output.js';

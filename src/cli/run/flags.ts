@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseDuration } from '../../language/duration.js';
+import { parseDuration } from '../../base/duration.js';
 import type { Settings } from '../../machine/setup.js';
 import { type StoreFlags, withStoreFlags } from '../open.js';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { decodeText } from '../../language/decode.js';
-import type { Attachment } from '../../runner/uploads.js';
+import { decodeText } from '../../base/decode.js';
+import type { Attachment } from '../../runner/answers/uploads.js';
 import { nameOf, readBytes } from '../read-bytes.js';
 import type { RunFlags } from './flags.js';
 import { checkUnaltered, decodeUnaltered } from './unaltered.js';

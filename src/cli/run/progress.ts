@@ -1,5 +1,5 @@
-import { clip } from '../../language/clip.js';
-import { formatDuration } from '../../language/duration.js';
+import { clip } from '../../base/clip.js';
+import { formatDuration } from '../../base/duration.js';
 import type { EventOf, JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import { formatUsd, inert, say } from '../output.js';

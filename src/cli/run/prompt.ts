@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { log, select, text } from '@clack/prompts';
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
+import type { Attachment } from '../../runner/answers/uploads.js';
 import type { CallOptions, Ray } from '../../runner/ray.js';
-import type { Attachment } from '../../runner/uploads.js';
 import { type Asking, type Report, revealResult } from '../../runner/views/report.js';
 import { inert } from '../output.js';
 import { fromKeyboard } from './keyboard.js';

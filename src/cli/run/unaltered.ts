@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import { unlessMissing } from '../../store/files.js';
 
 /** UTF-8, or what the byte-order mark says. The mark is dropped. */

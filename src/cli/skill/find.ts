@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { RayError } from '../../language/error.js';
-import type { Catalog } from '../../skills/catalog.js';
+import { RayError } from '../../base/error.js';
+import type { Catalog } from '../../skills/sources/catalog.js';
 import { addVerb, type Flags, limitOption, loadSources, openLibrary, report, warn } from './verb.js';
 import { printListings, printSkill, printSkills, viewOf } from './view.js';
 
@@ -41,13 +41,13 @@ function show(name: string, flags: Flags): Promise<void> {
 }
 
 async function search(words: string[], flags: ListFlags): Promise<void> {
-  const { searchSkills } = await import('../../skills/catalog.js');
+  const { searchSkills } = await import('../../skills/sources/catalog.js');
   const options = { settings: await loadSources(), limit: flags.limit, source: flags.source };
   await reportCatalog(await searchSkills(openLibrary(flags), words.join(' '), options), flags);
 }
 
 async function browse(flags: ListFlags): Promise<void> {
-  const { browseSkills } = await import('../../skills/catalog.js');
+  const { browseSkills } = await import('../../skills/sources/catalog.js');
   const options = { settings: await loadSources(), limit: flags.limit, source: flags.source };
   const catalog = await browseSkills(openLibrary(flags), options);
   if (catalog.skills.length === 0 && catalog.warnings.length > 0) {

@@ -1,11 +1,11 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { RayError } from '../../language/error.js';
-import type { LibrarySkill } from '../../skills/skill.js';
+import { RayError } from '../../base/error.js';
+import { shortPath } from '../../base/files.js';
+import type { LibrarySkill } from '../../skills/format/skill.js';
 import { findPlaces } from '../../store/places.js';
-import { shortPath } from '../../workflow/files.js';
-import { createResolver } from '../../workflow/resolver.js';
+import { createResolver } from '../../workflow/resolve/resolver.js';
 import { inert, print, say } from '../output.js';
 import { addVerb, type Flags, loadSources, openLibrary, report, warn } from './verb.js';
 import { viewOf } from './view.js';
@@ -35,7 +35,7 @@ export function defineManaging(parent: Command): void {
 }
 
 async function install(source: string, flags: ChangeFlags): Promise<void> {
-  const { installSkills } = await import('../../skills/install.js');
+  const { installSkills } = await import('../../skills/library/install.js');
   const { force, acknowledgeRisk } = flags;
   const library = openLibrary(flags);
   const options = { settings: await loadSources(), cwd: process.cwd(), force, acknowledgeRisk };
@@ -68,18 +68,18 @@ async function warnOfMissingChildren(name: string, folder: string): Promise<void
 }
 
 async function uninstall(name: string, flags: Flags): Promise<void> {
-  const { uninstallSkill } = await import('../../skills/manage.js');
+  const { uninstallSkill } = await import('../../skills/library/manage.js');
   const skill = uninstallSkill(openLibrary(flags), name);
   await report(flags, { name: skill.name }, () => print(`Uninstalled ${skill.name}`));
 }
 
 async function reset(name: string, flags: Flags): Promise<void> {
-  const { resetSkill } = await import('../../skills/manage.js');
+  const { resetSkill } = await import('../../skills/library/manage.js');
   await done('Reset', resetSkill(openLibrary(flags), name), flags);
 }
 
 async function exportZip(name: string, file: string | undefined, flags: ChangeFlags): Promise<void> {
-  const { exportSkill } = await import('../../skills/manage.js');
+  const { exportSkill } = await import('../../skills/library/manage.js');
   const { fileName, bytes, leftOut } = await exportSkill(openLibrary(flags), name);
   const path = resolve(file ?? fileName);
   if (existsSync(path) && !flags.force) {

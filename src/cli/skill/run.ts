@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import { withRay } from '../open.js';
 import { onTerminal } from '../output.js';
 import { type RunFlags, withRunFlags } from '../run/flags.js';

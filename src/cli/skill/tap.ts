@@ -15,7 +15,7 @@ export function defineTap(parent: Command): void {
 }
 
 async function list(flags: Flags & { limit?: number }): Promise<void> {
-  const { listTaps } = await import('../../skills/taps.js');
+  const { listTaps } = await import('../../skills/sources/taps.js');
   const taps = listTaps(openLibrary(flags)).slice(0, flags.limit);
   const views = taps.map(({ source, readAt }) => ({ source, read_at: readAt }));
   await report(flags, views, () => {
@@ -24,13 +24,13 @@ async function list(flags: Flags & { limit?: number }): Promise<void> {
 }
 
 async function add(repository: string, flags: Flags): Promise<void> {
-  const { addTap } = await import('../../skills/taps.js');
+  const { addTap } = await import('../../skills/sources/taps.js');
   const { source } = addTap(openLibrary(flags), repository, await loadSources());
   await report(flags, { source }, () => print(inert(`Added ${source}`)));
 }
 
 async function remove(repository: string, flags: Flags): Promise<void> {
-  const { removeTap } = await import('../../skills/taps.js');
+  const { removeTap } = await import('../../skills/sources/taps.js');
   removeTap(openLibrary(flags), repository, await loadSources());
   await report(flags, { source: repository }, () => print(inert(`Removed ${repository}`)));
 }

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { findProject, loadConfig } from '../../runner/config.js';
-import { libraryFor, sourcesFor } from '../../runner/skills.js';
-import { Library } from '../../skills/library.js';
-import type { SourceSettings } from '../../skills/settings.js';
+import { findProject, loadConfig } from '../../runner/config/config.js';
+import { libraryFor, sourcesFor } from '../../runner/skills/library.js';
+import { Library } from '../../skills/library/library.js';
+import type { SourceSettings } from '../../skills/sources/settings.js';
 import { findPlaces } from '../../store/places.js';
 import { print, printJson, say } from '../output.js';
 

@@ -1,6 +1,6 @@
-import { clip } from '../../language/clip.js';
-import { formatDuration } from '../../language/duration.js';
-import type { InstallRecord, LibrarySkill, Service, Skill, SkillStatus } from '../../skills/skill.js';
+import { clip } from '../../base/clip.js';
+import { formatDuration } from '../../base/duration.js';
+import type { InstallRecord, LibrarySkill, Service, Skill, SkillStatus } from '../../skills/format/skill.js';
 import type { Listing } from '../../skills/sources/listing.js';
 import { inert, print, printTable, say } from '../output.js';
 

@@ -1,39 +1,40 @@
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import type { Actor } from '../../machine/ask.js';
-import { decide, type Request, type Resume } from '../../machine/decide.js';
+import type { Request, Resume } from '../../machine/command.js';
+import { decide } from '../../machine/decide.js';
 import { JOURNAL_FORMAT, type JournalEntry } from '../../machine/events.js';
-import { isAtRest } from '../../machine/proceed.js';
+import { isAtRest } from '../../machine/loop.js';
 import type { Run } from '../../machine/run.js';
 import type { Blobs } from '../../machine/text.js';
-import { prepareAnswer } from '../../runner/answer.js';
-import type { DriveOptions, Engine, JournalFeed, ResumeRequest, RunHandle } from '../../runner/engine.js';
-import { accepted, handleOf } from '../../runner/handle.js';
+import { prepareAnswer } from '../../runner/answers/answer.js';
+import type { DriveOptions, Engine, JournalFeed, ResumeRequest, RunHandle } from '../../runner/engine/engine.js';
+import { accepted, handleOf } from '../../runner/engine/handle.js';
 import { LocalEngine } from '../../runner/local/local-engine.js';
-import { type RunPlan, setupFor } from '../../runner/plan.js';
-import { checkSettings } from '../../runner/settings.js';
+import { type RunPlan, setupFor } from '../../runner/start/plan.js';
+import { checkSettings } from '../../runner/start/settings.js';
 import type { Places } from '../../store/places.js';
 import { blobsOf } from '../../store/store.js';
 import { watchMarks } from '../changes.js';
 import type { Shared } from '../shared.js';
 import type { Target } from '../target.js';
-import { Attendant } from './attendant.js';
-import { Line } from './line.js';
+import { LazyClient } from './lazy-client.js';
+import { RunClient } from './run-client.js';
 
 type Reader = Pick<Engine, 'state' | 'ids' | 'journal' | 'blobs'>;
 
 /** Runs that Temporal drives. Every change goes through the server; reading needs only the shared journals. */
 export class ClusterEngine implements Engine {
   private readonly shared: Shared;
-  private readonly line: Line;
+  private readonly line: LazyClient;
   private readonly reader: Reader;
   private readonly warn: (message: string) => void;
   private readonly closing: AbortController = new AbortController();
 
   static async open(target: Target, places: Places, warn: (message: string) => void): Promise<ClusterEngine> {
-    return new ClusterEngine(await Line.open(target, places.state, warn), places, warn);
+    return new ClusterEngine(await LazyClient.open(target, places.state, warn), places, warn);
   }
 
-  private constructor(line: Line, places: Places, warn: (message: string) => void) {
+  private constructor(line: LazyClient, places: Places, warn: (message: string) => void) {
     this.shared = line.shared;
     this.line = line;
     this.reader = new LocalEngine({ ...places, state: line.shared.folder });
@@ -110,12 +111,12 @@ export class ClusterEngine implements Engine {
 
   private async submit(runId: string, request: Request, options: DriveOptions): Promise<RunHandle> {
     const context = { line: this.line, warn: this.warn, closed: this.closing.signal };
-    const attendant = new Attendant(this.shared.store.folderOf(runId), context, options);
-    const { run } = attendant;
+    const client = new RunClient(this.shared.store.folderOf(runId), context, options);
+    const { run } = client;
     // Nothing can change a run that is over for good, so it needs no worker, and outlasts Temporal's retention.
     const over = run.ending !== undefined && run.ending.status !== 'failed';
     if (!over) void (await this.line.link()).checkWorkers();
-    const verdict = accepted(over ? decide(run, request, Date.now()).verdict : await attendant.request(request));
-    return handleOf(runId, verdict, attendant.finish(verdict));
+    const verdict = accepted(over ? decide(run, request, Date.now()).verdict : await client.request(request));
+    return handleOf(runId, verdict, client.finish(verdict));
   }
 }

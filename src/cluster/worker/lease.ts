@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasCode } from '../../language/error.js';
+import { hasCode } from '../../base/error.js';
 import { makeFolder, PRIVATE_FILE, removeFile } from '../../store/files.js';
 
 const POLL_MS = 500;

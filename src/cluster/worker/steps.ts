@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { activityInfo, heartbeat } from '@temporalio/activity';
-import { messageOf } from '../../language/error.js';
+import { messageOf } from '../../base/error.js';
 import type { Note } from '../../machine/events.js';
 import type { StepOutcome, StepRequest } from '../../machine/step.js';
 import { failed } from '../../steps/failure.js';
@@ -8,7 +8,7 @@ import type { Store } from '../../store/store.js';
 import type { Host, Job, News, StepActivities } from '../contract.js';
 import { RunningJob } from './job.js';
 import { type Holder, withLease } from './lease.js';
-import { type Premises, Site } from './site.js';
+import { RunSession, type WorkerContext } from './run-session.js';
 import type { Slots } from './slots.js';
 
 const FOLLOW_MS = 60_000;
@@ -18,16 +18,16 @@ export class Steps {
   private readonly host: Host;
   private readonly store: Store;
   private readonly slots: Slots;
-  private readonly premises: Premises;
+  private readonly workerContext: WorkerContext;
   private readonly jobs: Map<string, { runId: string; job: RunningJob }> = new Map();
-  private readonly sites: Map<string, Site> = new Map();
+  private readonly sessions: Map<string, RunSession> = new Map();
   private closing = false;
 
-  constructor(host: Host, store: Store, slots: Slots, premises: Premises) {
+  constructor(host: Host, store: Store, slots: Slots, workerContext: WorkerContext) {
     this.host = host;
     this.store = store;
     this.slots = slots;
-    this.premises = premises;
+    this.workerContext = workerContext;
   }
 
   activities(): StepActivities {
@@ -58,7 +58,7 @@ export class Steps {
     this.closing = true;
     for (const { job } of this.jobs.values()) job.stop();
     await Promise.all([...this.jobs.values()].map(({ job }) => job.done));
-    await Promise.all([...this.sites.keys()].map((runId) => this.release(runId, true)));
+    await Promise.all([...this.sessions.keys()].map((runId) => this.release(runId, true)));
   }
 
   private async start(request: StepRequest): Promise<News & { job: Job }> {
@@ -86,9 +86,9 @@ export class Steps {
   }
 
   private async release(runId: string, end: boolean): Promise<void> {
-    const site = this.sites.get(runId);
-    this.sites.delete(runId);
-    await site?.close(end);
+    const session = this.sessions.get(runId);
+    this.sessions.delete(runId);
+    await session?.close(end);
   }
 
   private async execute(request: StepRequest, holder: Holder, onNote: (note: Note) => void): Promise<StepOutcome> {
@@ -97,9 +97,9 @@ export class Steps {
     if (this.closing) return { type: 'interrupted', record: {} };
     try {
       const folder = this.store.folderOf(runId);
-      const site = this.sites.get(runId) ?? new Site(folder, request, this.premises);
-      this.sites.set(runId, site);
-      const work = (): Promise<StepOutcome> => this.slots.run(() => site.execute(request, signal, onNote), signal);
+      const session = this.sessions.get(runId) ?? new RunSession(folder, request, this.workerContext);
+      this.sessions.set(runId, session);
+      const work = (): Promise<StepOutcome> => this.slots.run(() => session.execute(request, signal, onNote), signal);
       return await withLease(folder, stepId, holder, work);
     } catch (error) {
       if (signal.aborted) return { type: 'interrupted', record: {} };

@@ -11,7 +11,7 @@ import {
   Worker,
   type WorkflowBundle,
 } from '@temporalio/worker';
-import { messageOf } from '../../language/error.js';
+import { messageOf } from '../../base/error.js';
 import { type Claim, claimRun } from '../../runner/local/owned-run.js';
 import { hashOf } from '../../steps/paths.js';
 import type { Places } from '../../store/places.js';

@@ -1,11 +1,12 @@
 import { condition, currentUpdateInfo, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { Verdict } from '../../machine/ask.js';
-import type { Command } from '../../machine/decide.js';
+import type { Command } from '../../machine/command.js';
 import type { JournalEntry, Note } from '../../machine/events.js';
-import { applyAll, isAtRest, proceed } from '../../machine/proceed.js';
+import { applyAll, decideAndApply, isAtRest } from '../../machine/loop.js';
 import type { Run } from '../../machine/run.js';
 import { fromSnapshot, type Snapshot, toSnapshot } from '../../machine/snapshot.js';
-import { requestFor, type StepOutcome, type StepRequest } from '../../machine/step.js';
+import type { StepOutcome, StepRequest } from '../../machine/step.js';
+import { requestFor } from '../../machine/step-request.js';
 import type { JournalActivities, Order, Reply } from '../contract.js';
 import { Dispatcher, type DispatcherState, type Flight } from './dispatcher.js';
 
@@ -99,7 +100,7 @@ export class Execution {
   }
 
   private submit(command: Command, goOn: boolean = !this.state.halted): Verdict {
-    const { entries, verdict } = proceed(this.run, command, Date.now(), goOn);
+    const { entries, verdict } = decideAndApply(this.run, command, Date.now(), goOn);
     for (const entry of entries) {
       this.state.unwritten.push(entry);
       if (entry.type === 'step_started') this.dispatcher.launch(entry.agentId, entry.stepId);

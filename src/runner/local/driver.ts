@@ -1,18 +1,18 @@
 import { setMaxListeners } from 'node:events';
 import type { Verdict } from '../../machine/ask.js';
-import type { Command } from '../../machine/decide.js';
+import type { Command } from '../../machine/command.js';
 import { askOpenedBy, type JournalEntry, MAX_NOTE_LENGTH, type Note } from '../../machine/events.js';
-import { applyAll, isAtRest, proceed } from '../../machine/proceed.js';
+import { applyAll, decideAndApply, isAtRest } from '../../machine/loop.js';
 import { oldestAsk, type Run } from '../../machine/run.js';
-import { requestFor } from '../../machine/step.js';
+import { requestFor } from '../../machine/step-request.js';
 import { serveMailbox } from '../../store/mailbox.js';
 import { blobsOf } from '../../store/store.js';
-import { monotonicNow } from '../answer.js';
-import { stageAsks } from '../ask-files.js';
-import type { DriveOptions, Stop } from '../engine.js';
-import type { Notifier } from '../notify/notifier.js';
+import { monotonicNow } from '../answers/answer.js';
+import { stageAsks } from '../answers/ask-files.js';
+import type { DriveOptions, Stop } from '../engine/engine.js';
+import type { StepExecutor } from '../engine/step-executor.js';
+import type { Notifier } from '../notify/enqueue.js';
 import type { OwnedRun } from './owned-run.js';
-import type { Performer } from './performer.js';
 
 const POLL_MS = 50;
 
@@ -21,7 +21,7 @@ export class Driver {
   /** Whether it still takes commands. */
   open = true;
   private readonly owned: OwnedRun;
-  private readonly performer: Performer;
+  private readonly executor: StepExecutor;
   private readonly options: DriveOptions;
   private readonly notify: Notifier | undefined;
   private readonly steps: AbortController = new AbortController();
@@ -29,9 +29,9 @@ export class Driver {
   private fault: { error: unknown } | undefined;
   private wake: () => void = (): void => {};
 
-  constructor(owned: OwnedRun, performer: Performer, options: DriveOptions, notify?: Notifier) {
+  constructor(owned: OwnedRun, executor: StepExecutor, options: DriveOptions, notify?: Notifier) {
     this.owned = owned;
-    this.performer = performer;
+    this.executor = executor;
     this.options = options;
     this.notify = notify;
     setMaxListeners(0, this.steps.signal);
@@ -41,7 +41,7 @@ export class Driver {
   submit(command: Command): Verdict {
     return this.guard(() => {
       const goOn = this.open && !this.isStopping();
-      const { entries, verdict } = proceed(this.owned.run, command, this.performer.now(), goOn);
+      const { entries, verdict } = decideAndApply(this.owned.run, command, this.executor.now(), goOn);
       for (const entry of entries) this.notify?.hold(entry, this.owned.folder);
       this.owned.journal.append(entries);
       for (const entry of entries) this.act(entry);
@@ -52,7 +52,7 @@ export class Driver {
   note(note: Note, agentId?: string): void {
     if (this.owned.run.ending) return;
     this.guard(() => {
-      const entries = applyAll(this.owned.run, [{ type: 'note', at: this.performer.now(), agentId, ...note }]);
+      const entries = applyAll(this.owned.run, [{ type: 'note', at: this.executor.now(), agentId, ...note }]);
       this.owned.journal.append(entries.map((entry) => ({ ...entry, text: note.text.slice(0, MAX_NOTE_LENGTH) })));
       for (const entry of entries) this.act(entry);
     });
@@ -69,7 +69,7 @@ export class Driver {
       while (!this.isDone(run, verdict)) await new Promise<void>((resolve) => (this.wake = resolve));
       this.open = false;
       clearInterval(poll);
-      await this.performer.close();
+      await this.executor.close();
       // Nothing stays running during a pause. What a completed run left in the background, it meant to.
       if (run.ending?.status !== 'completed') await supervisor.endAll();
       if (this.fault) throw this.fault.error;
@@ -98,12 +98,12 @@ export class Driver {
   private isDone(run: Run, verdict: Verdict): boolean {
     if (this.inFlight > 0) return false;
     if (this.fault || this.isStopping() || verdict.kind === 'rejected') return true;
-    return isAtRest(run, this.performer.now());
+    return isAtRest(run, this.executor.now());
   }
 
   private poll(): void {
     serveMailbox(this.owned.folder, (request) => this.submit(request));
-    if ((this.owned.run.nextTimerAt ?? Number.POSITIVE_INFINITY) <= this.performer.now())
+    if ((this.owned.run.nextTimerAt ?? Number.POSITIVE_INFINITY) <= this.executor.now())
       this.submit({ type: 'advance' });
   }
 
@@ -120,7 +120,7 @@ export class Driver {
   private async perform(agentId: string, stepId: string): Promise<void> {
     this.inFlight += 1;
     const onNote = (note: Note): void => this.quietly(() => this.note(note, agentId));
-    const outcome = await this.performer.execute(requestFor(this.owned.run, agentId), this.steps.signal, onNote);
+    const outcome = await this.executor.execute(requestFor(this.owned.run, agentId), this.steps.signal, onNote);
     this.inFlight -= 1;
     this.quietly(() => this.submit({ type: 'outcome', agentId, stepId, outcome }));
   }

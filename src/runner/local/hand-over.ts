@@ -1,8 +1,8 @@
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import type { Verdict } from '../../machine/ask.js';
-import type { Request } from '../../machine/decide.js';
+import type { Request } from '../../machine/command.js';
 import { type Letter, post } from '../../store/mailbox.js';
-import type { DriveOptions } from '../engine.js';
+import type { DriveOptions } from '../engine/engine.js';
 import { type Claim, claimRun } from './owned-run.js';
 
 const POLL_MS = 30;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { hasCode, RayError } from '../../language/error.js';
+import { hasCode, RayError } from '../../base/error.js';
 import type { Actor, Verdict } from '../../machine/ask.js';
-import type { Request, Resume } from '../../machine/decide.js';
+import type { Request, Resume } from '../../machine/command.js';
 import { JOURNAL_FORMAT, type JournalEntry } from '../../machine/events.js';
 import { askAddressed } from '../../machine/resume.js';
 import { oldestAsk, type Run } from '../../machine/run.js';
@@ -13,17 +13,17 @@ import { isOwned } from '../../store/ownership.js';
 import type { Places } from '../../store/places.js';
 import { blobsOf, Store } from '../../store/store.js';
 import { watchStore } from '../../store/watch.js';
-import { monotonicNow, prepareAnswer } from '../answer.js';
-import type { DriveOptions, Engine, JournalFeed, ResumeRequest, RunHandle, Stop } from '../engine.js';
-import { accepted, handleOf } from '../handle.js';
+import { monotonicNow, prepareAnswer } from '../answers/answer.js';
+import type { DriveOptions, Engine, JournalFeed, ResumeRequest, RunHandle, Stop } from '../engine/engine.js';
+import { accepted, handleOf } from '../engine/handle.js';
+import { RunCache } from '../engine/run-cache.js';
+import { type StandIns, StepExecutor } from '../engine/step-executor.js';
 import { notifierFor } from '../notify/notifier.js';
-import { type RunPlan, setupFor } from '../plan.js';
-import { checkSettings } from '../settings.js';
+import { type RunPlan, setupFor } from '../start/plan.js';
+import { checkSettings } from '../start/settings.js';
 import { Driver } from './driver.js';
 import { claimOrHandOver, pause } from './hand-over.js';
 import { type Claim, claimRun, openOwnedRun } from './owned-run.js';
-import { Performer, type StandIns } from './performer.js';
-import { RunCache } from './run-cache.js';
 
 /** Runs kept in this machine's store, each driven by whichever process has a use for it. */
 export class LocalEngine implements Engine {
@@ -44,7 +44,7 @@ export class LocalEngine implements Engine {
     let started: JournalEntry[] = [];
     await this.store.create(runId, async (folder) => {
       const { roots, scope } = plan.pin
-        ? await (await import('./pin.js')).pinWorkflow(plan, folder)
+        ? await (await import('../start/pin.js')).pinWorkflow(plan, folder)
         : { ...plan, ...plan.setup };
       const setup = setupFor(plan, scope, this.store, blobsOf(folder));
       const at = (this.standIns.now ?? Date.now)();
@@ -142,10 +142,10 @@ export class LocalEngine implements Engine {
     earlier?: Verdict,
   ): Promise<RunHandle> {
     const owned = openOwnedRun(this.store, runId, claim);
-    const performer = new Performer(owned, this.places, this.standIns);
+    const executor = new StepExecutor(owned, this.places, this.standIns);
     // A run whose steps are stood in for is a workflow's test, which no one should hear of.
     const notify = this.standIns.step ? undefined : await notifierFor(owned.run, this.blobs(runId), this.places);
-    const driver = new Driver(owned, performer, options, notify);
+    const driver = new Driver(owned, executor, options, notify);
     let verdict: Verdict;
     try {
       driver.submit({ type: 'recover' });
@@ -153,7 +153,7 @@ export class LocalEngine implements Engine {
         request.type === 'resume' &&
         !earlier &&
         (askAddressed(owned.run, request.answer?.askId) ?? oldestAsk(owned.run));
-      const changes = ask && (await performer.describeChanges(ask));
+      const changes = ask && (await executor.describeChanges(ask));
       verdict = driver.submit(request.type === 'resume' ? { ...request, pace: options.pace } : request);
       if (changes && verdict.kind !== 'rejected') driver.note({ kind: 'notice', text: changes });
     } catch (error) {

@@ -1,4 +1,4 @@
-import { hasCode, messageOf } from '../../language/error.js';
+import { hasCode, messageOf } from '../../base/error.js';
 import { namesOtherVariable } from './basic-environment.js';
 import { Lane } from './lane.js';
 import { log } from './log.js';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../language/error.js';
+import { messageOf } from '../../base/error.js';
 import { emptyLane } from './deliverer.js';
 import { log } from './log.js';
 

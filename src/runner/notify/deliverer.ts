@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import { formatDuration } from '../../language/duration.js';
-import { messageOf } from '../../language/error.js';
+import { formatDuration } from '../../base/duration.js';
+import { messageOf } from '../../base/error.js';
 import { Deliverers } from './deliverers.js';
 import { settleHeld } from './held.js';
 import { log } from './log.js';

@@ -1,14 +1,20 @@
-import { messageOf } from '../../language/error.js';
+import { messageOf } from '../../base/error.js';
 import type { JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import type { Blobs } from '../../machine/text.js';
-import type { Config } from '../config.js';
+import type { Config } from '../config/config.js';
 import { Lane } from './lane.js';
 import { linkTo } from './link.js';
 import { log } from './log.js';
 import { notificationOf } from './notification.js';
-import type { Notifier } from './notifier.js';
 import { type AwaitedEntry, DELIVERY_FORMAT, type Target } from './outbox.js';
+
+/** Takes each entry of a run once it is recorded. It neither throws nor waits for a delivery. */
+export interface Notifier {
+  (entry: JournalEntry): void;
+  /** Takes an entry before it is recorded, so that a kill just afterwards cannot lose its notification. */
+  hold(entry: JournalEntry, runFolder: string): void;
+}
 
 interface Source {
   config: Config;

@@ -1,18 +1,11 @@
 import { join, resolve } from 'node:path';
-import { messageOf } from '../../language/error.js';
-import type { JournalEntry } from '../../machine/events.js';
+import { messageOf } from '../../base/error.js';
 import type { Run } from '../../machine/run.js';
 import type { Blobs } from '../../machine/text.js';
 import { listFolder } from '../../store/files.js';
 import type { Places } from '../../store/places.js';
-import { loadConfig } from '../config.js';
-
-/** Takes each entry of a run once it is recorded. It neither throws nor waits for a delivery. */
-export interface Notifier {
-  (entry: JournalEntry): void;
-  /** Takes an entry before it is recorded, so that a kill just afterwards cannot lose its notification. */
-  hold(entry: JournalEntry, runFolder: string): void;
-}
+import { loadConfig } from '../config/config.js';
+import type { Notifier } from './enqueue.js';
 
 /** Nothing, and no code loaded, unless the config of the run's project or user names someone to tell. */
 export async function notifierFor(run: Run, blobs: Blobs, places: Places): Promise<Notifier | undefined> {

@@ -1,5 +1,5 @@
+import { reasonOf } from '../../base/error.js';
 import { fetchWithProxy } from '../../base/fetch.js';
-import { reasonOf } from '../../language/error.js';
 import { createSupervisor } from '../../process/lineage.js';
 import type { Environment } from '../../process/supervisor.js';
 import { VERSION } from '../version.js';

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import type { Uploads } from '../../language/ask-spec.js';
+import type { Uploads } from '../../language/asks/ask-spec.js';
 import type { Ask } from '../../machine/ask.js';
 import type { Run } from '../../machine/run.js';
 import type { Blobs } from '../../machine/text.js';
-import { askFolderOf } from '../ask-files.js';
-import { type UploadLimits, uploadLimits } from '../upload-limits.js';
+import { askFolderOf } from '../answers/ask-files.js';
+import { type UploadLimits, uploadLimits } from '../answers/upload-limits.js';
 
 export interface AskView {
   ask_id: string;

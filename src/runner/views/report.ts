@@ -4,7 +4,7 @@ import { agentOf, MAIN, type Run } from '../../machine/run.js';
 import type { Blobs } from '../../machine/text.js';
 import { secretsOf } from '../../steps/secrets/find.js';
 import { maskingBlobs } from '../../steps/secrets/masking-blobs.js';
-import type { Stop } from '../engine.js';
+import type { Stop } from '../engine/engine.js';
 import { type AskView, viewAsk } from './asks.js';
 
 /** Where a run stands when a start or a resume returns. The CLI prints these objects as they are. */

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { MIB } from '../../language/limits.js';
+import { MIB } from '../../base/limits.js';
 import type { LightEvent } from './translate.js';
 
 const MAX_BYTES: number = 8 * MIB;

@@ -1,4 +1,4 @@
-import type { JournalFeed } from '../../runner/engine.js';
+import type { JournalFeed } from '../../runner/engine/engine.js';
 import type { Daemon } from '../daemon.js';
 import type { RunSummary } from '../run-index.js';
 import { Translator } from './translate.js';

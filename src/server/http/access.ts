@@ -5,7 +5,7 @@ import type { MiddlewareHandler, Next } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import { HTTPException } from 'hono/http-exception';
 import type { Actor } from '../../machine/ask.js';
-import { localUser } from '../../runner/answer.js';
+import { localUser } from '../../runner/answers/answer.js';
 import { By } from '../api/common.js';
 import type { DaemonOptions } from '../daemon.js';
 import { checked } from './errors.js';

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { setTimeout } from 'node:timers/promises';
 import type { MiddlewareHandler, Next } from 'hono';
-import { RayError } from '../../language/error.js';
-import { MIB } from '../../language/limits.js';
+import { RayError } from '../../base/error.js';
+import { MIB } from '../../base/limits.js';
 import { collectGarbage } from './garbage.js';
 import { JsonMeter, pastLimit } from './json-meter.js';
 import type { Call, Env } from './route.js';

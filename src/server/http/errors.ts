@@ -1,9 +1,9 @@
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type * as z from 'zod';
-import { clip } from '../../language/clip.js';
-import { type ErrorCode, messageOf, RayError } from '../../language/error.js';
-import { didYouMean } from '../../language/suggest.js';
+import { clip } from '../../base/clip.js';
+import { type ErrorCode, messageOf, RayError } from '../../base/error.js';
+import { didYouMean } from '../../language/states/suggest.js';
 import type { Call } from './route.js';
 
 /** A message may quote a field of the request, which can be of any length. */

@@ -1,5 +1,5 @@
-import { RayError } from '../../language/error.js';
-import { MAX_TEXT_BYTES, MIB } from '../../language/limits.js';
+import { RayError } from '../../base/error.js';
+import { MAX_TEXT_BYTES, MIB } from '../../base/limits.js';
 
 /** The largest input or answer, and room for the other fields. */
 const MAX_CONTENT_BYTES: number = MAX_TEXT_BYTES + 2 * MIB;

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import { NEXT_CURSOR, type PageQuery, TOTAL_COUNT } from '../api/common.js';
 import type { Call } from './route.js';
 

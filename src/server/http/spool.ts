@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { appendFile, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { MIB } from '../../language/limits.js';
+import { MIB } from '../../base/limits.js';
 import { makeFolder, PRIVATE_FILE } from '../../store/files.js';
 
 const MAX_HELD_BYTES: number = MIB / 4;

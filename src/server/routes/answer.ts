@@ -1,9 +1,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { hasCode, messageOf, RayError } from '../../language/error.js';
-import { uploadLimits } from '../../runner/upload-limits.js';
-import type { Attachment } from '../../runner/uploads.js';
+import { hasCode, messageOf, RayError } from '../../base/error.js';
+import { uploadLimits } from '../../runner/answers/upload-limits.js';
+import type { Attachment } from '../../runner/answers/uploads.js';
 import { makeFolder } from '../../store/files.js';
 import { Store } from '../../store/store.js';
 import { Answer, Answered } from '../api/asks.js';

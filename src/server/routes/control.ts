@@ -1,4 +1,4 @@
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import { type RunStatus, statusOf } from '../../machine/run.js';
 import { Cancel, Cancelled, Retried, Retry, Rewind, Rewound } from '../api/runs.js';
 import type { Daemon } from '../daemon.js';

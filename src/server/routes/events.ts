@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { hasCode, RayError } from '../../language/error.js';
-import { followRun } from '../../runner/follow.js';
+import { hasCode, RayError } from '../../base/error.js';
+import { followRun } from '../../runner/engine/events.js';
 import { DaemonEvent, EventsQuery } from '../api/events.js';
 import type { Daemon } from '../daemon.js';
 import { type LightEvent, Translator, withTexts } from '../events/translate.js';

@@ -1,10 +1,10 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import type { Actor } from '../../machine/ask.js';
 import type { Host, Watched, Workflow } from '../../mcp/host.js';
 import type { McpEndpoint } from '../../mcp/http.js';
 import type { Connection } from '../../process/caller.js';
-import type { ResumeRequest, RunHandle } from '../../runner/engine.js';
+import type { ResumeRequest, RunHandle } from '../../runner/engine/engine.js';
 import type { Daemon } from '../daemon.js';
 import type { App } from '../http/route.js';
 

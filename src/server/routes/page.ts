@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import { unlessMissing } from '../../store/files.js';
 import type { App } from '../http/route.js';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { RayError } from '../../language/error.js';
-import { resetSkill } from '../../skills/manage.js';
+import { RayError } from '../../base/error.js';
+import { resetSkill } from '../../skills/library/manage.js';
 import { SkillDetail, SkillParams } from '../api/skills.js';
 import type { Daemon } from '../daemon.js';
 import { type App, ERRORS, json } from '../http/route.js';

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { RayError } from '../../language/error.js';
-import { sourcesFor } from '../../runner/skills.js';
-import { browseSkills } from '../../skills/catalog.js';
-import { type Installed as Arrived, importZip, installSkills } from '../../skills/install.js';
-import { exportSkill } from '../../skills/manage.js';
-import { addTap, listTaps, removeTap } from '../../skills/taps.js';
+import { RayError } from '../../base/error.js';
+import { sourcesFor } from '../../runner/skills/library.js';
+import { type Installed as Arrived, importZip, installSkills } from '../../skills/library/install.js';
+import { exportSkill } from '../../skills/library/manage.js';
+import { browseSkills } from '../../skills/sources/catalog.js';
+import { addTap, listTaps, removeTap } from '../../skills/sources/taps.js';
 import { Installed, Offers, SkillParams, Tap } from '../api/skills.js';
 import type { Daemon } from '../daemon.js';
 import { type App, ERRORS, json } from '../http/route.js';

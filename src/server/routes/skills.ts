@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { createSkill, editSkill, FieldErrors } from '../../skills/edit.js';
-import { uninstallSkill } from '../../skills/manage.js';
+import { createSkill, editSkill, FieldErrors } from '../../skills/edit/edit.js';
+import { uninstallSkill } from '../../skills/library/manage.js';
 import { factNames } from '../../skills/routines/facts.js';
 import { FieldsRefused, NewSkill, Routines, Skill, SkillDetail, SkillEdit, SkillParams } from '../api/skills.js';
 import type { Daemon } from '../daemon.js';

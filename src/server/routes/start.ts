@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import * as z from 'zod';
-import { hasCode, RayError } from '../../language/error.js';
+import { hasCode, RayError } from '../../base/error.js';
 import { statusOf } from '../../machine/run.js';
-import { newRunId, type StartOptions } from '../../runner/plan.js';
+import { newRunId, type StartOptions } from '../../runner/start/plan.js';
 import { isoTime } from '../../runner/views/asks.js';
 import { Started, StartRun } from '../api/runs.js';
 import type { Daemon } from '../daemon.js';

@@ -1,7 +1,7 @@
 // The daemon as a tool service. It offers no tool that answers, so approvals stay with people.
 import * as z from 'zod';
-import { RayError } from '../../language/error.js';
-import { didYouMean } from '../../language/suggest.js';
+import { RayError } from '../../base/error.js';
+import { didYouMean } from '../../language/states/suggest.js';
 import { toolName } from '../../mcp/tool-name.js';
 import { Execute, Executed, ToolSchema } from '../api/tools.js';
 import type { Workflow } from '../api/workflows.js';

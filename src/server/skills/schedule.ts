@@ -1,10 +1,10 @@
-import { routinesFor } from '../../runner/routines.js';
-import { libraryFor } from '../../runner/skills.js';
+import { libraryFor } from '../../runner/skills/library.js';
+import { routinesFor } from '../../runner/skills/routines.js';
+import type { LibrarySkill } from '../../skills/format/skill.js';
 import type { RunFacts } from '../../skills/routines/budget.js';
 import type { PlannedRun, RoutineHost, RunOrder } from '../../skills/routines/firing.js';
 import { Scheduler } from '../../skills/routines/scheduler.js';
 import { readState, updateState } from '../../skills/routines/state.js';
-import type { LibrarySkill } from '../../skills/skill.js';
 import { inheritedEnvironment } from '../../steps/environment.js';
 import type { Daemon } from '../daemon.js';
 import { FolderWatch } from '../folder-watch.js';

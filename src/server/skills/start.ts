@@ -1,4 +1,4 @@
-import { resolverFor } from '../../runner/resolver.js';
+import { resolverFor } from '../../runner/skills/resolver.js';
 import type { PlannedRun, RunOrder } from '../../skills/routines/firing.js';
 import type { Daemon } from '../daemon.js';
 

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../language/error.js';
+import { messageOf } from '../../base/error.js';
 import { isoTime } from '../../runner/views/asks.js';
-import { codeIn, filesOf } from '../../skills/contents.js';
-import { fileOf, sourceOf } from '../../skills/edit.js';
+import { fileOf, sourceOf } from '../../skills/edit/edit.js';
+import { codeIn, filesOf } from '../../skills/format/contents.js';
+import type { LibrarySkill, Routine } from '../../skills/format/skill.js';
 import { readState } from '../../skills/routines/state.js';
 import { nextFiring, routineProblems } from '../../skills/routines/timetable.js';
 import { knownExports, loadExports } from '../../skills/routines/tool.js';
 import type { ToolExports } from '../../skills/routines/tool-exports.js';
-import type { LibrarySkill, Routine } from '../../skills/skill.js';
 import type { RoutineStatus, Skill, SkillDetail, SkillFields } from '../api/skills.js';
 import type { Daemon } from '../daemon.js';
 import { scheduleOf } from './schedule.js';

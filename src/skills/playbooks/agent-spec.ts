@@ -1,11 +1,11 @@
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { RayError } from '../../language/error.js';
-import { type BackendSetting, backendField, listField, skillsField, textField } from '../../language/fields.js';
-import { didYouMean } from '../../language/suggest.js';
-import { isMapping, parseYaml } from '../../language/yaml.js';
-import { isDirectory, isFile, readSource, shortPath } from '../../workflow/files.js';
-import type { Scope } from '../../workflow/scope.js';
+import { RayError } from '../../base/error.js';
+import { isDirectory, isFile, readSource, shortPath } from '../../base/files.js';
+import { didYouMean } from '../../language/states/suggest.js';
+import { type BackendSetting, backendField, listField, skillsField, textField } from '../../language/yaml/fields.js';
+import { isMapping, parseYaml } from '../../language/yaml/yaml.js';
+import type { Scope } from '../../workflow/scope/scope.js';
 
 /** Settings that several states share, named by their `agent:`. */
 export interface AgentSpec {

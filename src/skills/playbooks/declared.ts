@@ -1,7 +1,7 @@
-import type { Scope } from '../../workflow/scope.js';
-import type { Library } from '../library.js';
-import { toSkillName } from '../names.js';
-import type { LibrarySkill } from '../skill.js';
+import type { Scope } from '../../workflow/scope/scope.js';
+import { toSkillName } from '../format/names.js';
+import type { LibrarySkill } from '../format/skill.js';
+import type { Library } from '../library/library.js';
 import { loadAgentSpec } from './agent-spec.js';
 
 /** The skills that a state asks for, by name and by `auto`. */

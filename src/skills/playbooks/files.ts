@@ -1,9 +1,9 @@
 // What an agent reads of a skill besides its body, and the memory that it adds to.
 import { appendFileSync, mkdirSync, realpathSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
-import { RayError } from '../../language/error.js';
-import { isFile, isInside, readSource, shortPath } from '../../workflow/files.js';
-import { type LibrarySkill, MEMORY_FILE } from '../skill.js';
+import { RayError } from '../../base/error.js';
+import { isFile, isInside, readSource, shortPath } from '../../base/files.js';
+import { type LibrarySkill, MEMORY_FILE } from '../format/skill.js';
 
 /** A memory goes into every conversation that uses its skill, so it must not grow without end. */
 const MAX_MEMORY_BYTES = 4096;

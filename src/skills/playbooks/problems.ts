@@ -1,6 +1,6 @@
-import { messageOf } from '../../language/error.js';
-import type { Scope, SkillProblem } from '../../workflow/scope.js';
-import type { Library } from '../library.js';
+import { messageOf } from '../../base/error.js';
+import type { Scope, SkillProblem } from '../../workflow/scope/scope.js';
+import type { Library } from '../library/library.js';
 import { loadAgentSpec } from './agent-spec.js';
 import { combine } from './declared.js';
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { basename, isAbsolute, resolve } from 'node:path';
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import type { AgentSpec } from './agent-spec.js';
 
 /** Throws unless `cwd` is in one of the spec's `repos`: a remote's address, `owner/repo`, a name, or a path. */

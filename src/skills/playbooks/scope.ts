@@ -1,10 +1,10 @@
 import { basename, dirname } from 'node:path';
-import { RayError } from '../../language/error.js';
-import { defaultManifest, type Manifest } from '../../workflow/manifest.js';
-import type { Entry, Scope } from '../../workflow/scope.js';
-import type { Library } from '../library.js';
+import { RayError } from '../../base/error.js';
+import { defaultManifest, type Manifest } from '../../workflow/manifest/manifest.js';
+import type { Entry, Scope } from '../../workflow/scope/scope.js';
+import type { LibrarySkill } from '../format/skill.js';
+import type { Library } from '../library/library.js';
 import { findScript, scriptNamedBy } from '../scripts/script.js';
-import type { LibrarySkill } from '../skill.js';
 
 /** Numbered and last, so that the reply is the result. */
 const PROMPT_STATE = '1_PROMPT.md';

@@ -1,4 +1,4 @@
-import type { LibrarySkill } from '../skill.js';
+import type { LibrarySkill } from '../format/skill.js';
 import type { Facts } from './facts.js';
 import type { Trigger } from './state.js';
 import type { Fetched } from './tool.js';

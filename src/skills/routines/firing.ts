@@ -1,7 +1,7 @@
-import { messageOf } from '../../language/error.js';
-import type { Library } from '../library.js';
-import type { LibrarySkill } from '../skill.js';
-import { statusChecker } from '../status.js';
+import { messageOf } from '../../base/error.js';
+import type { LibrarySkill } from '../format/skill.js';
+import { statusChecker } from '../format/status.js';
+import type { Library } from '../library/library.js';
 import { briefing } from './briefing.js';
 import { DailyBudget, type RunFacts } from './budget.js';
 import { factsAt, wallClock } from './facts.js';

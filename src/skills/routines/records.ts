@@ -1,8 +1,8 @@
 import { closeSync, existsSync, fsyncSync, openSync, readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { RayError } from '../../language/error.js';
-import { isMapping } from '../../language/yaml.js';
-import { writeWhole } from '../../workflow/files.js';
+import { RayError } from '../../base/error.js';
+import { writeWhole } from '../../base/files.js';
+import { isMapping } from '../../language/yaml/yaml.js';
 
 const VERSION = 1;
 

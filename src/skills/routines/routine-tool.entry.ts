@@ -5,8 +5,8 @@ import { json } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { format } from 'node:util';
 import { Worker } from 'node:worker_threads';
-import { messageOf } from '../../language/error.js';
-import { isMapping } from '../../language/yaml.js';
+import { messageOf } from '../../base/error.js';
+import { isMapping } from '../../language/yaml/yaml.js';
 import { TOOL_LIMIT_MS, type ToolReply, type ToolRequest } from './tool-protocol.js';
 import { fetchHeadlines, searchWeb } from './web.js';
 

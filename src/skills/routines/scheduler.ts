@@ -1,5 +1,5 @@
-import { messageOf } from '../../language/error.js';
-import type { LibrarySkill, Routine } from '../skill.js';
+import { messageOf } from '../../base/error.js';
+import type { LibrarySkill, Routine } from '../format/skill.js';
 import { Firings, type RoutineHost } from './firing.js';
 import { claim, readState, type Trigger, updateState } from './state.js';
 import { type Switched, switchedSkills } from './switched.js';

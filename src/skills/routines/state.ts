@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { hasCode } from '../../language/error.js';
-import type { LibrarySkill } from '../skill.js';
+import { hasCode } from '../../base/error.js';
+import type { LibrarySkill } from '../format/skill.js';
 import { readKept, writeKept } from './records.js';
 
 export type Trigger = 'tick' | 'cron' | 'manual';

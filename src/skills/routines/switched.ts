@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
-import type { Library } from '../library.js';
-import { readRecord } from '../records.js';
-import type { LibrarySkill } from '../skill.js';
+import type { LibrarySkill } from '../format/skill.js';
+import type { Library } from '../library/library.js';
+import { readRecord } from '../library/records.js';
 
 export interface Switched {
   /** Those that were turned on or off. */

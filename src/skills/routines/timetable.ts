@@ -1,8 +1,8 @@
 // When a routine is due. Nothing here reads a clock or a file.
 import { Cron } from 'croner';
-import { messageOf } from '../../language/error.js';
-import { didYouMean } from '../../language/suggest.js';
-import type { Routine } from '../skill.js';
+import { messageOf } from '../../base/error.js';
+import { didYouMean } from '../../language/states/suggest.js';
+import type { Routine } from '../format/skill.js';
 import { factNames, wallClock } from './facts.js';
 import { type RoutineSettings, SPAN } from './settings.js';
 import type { RoutineState } from './state.js';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { numberField } from '../../language/fields.js';
-import { isMapping } from '../../language/yaml.js';
+import { numberField } from '../../language/yaml/fields.js';
+import { isMapping } from '../../language/yaml/yaml.js';
 import type { ToolReply } from './tool-protocol.js';
 
 /** One field of a routine's settings form. Its value is the frontmatter's `key`. */

@@ -2,10 +2,10 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { nanoid } from 'nanoid';
-import { MIB } from '../../language/limits.js';
+import { sizeText, statOf } from '../../base/files.js';
+import { MIB } from '../../base/limits.js';
 import { createSupervisor } from '../../process/lineage.js';
 import type { Ending, Environment } from '../../process/supervisor.js';
-import { sizeText, statOf } from '../../workflow/files.js';
 import type { RoutineSettings } from './settings.js';
 import { TOOL_LIMIT_MS, type ToolReply, type ToolRequest } from './tool-protocol.js';
 

@@ -3,10 +3,10 @@
 import { MIMEType } from 'node:util';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import type { AnyFeed } from 'feedsmith';
+import { messageOf, reasonOf } from '../../base/error.js';
 import { fetchWithProxy } from '../../base/fetch.js';
-import { messageOf, reasonOf } from '../../language/error.js';
-import { MIB } from '../../language/limits.js';
-import { readBody } from '../read-body.js';
+import { MIB } from '../../base/limits.js';
+import { readBody } from '../../base/read-body.js';
 
 export interface Headline {
   /** The same from one fetch to the next. */

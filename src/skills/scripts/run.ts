@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { decodeSource } from '../../language/decode.js';
-import { MAX_TEXT_BYTES } from '../../language/limits.js';
+import { decodeSource } from '../../base/decode.js';
+import { MAX_TEXT_BYTES } from '../../base/limits.js';
 import type { Ending, Environment, Launch, Supervisor } from '../../process/supervisor.js';
-import { needsCleanCopy, posingAs, writeCleanCopy } from '../../workflow/script-file.js';
+import { needsCleanCopy, posingAs, writeCleanCopy } from '../../workflow/scope/script-file.js';
 import type { SkillScript } from './script.js';
 
 export interface ScriptOptions {

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { RayError } from '../../language/error.js';
-import { didYouMean } from '../../language/suggest.js';
-import { isFile, isInside, shortPath } from '../../workflow/files.js';
-import type { LibrarySkill } from '../skill.js';
+import { RayError } from '../../base/error.js';
+import { isFile, isInside, shortPath } from '../../base/files.js';
+import { didYouMean } from '../../language/states/suggest.js';
+import type { LibrarySkill } from '../format/skill.js';
 
 /** A file that its skill declares as runnable. */
 export interface SkillScript {

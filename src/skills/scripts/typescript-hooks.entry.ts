@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { LoadFnOutput, LoadHook } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { transform } from 'sucrase';
-import { decodeText } from '../../language/decode.js';
+import { decodeText } from '../../base/decode.js';
 
 export function load(...[url, context, next]: Parameters<LoadHook>): LoadFnOutput | Promise<LoadFnOutput> {
   if (!/^file:.*\.ts$/i.test(url)) return next(url, context);

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { RayError } from '../../language/error.js';
-import { shortPath } from '../../workflow/files.js';
-import { statusChecker } from '../status.js';
+import { RayError } from '../../base/error.js';
+import { shortPath } from '../../base/files.js';
+import { statusChecker } from '../format/status.js';
 import { type Definition, folderOf, type Launched, type Start } from './definition.js';
 
 const CONTAINER_PORT = 8080;

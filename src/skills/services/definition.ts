@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { Ending, Environment, Launch, Supervisor } from '../../process/supervisor.js';
-import type { Skill } from '../skill.js';
+import type { Skill } from '../format/skill.js';
 import type { Secrets } from './secrets.js';
 
 /** Where, and within what limits, a run's services are started. */

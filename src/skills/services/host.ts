@@ -1,6 +1,6 @@
-import { RayError } from '../../language/error.js';
-import { shortPath } from '../../workflow/files.js';
-import type { Skill } from '../skill.js';
+import { RayError } from '../../base/error.js';
+import { shortPath } from '../../base/files.js';
+import type { Skill } from '../format/skill.js';
 import type { Definition, ServiceOptions } from './definition.js';
 import { Instance } from './instance.js';
 import type { ServiceSchema } from './protocol.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, RayError } from '../../language/error.js';
+import { messageOf, RayError } from '../../base/error.js';
 import type { Ending } from '../../process/supervisor.js';
 import type { Definition, Launched } from './definition.js';
 import { launch } from './launch.js';

@@ -1,10 +1,10 @@
 // The two requests that a tool service answers.
 import type { IncomingMessage } from 'node:http';
 import * as z from 'zod/mini';
-import { clip } from '../../language/clip.js';
-import { MAX_TEXT_BYTES } from '../../language/limits.js';
-import { isMapping } from '../../language/yaml.js';
-import { readBody } from '../read-body.js';
+import { clip } from '../../base/clip.js';
+import { MAX_TEXT_BYTES } from '../../base/limits.js';
+import { readBody } from '../../base/read-body.js';
+import { isMapping } from '../../language/yaml/yaml.js';
 import type { Secrets } from './secrets.js';
 
 export interface ServiceTool {

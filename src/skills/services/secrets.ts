@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parse } from 'dotenv';
-import { isFile, readSource, shortPath } from '../../workflow/files.js';
-import type { Skill } from '../skill.js';
+import { isFile, readSource, shortPath } from '../../base/files.js';
+import type { Skill } from '../format/skill.js';
 
 /** Masking `1` or `on` would garble a log and hide nothing. */
 const SHORTEST_IN_LOGS = 4;

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
+import { decodeText } from '../../base/decode.js';
+import { formatDuration } from '../../base/duration.js';
+import { RayError, reasonOf } from '../../base/error.js';
 import { fetchWithProxy } from '../../base/fetch.js';
-import { decodeText } from '../../language/decode.js';
-import { formatDuration } from '../../language/duration.js';
-import { RayError, reasonOf } from '../../language/error.js';
-import { MAX_TEXT_BYTES } from '../../language/limits.js';
-import { sizeText } from '../../workflow/files.js';
-import { readBody } from '../read-body.js';
-import type { SourceSettings } from '../settings.js';
+import { sizeText } from '../../base/files.js';
+import { MAX_TEXT_BYTES } from '../../base/limits.js';
+import { readBody } from '../../base/read-body.js';
+import type { SourceSettings } from './settings.js';
 
 export interface Reply {
   /** What the request was about, for messages. */

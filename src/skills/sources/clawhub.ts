@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { RayError } from '../../language/error.js';
-import type { SourceSettings } from '../settings.js';
+import { RayError } from '../../base/error.js';
 import { askHub, parseReply } from './clawhub-request.js';
 import type { Listing } from './listing.js';
+import type { SourceSettings } from './settings.js';
 import { type GitSource, type HubSource, parseGitSource } from './source.js';
 
 export interface HubDownload {

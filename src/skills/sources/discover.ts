@@ -1,15 +1,15 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import { messageOf } from '../../language/error.js';
-import { isFile, isInside, statOf } from '../../workflow/files.js';
-import { MANIFEST_FILE } from '../../workflow/manifest.js';
-import { PACK_FILE } from '../../workflow/specifier.js';
-import { filesOf, type SkillFile } from '../contents.js';
-import { isWorkflow } from '../kind.js';
-import { loadSkill, parseSkill, skillFileIn } from '../load.js';
-import { compareCopies } from '../names.js';
-import { isLoneSkill } from '../scan.js';
-import type { Skill } from '../skill.js';
+import { messageOf } from '../../base/error.js';
+import { isFile, isInside, statOf } from '../../base/files.js';
+import { MANIFEST_FILE } from '../../workflow/manifest/manifest.js';
+import { PACK_FILE } from '../../workflow/resolve/specifier.js';
+import { filesOf, type SkillFile } from '../format/contents.js';
+import { isWorkflow } from '../format/kind.js';
+import { loadSkill, parseSkill, skillFileIn } from '../format/load.js';
+import { compareCopies } from '../format/names.js';
+import type { Skill } from '../format/skill.js';
+import { isLoneSkill } from '../library/scan.js';
 
 export interface Found {
   skill: Skill;

@@ -2,16 +2,16 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { openPromise } from 'yauzl';
-import { RayError } from '../../language/error.js';
-import { didYouMean } from '../../language/suggest.js';
-import { isFile, shortPath, sizeText } from '../../workflow/files.js';
-import { stemOfLocation } from '../../workflow/specifier.js';
-import { topFolder } from '../../workflow/top-folder.js';
-import { unpackZip } from '../../workflow/zip.js';
-import type { SourceSettings } from '../settings.js';
+import { RayError } from '../../base/error.js';
+import { isFile, shortPath, sizeText } from '../../base/files.js';
+import { didYouMean } from '../../language/states/suggest.js';
+import { topFolder } from '../../workflow/archive/top-folder.js';
+import { unpackZip } from '../../workflow/archive/zip.js';
+import { stemOfLocation } from '../../workflow/resolve/specifier.js';
 import { downloadFromHub } from './clawhub.js';
 import { discover, type Found } from './discover.js';
 import { checkOut } from './git.js';
+import type { SourceSettings } from './settings.js';
 import { describeGitSource, type GitSource, type Source } from './source.js';
 
 /** The skills of a source, on disk and read, but not installed. */

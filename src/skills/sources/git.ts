@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, RayError } from '../../language/error.js';
-import { didYouMean } from '../../language/suggest.js';
+import { messageOf, RayError } from '../../base/error.js';
+import { didYouMean } from '../../language/states/suggest.js';
 import { type GitOptions, runGit } from './run-git.js';
 import type { GitSource } from './source.js';
 

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
-import { formatDuration } from '../../language/duration.js';
-import { RayError } from '../../language/error.js';
+import { formatDuration } from '../../base/duration.js';
+import { RayError } from '../../base/error.js';
 import { withoutPassword } from './source.js';
 
 export interface GitOptions {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { RayError } from '../../language/error.js';
-import { statOf } from '../../workflow/files.js';
-import { unescapeUrl } from '../../workflow/specifier.js';
+import { RayError } from '../../base/error.js';
+import { statOf } from '../../base/files.js';
+import { unescapeUrl } from '../../workflow/resolve/specifier.js';
 
 export interface GitSource {
   kind: 'git';

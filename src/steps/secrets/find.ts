@@ -1,6 +1,6 @@
 import type { Setup } from '../../machine/setup.js';
 import type { Environment } from '../../process/supervisor.js';
-import { expandEnvironment, variablesIn } from '../../workflow/environment.js';
+import { expandEnvironment, variablesIn } from '../../workflow/manifest/environment.js';
 import { Secrets } from './secrets.js';
 
 const SECRET_NAME: RegExp = /KEY|TOKEN|SECRET|PASSWORD/i;

@@ -1,5 +1,5 @@
+import { RayError } from '../../base/error.js';
 import { escapeRegExp } from '../../base/escape-regexp.js';
-import { RayError } from '../../language/error.js';
 
 /** A shorter value would match ordinary text. */
 export const MIN_SECRET_LENGTH = 8;

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import type { Question } from '../../machine/ask.js';
 import { digestOf, type SkillScript } from '../../skills/scripts/script.js';
 import type { Step } from '../context.js';

@@ -1,10 +1,10 @@
 import type { Backend } from '../../agents/backend.js';
-import { RayError } from '../../language/error.js';
-import type { StateSettings } from '../../language/prompt-state.js';
-import type { Library } from '../../skills/library.js';
+import { RayError } from '../../base/error.js';
+import type { StateSettings } from '../../language/states/prompt-state.js';
+import type { Library } from '../../skills/library/library.js';
 import { type AgentSpec, loadAgentSpec } from '../../skills/playbooks/agent-spec.js';
 import { combine, type Declared } from '../../skills/playbooks/declared.js';
-import type { Scope } from '../../workflow/scope.js';
+import type { Scope } from '../../workflow/scope/scope.js';
 
 /** What the manifest, the agent spec and the state ask for, together. */
 export interface Declarations extends Declared {

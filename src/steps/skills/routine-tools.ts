@@ -1,15 +1,15 @@
+import type { LibrarySkill } from '../../skills/format/skill.js';
 import { asData } from '../../skills/routines/briefing.js';
 import type { ToolHost } from '../../skills/routines/tool-process.js';
-import type { LibrarySkill } from '../../skills/skill.js';
 import type { Step } from '../context.js';
-import type { Kit } from './kit.js';
+import type { SkillContext } from './skill-context.js';
 import type { AgentTool } from './tool.js';
 
 /** The `tool.mjs` of the routine that this run is, and of each enabled one that the step has. */
-export async function routineTools(step: Step, kit: Kit): Promise<AgentTool[]> {
+export async function routineTools(step: Step, skillContext: SkillContext): Promise<AgentTool[]> {
   const { labels, scope } = step.request.setup;
   const fired = labels.routine ? (await step.context.skills()).library.find(labels.routine) : undefined;
-  const held = [...kit.held.values()].map(({ skill }) => skill).filter(({ name }) => name !== fired?.name);
+  const held = [...skillContext.held.values()].map(({ skill }) => skill).filter(({ name }) => name !== fired?.name);
   const skills = [fired, ...held.filter(({ enabled, name }) => enabled || scope === `skill:${name}`)];
   const tools = skills.map((skill) => (skill?.routine?.tool ? toolOf(step, skill, skill === fired) : []));
   return (await Promise.all(tools)).flat();

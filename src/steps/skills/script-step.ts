@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, RayError } from '../../language/error.js';
-import type { Sequel } from '../../machine/agent.js';
+import { messageOf, RayError } from '../../base/error.js';
+import type { Continuation } from '../../machine/agent.js';
 import type { Question } from '../../machine/ask.js';
 import type { StepOutcome } from '../../machine/step.js';
 import { runSkillScript, type ScriptResult } from '../../skills/scripts/run.js';
@@ -11,7 +11,7 @@ import { stepEnvironment } from '../environment.js';
 import { failed } from '../failure.js';
 import { type Action, APPROVE, approvalOf, REJECT, readAction } from './approval.js';
 
-type Answered = Extract<Sequel, { type: 'action' }>;
+type Answered = Extract<Continuation, { type: 'action' }>;
 
 /** More would crowd the agent's conversation. */
 const MAX_FOLLOW_UP_CHARS = 32_000;

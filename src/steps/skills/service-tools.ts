@@ -1,9 +1,9 @@
-import { messageOf } from '../../language/error.js';
+import { messageOf } from '../../base/error.js';
+import type { LibrarySkill } from '../../skills/format/skill.js';
 import type { Pool } from '../../skills/services/host.js';
 import type { ServiceTool } from '../../skills/services/protocol.js';
-import type { LibrarySkill } from '../../skills/skill.js';
 import type { Step } from '../context.js';
-import type { Held } from './kit.js';
+import type { Held } from './skill-context.js';
 import type { AgentTool } from './tool.js';
 
 export interface Started extends Held {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { type CallToolResult, Server } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { ToolServer } from '../../agents/backend.js';
-import { messageOf } from '../../language/error.js';
+import { messageOf } from '../../base/error.js';
 import type { AgentTool } from './tool.js';
 
 /** Offers the tools over MCP for as long as `use` runs. They run in this process, where the step's state is. */

@@ -1,4 +1,4 @@
-/** A tool that a step offers to its agent. To add one, push it to the kit's `tools` in `equip`. */
+/** A tool that a step offers to its agent. To add one, push it to the skillContext's `tools` in `gatherSkills`. */
 export interface AgentTool {
   name: string;
   description: string;

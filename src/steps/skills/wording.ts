@@ -1,8 +1,9 @@
 // How skills are put to an agent.
+
+import type { LibrarySkill } from '../../skills/format/skill.js';
 import { openFolderOf, readAgentFile, readMemory } from '../../skills/playbooks/files.js';
 import { scriptsOf } from '../../skills/scripts/script.js';
-import type { LibrarySkill } from '../../skills/skill.js';
-import type { Held, Kit } from './kit.js';
+import type { Held, SkillContext } from './skill-context.js';
 
 /** The limit of the Agent Skills specification. */
 const MAX_DESCRIPTION = 1024;
@@ -30,15 +31,19 @@ export function textOf({ skill, systemPrompt }: Held): SkillText {
   return { first, body: lines.filter(Boolean).join('\n'), bytes: Buffer.byteLength(first + own) };
 }
 
-export function knowsSkill(kit: Kit, { name }: LibrarySkill, { first, body }: SkillText): boolean {
-  return kit.knows(`skill:${name}`, first + body);
+export function knowsSkill(skillContext: SkillContext, { name }: LibrarySkill, { first, body }: SkillText): boolean {
+  return skillContext.knows(`skill:${name}`, first + body);
 }
 
 /** What the conversation lacks of a skill, which counts as told from now on. */
-export function tellSkill(kit: Kit, skill: LibrarySkill, text: SkillText): { first: string; rest: string[] } {
-  const memory = kit.tell(`memory:${skill.name}`, memoryOf(skill));
-  if (!kit.tell(`skill:${skill.name}`, text.first + text.body)) return { first: '', rest: [memory] };
-  kit.sent.push(skill.name);
+export function tellSkill(
+  skillContext: SkillContext,
+  skill: LibrarySkill,
+  text: SkillText,
+): { first: string; rest: string[] } {
+  const memory = skillContext.tell(`memory:${skill.name}`, memoryOf(skill));
+  if (!skillContext.tell(`skill:${skill.name}`, text.first + text.body)) return { first: '', rest: [memory] };
+  skillContext.sent.push(skill.name);
   return { first: text.first, rest: [text.body, memory] };
 }
 

@@ -1,6 +1,6 @@
-import { isFork } from '../../language/check-tag.js';
-import { clip } from '../../language/clip.js';
-import type { Edge, Graph } from '../graph.js';
+import { clip } from '../../base/clip.js';
+import { isFork } from '../../language/tags/check-tag.js';
+import type { Edge, Graph } from '../analysis/graph.js';
 
 export type BoxKind = 'start' | 'end' | 'prompt' | 'script' | 'ask' | 'workflow' | 'missing' | 'unknown';
 

@@ -1,5 +1,5 @@
 import { Graph, layout } from '@dagrejs/dagre';
-import { RayError } from '../../language/error.js';
+import { RayError } from '../../base/error.js';
 import type { Arrow, Box, Drawing } from './drawing.js';
 
 interface Point {

@@ -1,10 +1,10 @@
-import { ASK_ATTRIBUTES, parseAsk } from '../../language/ask.js';
-import { messageOf } from '../../language/error.js';
-import { didYouMean } from '../../language/suggest.js';
-import type { StateNode } from '../graph.js';
-import type { Scope } from '../scope.js';
-import { isDynamic } from '../state-reading.js';
-import { type LinedTag, tagsOfPrompt } from '../written-tags.js';
+import { messageOf } from '../../base/error.js';
+import { ASK_ATTRIBUTES, parseAsk } from '../../language/asks/ask.js';
+import { didYouMean } from '../../language/states/suggest.js';
+import type { StateNode } from '../analysis/graph.js';
+import { isDynamic } from '../analysis/state-reading.js';
+import { type LinedTag, tagsOfPrompt } from '../analysis/written-tags.js';
+import type { Scope } from '../scope/scope.js';
 import { type Note, note } from './finding.js';
 
 /** Attributes that are judged together. Each group is parsed alone, so that one fault hides no other. */
@@ -59,7 +59,7 @@ function checkAttributes({ attributes, line }: LinedTag, counterparts: LinedTag[
 }
 
 async function schemaFault(scope: Scope, file: string): Promise<string | undefined> {
-  const { compileSchema } = await import('../../language/answer-schema.js');
+  const { compileSchema } = await import('../../language/asks/answer-schema.js');
   try {
     const schema = compileSchema(scope.read(file));
     return schema.ok ? undefined : `${file} is no valid JSON Schema: ${schema.problem}`;

@@ -1,10 +1,10 @@
-import { pushesReturn } from '../../language/check-tag.js';
-import { messageOf } from '../../language/error.js';
-import { MAX_WORKFLOW_NESTING } from '../../language/limits.js';
-import { buildGraph, type Edge, type Graph, type StateNode } from '../graph.js';
-import { identityOf } from '../references.js';
-import type { Resolver } from '../scope.js';
-import { isSkill, isUrl } from '../specifier.js';
+import { messageOf } from '../../base/error.js';
+import { MAX_WORKFLOW_NESTING } from '../../base/limits.js';
+import { pushesReturn } from '../../language/tags/check-tag.js';
+import { buildGraph, type Edge, type Graph, type StateNode } from '../analysis/graph.js';
+import { identityOf } from '../analysis/references.js';
+import { isSkill, isUrl } from '../resolve/specifier.js';
+import type { Resolver } from '../scope/scope.js';
 import { type Finding, inState, type Note, note } from './finding.js';
 import { neverReturns, statesThatReturn } from './flow.js';
 

@@ -1,4 +1,4 @@
-import type { Scope } from '../scope.js';
+import type { Scope } from '../scope/scope.js';
 
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 

@@ -1,5 +1,5 @@
-import { isFork, pushesReturn } from '../../language/check-tag.js';
-import type { Edge, Graph, StateNode } from '../graph.js';
+import { isFork, pushesReturn } from '../../language/tags/check-tag.js';
+import type { Edge, Graph, StateNode } from '../analysis/graph.js';
 import { type Finding, inState, note } from './finding.js';
 
 /** The checks that follow paths. With no entries, nothing is called unreachable. */

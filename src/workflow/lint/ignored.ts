@@ -1,9 +1,9 @@
 // What looks like part of a workflow, and which a run would pass over without a word.
 import { readdirSync } from 'node:fs';
-import { meantState, numberOf, stemOf } from '../../language/state-names.js';
-import { TAG_NAMES } from '../../language/tag.js';
-import type { StateNode } from '../graph.js';
-import type { Scope } from '../scope.js';
+import { meantState, numberOf, stemOf } from '../../language/states/state-names.js';
+import { TAG_NAMES } from '../../language/tags/tag.js';
+import type { StateNode } from '../analysis/graph.js';
+import type { Scope } from '../scope/scope.js';
 import { type Finding, inState, type Note, note } from './finding.js';
 
 const CLOSED_TAG: RegExp = new RegExp(`</(${TAG_NAMES.join('|')})>`, 'gi');

@@ -1,9 +1,9 @@
-import { hasCode, messageOf } from '../../language/error.js';
-import { shortPath } from '../files.js';
-import { buildGraph, type Graph, type StateNode } from '../graph.js';
-import type { ScanOptions } from '../scan.js';
-import type { Resolver, Scope } from '../scope.js';
-import { findState } from '../targets.js';
+import { hasCode, messageOf } from '../../base/error.js';
+import { shortPath } from '../../base/files.js';
+import { buildGraph, type Graph, type StateNode } from '../analysis/graph.js';
+import type { ScanOptions } from '../analysis/scan.js';
+import type { Resolver, Scope } from '../scope/scope.js';
+import { findState } from '../scope/targets.js';
 import { checkAsks } from './asks.js';
 import { walkChildren } from './children.js';
 import { type Finding, fromMessages, inState, type Note, SEVERITIES, withoutPlace } from './finding.js';

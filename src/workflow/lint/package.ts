@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { messageOf } from '../../language/error.js';
-import { splitFrontmatter } from '../../language/frontmatter.js';
-import { parseYaml } from '../../language/yaml.js';
-import { isFile, readSource, shortPath } from '../files.js';
-import { MANIFEST_FILE, type Manifest } from '../manifest.js';
-import { type ScanOptions, scanForAsks } from '../scan.js';
-import type { Entry, Resolver, Scope } from '../scope.js';
+import { messageOf } from '../../base/error.js';
+import { isFile, readSource, shortPath } from '../../base/files.js';
+import { splitFrontmatter } from '../../language/yaml/frontmatter.js';
+import { parseYaml } from '../../language/yaml/yaml.js';
+import { type ScanOptions, scanForAsks } from '../analysis/scan.js';
+import { MANIFEST_FILE, type Manifest } from '../manifest/manifest.js';
+import type { Entry, Resolver, Scope } from '../scope/scope.js';
 import { type Finding, fromMessages, type Note, note, withoutPlace } from './finding.js';
 import { backendFault } from './settings.js';
 

@@ -1,7 +1,7 @@
-import { splitFrontmatter } from '../../language/frontmatter.js';
-import { didYouMean } from '../../language/suggest.js';
-import type { StateNode } from '../graph.js';
-import type { Resolver, Scope } from '../scope.js';
+import { didYouMean } from '../../language/states/suggest.js';
+import { splitFrontmatter } from '../../language/yaml/frontmatter.js';
+import type { StateNode } from '../analysis/graph.js';
+import type { Resolver, Scope } from '../scope/scope.js';
 import { type Note, note } from './finding.js';
 
 const BACKENDS: string[] = ['claude', 'claude-code', 'codex', 'pi', 'command'];

@@ -1,10 +1,10 @@
-import { copyAttributes, implicitTag, matchingEntries } from '../../language/allowed.js';
-import { checkTag, describeIgnored, hasTarget, ignoredAttributes, isFork } from '../../language/check-tag.js';
-import { stemOf } from '../../language/state-names.js';
-import type { AllowedTransition, Tag } from '../../language/tag.js';
-import type { StateNode } from '../graph.js';
-import { isDynamic } from '../state-reading.js';
-import { type LinedTag, tagsOfPrompt } from '../written-tags.js';
+import { stemOf } from '../../language/states/state-names.js';
+import { copyAttributes, implicitTag, matchingEntries } from '../../language/tags/allowed.js';
+import { checkTag, describeIgnored, hasTarget, ignoredAttributes, isFork } from '../../language/tags/check-tag.js';
+import type { AllowedTransition, Tag } from '../../language/tags/tag.js';
+import type { StateNode } from '../analysis/graph.js';
+import { isDynamic } from '../analysis/state-reading.js';
+import { type LinedTag, tagsOfPrompt } from '../analysis/written-tags.js';
 import { type Note, note } from './finding.js';
 
 /** The checks of one state's tags and of the names in them. */

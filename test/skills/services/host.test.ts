@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { createSupervisor } from '../../../src/process/lineage.js';
-import { loadSkill } from '../../../src/skills/load.js';
+import { loadSkill } from '../../../src/skills/format/load.js';
 import { ServiceHost } from '../../../src/skills/services/host.js';
 import { Log, readSecrets, Secrets } from '../../../src/skills/services/secrets.js';
 import { Sandbox } from '../../support/sandbox.js';

@@ -1,0 +1,9 @@
+import type { Command } from 'commander';
+
+export type Subcommands = Record<string, Subcommand>;
+
+export interface Subcommand {
+  summary: string;
+  /** A command's code is loaded only when it runs. `define` adds its arguments, options and action. */
+  load(): Promise<{ define(command: Command, all: Subcommands): void }>;
+}

@@ -1,0 +1,41 @@
+import { Ajv, type Options } from 'ajv';
+import { Ajv2019 } from 'ajv/dist/2019.js';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import formats from 'ajv-formats';
+import { messageOf } from '../../base/error.js';
+
+/** `check` says what is wrong with an answer, if anything. */
+export type CompiledSchema = { ok: true; check(answer: string): string | undefined } | { ok: false; problem: string };
+
+const OPTIONS: Options = { strict: false, logger: false, validateSchema: true, ownProperties: true };
+
+/** Compiles the JSON Schema of an ask: draft 2020-12, or the draft that its `$schema` names. */
+export function compileSchema(source: string): CompiledSchema {
+  try {
+    const schema = JSON.parse(source);
+    const ajv = formats.default(validatorFor(String(schema?.$schema)));
+    // An asynchronous schema would give a promise, which is truthy for any answer.
+    if (schema?.$async) return { ok: false, problem: '$async is not supported.' };
+    const validate = ajv.compile(typeof schema === 'object' ? { ...schema, $schema: undefined } : schema);
+    const check = (answer: string): string | undefined => {
+      try {
+        if (validate(JSON.parse(answer))) return undefined;
+      } catch (error) {
+        return `The answer must be JSON: ${messageOf(error)}.`;
+      }
+      const faults = validate.errors?.map(({ instancePath, message, params }) => {
+        const detail = params.allowedValues ?? params.additionalProperty;
+        return `${instancePath || 'it'} ${message}${detail === undefined ? '' : ` (${JSON.stringify(detail)})`}`;
+      });
+      return `The answer does not fit the schema: ${faults?.slice(0, 5).join('; ')}.`;
+    };
+    return { ok: true, check };
+  } catch (error) {
+    return { ok: false, problem: messageOf(error) };
+  }
+}
+
+function validatorFor(draft: string): Ajv {
+  if (draft.includes('draft-0')) return new Ajv(OPTIONS);
+  return draft.includes('2019-09') ? new Ajv2019(OPTIONS) : new Ajv2020(OPTIONS);
+}

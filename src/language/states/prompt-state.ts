@@ -1,0 +1,147 @@
+import * as z from 'zod/mini';
+import { ASK_ATTRIBUTES } from '../asks/ask.js';
+import { implicitTag } from '../tags/allowed.js';
+import { hasTarget } from '../tags/check-tag.js';
+import { type AllowedTransition, type Problem, TAG_NAMES, type TagName } from '../tags/tag.js';
+import {
+  type BackendSetting,
+  backendField,
+  booleanField,
+  listField,
+  numberField,
+  skillsField,
+  textField,
+} from '../yaml/fields.js';
+import { type Frontmatter, splitFrontmatter } from '../yaml/frontmatter.js';
+import type { YamlPath } from '../yaml/yaml.js';
+import { didYouMean } from './suggest.js';
+
+export interface StateSettings {
+  allowed?: AllowedTransition[];
+  forceImplicit: boolean;
+  model?: string;
+  effort?: string;
+  timeoutS?: number;
+  backend?: BackendSetting;
+  allowedTools: string[];
+  skills?: string[] | 'auto';
+  agent?: string;
+}
+
+export interface PromptState {
+  settings: StateSettings;
+  body: string;
+  bodyLine: number;
+  problems: Problem[];
+}
+
+type Scalar = string | number | boolean;
+type Entry = { tag: string } & Record<string, Scalar | Scalar[] | null>;
+
+const ENTRY_KEYS: string[] = ['tag', 'target', 'payload', 'return', 'input', 'cd', 'task', ...ASK_ATTRIBUTES];
+const CHECKS: Record<string, string> = {
+  model: 'invalid-model',
+  effort: 'invalid-effort',
+  force_implicit: 'force-implicit-invalid',
+};
+
+const scalar: z.ZodMiniType<Scalar> = z.union([z.string(), z.number(), z.boolean()]);
+const entrySchema: z.ZodMiniType<Entry> = z.catchall(
+  z.object({ tag: z.string('must name a tag, such as goto') }, 'must be a mapping, such as { tag: goto, target: FIX }'),
+  z.union([scalar, z.array(scalar), z.null()], 'must be text'),
+);
+
+const FIELDS = {
+  allowed_transitions: z.array(entrySchema, 'must be a list, with a - before each entry'),
+  force_implicit: booleanField,
+  model: textField,
+  effort: textField,
+  timeout: numberField,
+  backend: backendField,
+  allowed_tools: listField,
+  skills: skillsField,
+  agent: textField,
+} as const;
+
+export const frontmatterSchema: z.ZodMiniType = z.partial(z.looseObject(FIELDS));
+const FRONTMATTER_KEYS: string[] = Object.keys(FIELDS);
+
+/** Reads a prompt's file. A setting that is wrong is reported and left out, so that the others are still checked. */
+export function parsePromptState(source: string): PromptState {
+  const file = splitFrontmatter(source);
+  const { data, body, bodyLine, problems } = file;
+  const read = <T>(key: string, schema: z.ZodMiniType<T>): T | undefined => check(file, [key], data[key], schema);
+
+  for (const key of Object.keys(data)) if (!FRONTMATTER_KEYS.includes(key)) warn(file, [key], FRONTMATTER_KEYS);
+  const before = problems.length;
+  const allowed = readAllowed(file);
+  const allowedIsSound = problems.slice(before).every(({ severity }) => severity !== 'error');
+  const settings: StateSettings = {
+    allowed,
+    forceImplicit: read('force_implicit', FIELDS.force_implicit) ?? false,
+    model: read('model', FIELDS.model)?.replace(/^(?:opus|sonnet|haiku|claude-.*)$/i, (name) => name.toLowerCase()),
+    effort: read('effort', FIELDS.effort)?.toLowerCase(),
+    timeoutS: read('timeout', FIELDS.timeout),
+    backend: read('backend', FIELDS.backend),
+    allowedTools: read('allowed_tools', FIELDS.allowed_tools) ?? [],
+    skills: read('skills', FIELDS.skills),
+    agent: read('agent', FIELDS.agent),
+  };
+  if (settings.forceImplicit && allowedIsSound && !implicitTag(allowed)) {
+    fail(file, ['force_implicit'], "needs exactly one allowed transition, with a target or a result's payload.");
+  }
+  return { settings, body, bodyLine, problems: problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)) };
+}
+
+function readAllowed(file: Frontmatter): AllowedTransition[] | undefined {
+  const key = 'allowed_transitions';
+  const list = file.data[key];
+  if (!Array.isArray(list)) {
+    check(file, [key], list, FIELDS[key]);
+    return undefined;
+  }
+  const allowed = list.flatMap((item, index) => readEntry(file, [key, index], item ?? '') ?? []);
+  return allowed.length > 0 ? allowed : undefined;
+}
+
+function readEntry(file: Frontmatter, path: YamlPath, item: unknown): AllowedTransition | undefined {
+  const entry = check(file, path, item, entrySchema);
+  if (!entry) return undefined;
+  const tag = entry.tag.trim().toLowerCase() as TagName;
+  if (!TAG_NAMES.includes(tag)) {
+    const hint = didYouMean(tag, [...TAG_NAMES]) || ` Use one of ${TAG_NAMES.join(', ')}.`;
+    return fail(file, [...path, 'tag'], `"${entry.tag}" is no transition.${hint}`);
+  }
+
+  const allowed: AllowedTransition = { tag, attributes: Object.create(null), line: file.lineOf(path) };
+  for (const [key, value] of Object.entries(entry)) {
+    if (key === 'tag' || value === null) continue;
+    const text = typeof value === 'string' ? value : (file.textOf([...path, key]) ?? String(value));
+    if (key === 'target' && hasTarget(tag)) allowed.target = text.trim();
+    else if (key === 'payload' && tag === 'result') allowed.payload = text;
+    else if (tag === 'fork' || ENTRY_KEYS.indexOf(key) > ENTRY_KEYS.indexOf('payload')) allowed.attributes[key] = text;
+    else warn(file, [...path, key], ENTRY_KEYS);
+  }
+  return allowed;
+}
+
+/** A key with no value counts as left out. */
+function check<T>(file: Frontmatter, path: YamlPath, value: unknown, schema: z.ZodMiniType<T>): T | undefined {
+  if (value === undefined || value === null) return undefined;
+  const result = schema.safeParse(value);
+  for (const issue of result.error?.issues ?? [])
+    fail(file, [...path, ...(issue.path as YamlPath)], `${issue.message}.`);
+  return result.data;
+}
+
+function fail(file: Frontmatter, path: YamlPath, cause: string): undefined {
+  const field = path.map((step) => (typeof step === 'number' ? `entry ${step + 1}` : step)).join(' ');
+  const check = CHECKS[String(path[0])] ?? 'frontmatter-parse-error';
+  file.problems.push({ severity: 'error', check, message: `${field} ${cause}`, line: file.lineOf(path) });
+}
+
+function warn(file: Frontmatter, path: YamlPath, known: string[]): void {
+  const key = String(path.at(-1));
+  const message = `the key ${key} means nothing here and is ignored.${didYouMean(key, known)}`;
+  file.problems.push({ severity: 'warning', check: 'unknown-field', message, line: file.lineOf(path) });
+}

@@ -1,0 +1,47 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { parse, TomlError } from 'smol-toml';
+import { RayError } from '../../base/error.js';
+import { readSource, shortPath } from '../../base/files.js';
+import { unknownKeys } from '../../language/yaml/unknown-keys.js';
+import { CONFIG_KEYS, type Config, configSchema } from './schema.js';
+
+/** Reads one config.toml. Its folders are relative to `base`. */
+export function readConfigFile(file: string, base: string): { config: Config; warnings: string[] } {
+  const label = shortPath(file);
+  const data = parseToml(readSource(file, label), label);
+  const result = configSchema.safeParse(data);
+  if (!result.success) {
+    const lines = result.error.issues.map(({ path, message }) => `${label}: ${path.join('.')} ${message}.`);
+    throw new RayError('invalid', lines.join('\n'));
+  }
+  const warnings = unknownKeys(configSchema, data).map(({ path, message }) => {
+    const misplaced = path.length === 1 && CONFIG_KEYS.includes(String(path[0]));
+    return `${label}: ${message}${misplaced ? ' It belongs under [raymond].' : ''}`;
+  });
+  // A blank text stands for "not set", since TOML has no null.
+  const config: Config = Object.fromEntries(
+    Object.entries(result.data.raymond ?? {}).filter(([, value]) => value !== ''),
+  );
+  const absolute = (folder: string): string =>
+    resolve(
+      base,
+      folder.replace(/^~(?=[\\/]|$)/, () => homedir()),
+    );
+  if (config.serve?.root) config.serve.root = config.serve.root.map(absolute);
+  if (config.serve?.workdir) config.serve.workdir = absolute(config.serve.workdir);
+  return { config, warnings };
+}
+
+function parseToml(text: string, label: string): unknown {
+  try {
+    return parse(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const cause = error.message.split('\n')[0]?.replace(/^Invalid TOML document: /, '');
+    const advice = text.split('\n')[error.line - 1]?.includes('\u00a0')
+      ? 'The line holds a no-break space; type an ordinary one.'
+      : 'Write each key once, as key = value, with text in quotes and true or false in lower case.';
+    throw new RayError('invalid', `${label}:${error.line}: the TOML cannot be read: ${cause}. ${advice}`);
+  }
+}

@@ -1,0 +1,131 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { hasCode, messageOf, RayError } from '../../base/error.js';
+import { isFile, shortPath } from '../../base/files.js';
+import { CONFIG_FILE, findProject, PROJECT_FOLDER } from './config.js';
+
+const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " before a key to use it.
+# Each value is the default, unless it is marked as an example.
+# A flag beats this file, and this file beats your own config.toml.
+
+[raymond]
+## USD for a whole run, unless its manifest gives a budget. 0 means no limit.
+# budget = 0
+
+## The agent CLI (claude, codex, pi or command), and what is passed on to it.
+# backend = "claude"
+# model = "sonnet" # example
+# effort = "medium" # example
+
+## Let agents use every tool without a check. Otherwise they may only edit files.
+# dangerously_skip_permissions = false
+
+## Seconds that a step may be silent before it is ended. 0 means no limit.
+# timeout = 600
+
+## How many agent CLIs run at once.
+# max_parallel = 8
+
+## Seconds that other agents may go on starting steps once one has asked.
+# ask_grace = 5
+
+## Fail at a usage limit instead of waiting for it to lift.
+# no_wait = false
+
+## Keep no transcripts.
+# no_debug = false
+
+## Show more of each step on stderr.
+# verbose = false
+
+## A label for the terminal's title.
+# name = "my-project" # example
+
+## Where each agent keeps its files.
+# task_folder_pattern = ".raymond/tasks/{{workflow_id}}/{{agent_id}}"
+
+## The address of a Temporal server to run on.
+# temporal = "localhost:7233" # example
+
+[raymond.serve]
+## Folders are relative to the project. By default steps run where ray serve was started.
+# root = ["workflows"] # example
+# workdir = "." # example
+# port = 8080
+
+## Limits on the files that come with an answer. Sizes are in bytes.
+# max_file_size = 10485760
+# max_total_size = 104857600
+# max_file_count = 10
+
+[raymond.notify]
+## Who is told of asks, completions and failures. The command gets the event as JSON on stdin.
+# command = "jq -r .text >> notifications.txt" # example
+# webhook = "https://example.com/hook" # example
+# events = ["ask", "completed", "failed"]
+
+## Where links lead, if not to this machine's ray serve.
+# base_url = "https://ray.example.com" # example
+
+## How often a failed delivery is tried again, and the seconds that one try may take.
+# retries = 8
+# timeout = 30
+
+[raymond.mcp]
+## With false, a model can start runs but only a person can answer them.
+# model_answers = true
+
+## Seconds that a tool call waits for a run before saying that it is still running. 0 means no limit.
+# wait = 50
+
+[raymond.skills]
+## Where owner/repo and @owner/slug are fetched from. An empty clawhub_url leaves ClawHub out.
+# git_url = "https://github.com"
+# clawhub_url = "https://clawhub.ai"
+
+## The largest zip that can be installed, in bytes, and the seconds that a source may take.
+# max_zip_size = 5242880
+# timeout = 60
+
+## The bytes of skills' text that one step may send.
+# max_prompt_size = 8192
+
+## The seconds that a tool service has to get ready, and to answer a call.
+# service_start_timeout = 60
+# service_call_timeout = 300
+
+## The program that runs a service's image. By default docker, else podman.
+# container_engine = "docker" # example
+
+[raymond.routines]
+## The zone of cron lines, windows and the budget's day. By default this machine's.
+# time_zone = "Europe/Lisbon" # example
+
+## Seconds between looks for a routine whose cooldown is over.
+# tick = 60
+
+## USD that all routines together may spend in a day. 0 means no limit.
+# daily_budget = 5.0
+
+## The SearXNG server behind a tool's searchWeb.
+# searxng_url = "http://localhost:8888" # example
+
+## Hours that a routine's window may name, and facts that its context may.
+# windows = { commute = ["07:00-10:00", "16:00-19:00"] }
+# facts = { place = "Lisbon" } # example
+`;
+
+/** Writes the project's config file with every key commented out, and returns its path. */
+export function initConfig(cwd: string): string {
+  const file = join(findProject(cwd), PROJECT_FOLDER, CONFIG_FILE);
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, TEMPLATE, { flag: 'wx' });
+  } catch (cause) {
+    if (hasCode(cause, 'EEXIST') && isFile(file)) {
+      throw new RayError('conflict', `${shortPath(file)} already exists. Edit it, or remove it to start again.`);
+    }
+    throw new RayError('unavailable', `${shortPath(file)}: cannot be written (${messageOf(cause)}).`, { cause });
+  }
+  return file;
+}

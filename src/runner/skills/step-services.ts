@@ -1,0 +1,40 @@
+import type { ServiceHost } from '../../skills/services/host.js';
+import type { RunSkills, StepServices } from '../../steps/context.js';
+import type { Places } from '../../store/places.js';
+import { loadConfig } from '../config/config.js';
+
+const MAX_PROMPT_BYTES = 8192;
+const SERVICE_START_S = 60;
+const SERVICE_CALL_S = 300;
+
+/** Completes a run's services with this machine's skills. Nothing is loaded until a step declares one. */
+export function withSkills(
+  base: Omit<StepServices, 'skills' | 'close'>,
+  places: Places,
+  project: string,
+): StepServices {
+  let skills: Promise<RunSkills> | undefined;
+  let host: ServiceHost | undefined;
+
+  async function open(): Promise<RunSkills> {
+    const { libraryFor } = await import('./library.js');
+    const { skills: config = {} } = (await loadConfig(project, places)).config;
+    return {
+      library: libraryFor(places, project),
+      maxPromptBytes: config.max_prompt_size ?? MAX_PROMPT_BYTES,
+      routines: async () => (await import('./routines.js')).routinesFor((await loadConfig(project, places)).config),
+      async services(): Promise<ServiceHost> {
+        const { ServiceHost } = await import('../../skills/services/host.js');
+        host ??= new ServiceHost({
+          ...base,
+          startMs: Math.ceil((config.service_start_timeout ?? SERVICE_START_S) * 1000),
+          callMs: Math.ceil((config.service_call_timeout ?? SERVICE_CALL_S) * 1000),
+          engine: config.container_engine,
+        });
+        return host;
+      },
+    };
+  }
+
+  return { ...base, skills: () => (skills ??= open()), close: async (): Promise<void> => host?.close() };
+}

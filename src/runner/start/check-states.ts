@@ -1,0 +1,93 @@
+import { backendName, loadBackend } from '../../agents/registry.js';
+import { runsOn } from '../../language/states/state-names.js';
+import type { BackendChoice, Roots, Settings, Setup } from '../../machine/setup.js';
+import type { Library } from '../../skills/library/library.js';
+import { WINDOWS } from '../../steps/context.js';
+import type { Places } from '../../store/places.js';
+import type { Entry, Resolver, Scope } from '../../workflow/scope/scope.js';
+
+interface Plan {
+  entry: Entry;
+  resolver: Resolver;
+  settings: Settings;
+  roots: Roots;
+}
+
+/** A state with none of these words needs no parsing. */
+const MAY_DECLARE = /\b(?:skills|agent|backend)["']?\s*:/;
+const MAY_LEAVE = /-workflow/;
+
+/**
+ * Looks at the prompts of a workflow and of those it enters. Throws if one would need tools that its backend cannot
+ * take, and returns what the user should know about their backends.
+ */
+export async function checkStates(
+  { entry, resolver, settings, roots }: Plan,
+  own: Setup['backend'],
+  places: Places,
+): Promise<string[]> {
+  const used = new Map<string, BackendChoice>();
+  let library: Library | undefined;
+  // By the real path, so that a loop of links ends. The entry is left to be met again, which costs one more visit.
+  const scopes = new Map([['', entry.scope]]);
+  for (const scope of scopes.values()) {
+    const manifest = quietly(() => scope.manifest());
+    const everywhere = manifest?.skills !== undefined;
+    const isCalled = scope.location !== entry.scope.location;
+    const usual = (isCalled && manifest?.backend) || own || { name: settings.backend, options: {} };
+    const use = (choice: BackendChoice = usual): BackendChoice => {
+      const options = { ...(choice.name === usual.name && usual.options), ...choice.options };
+      used.set(JSON.stringify([choice.name, options]), { name: choice.name, options });
+      return choice;
+    };
+    for (const state of scope.states().filter((each) => runsOn(each, WINDOWS))) {
+      const text = quietly(() => scope.read(state)) ?? '';
+      const isPrompt = /\.md$/i.test(state);
+      if (!(isPrompt && (everywhere || MAY_DECLARE.test(text))) && !MAY_LEAVE.test(text)) {
+        if (isPrompt) use();
+        continue;
+      }
+      const reading = (await import('../../workflow/analysis/state-reading.js')).readState(scope, state, text);
+      const { follow, identityOf, referencesOf } = await import('../../workflow/analysis/references.js');
+      for (const reference of referencesOf(reading)) {
+        const child: Scope | { reason: string } = await follow(scope, reference, resolver);
+        if (!('reason' in child) && !scopes.has(identityOf(child))) scopes.set(identityOf(child), child);
+      }
+      const written = reading.settings;
+      if (!written) continue;
+      if (!(everywhere || written.skills || written.agent)) {
+        use(written.backend);
+        continue;
+      }
+      const { checkTools, declarationsOf } = await import('../../steps/skills/declarations.js');
+      const declarations = quietly(() => declarationsOf(scope, state, written));
+      const name = backendName(use(declarations?.settings.backend).name);
+      library ??= (await import('../skills/library.js')).libraryFor(places, roots.project);
+      if (declarations && name) checkTools(declarations, await loadBackend(name), library);
+    }
+  }
+  const warnings = await Promise.all([...used.values()].map((choice) => warningsFor(choice, settings)));
+  return [...new Set(warnings.flat())];
+}
+
+async function warningsFor(
+  { name, options }: BackendChoice,
+  { budgetUsd, skipPermissions }: Settings,
+): Promise<string[]> {
+  const known = backendName(name);
+  if (!known) return [];
+  const backend = await loadBackend(known);
+  const cost = `the ${known} backend reports no cost, so the budget of $${budgetUsd} cannot hold for its steps.`;
+  return [budgetUsd > 0 && !backend.reportsCost && cost, backend.warnAtStart?.({ options, skipPermissions })].filter(
+    (text) => typeof text === 'string',
+  );
+}
+
+/** A broken file fails the step that reads it, which may never come. */
+function quietly<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,179 @@
+import { dirname, isAbsolute, resolve } from 'node:path';
+import { customAlphabet } from 'nanoid/non-secure';
+import { RayError } from '../../base/error.js';
+import { isDirectory } from '../../base/files.js';
+import type { Roots, Settings, Setup } from '../../machine/setup.js';
+import type { Blobs } from '../../machine/text.js';
+import { ownEnvironment } from '../../steps/environment.js';
+import { DEFAULT_TASK_FOLDER, referTo, relativeTo } from '../../steps/paths.js';
+import { secretsOf } from '../../steps/secrets/find.js';
+import { maskingBlobs } from '../../steps/secrets/masking-blobs.js';
+import { MIN_SECRET_LENGTH } from '../../steps/secrets/secrets.js';
+import type { Places } from '../../store/places.js';
+import type { Store } from '../../store/store.js';
+import { expandEnvironment } from '../../workflow/manifest/environment.js';
+import type { Manifest } from '../../workflow/manifest/manifest.js';
+import { workingDirectoryOf } from '../../workflow/manifest/working-directory.js';
+import type { Entry, Resolver } from '../../workflow/scope/scope.js';
+import { checkSize } from '../answers/answer.js';
+import { findProject, loadConfig } from '../config/config.js';
+import type { Config } from '../config/schema.js';
+import { resolverFor } from '../skills/resolver.js';
+import { checkStates } from './check-states.js';
+import { backendOptions, settingsFor } from './settings.js';
+
+const randomSuffix: () => string = customAlphabet('abcdefghijklmnopqrstuvwxyz0123456789', 6);
+
+export interface StartOptions {
+  /** A specifier: a folder, zip, YAML file, URL or `skill:NAME`, perhaps with a state. */
+  workflow: string;
+  input?: string;
+  /** Where the specifier and the config are looked up. The process's directory by default. */
+  cwd?: string;
+  /** Where the steps run. By default the manifest's, else `cwd`. */
+  workingDirectory?: string;
+  /** Given to every step, and stored with the run. */
+  environment?: Record<string, string>;
+  runId?: string;
+  pin?: boolean;
+  continueSession?: boolean;
+  labels?: Record<string, string>;
+  settings?: Partial<Settings>;
+}
+
+/** A run that has been checked and can be started by any engine. */
+export interface RunPlan {
+  runId: string;
+  idWasGiven?: boolean;
+  entry: Entry;
+  resolver: Resolver;
+  roots: Roots;
+  setup: Omit<Setup, 'input'>;
+  settings: Settings;
+  input?: string;
+  pin: boolean;
+  warnings: string[];
+  config: Config;
+}
+
+/** Everything that can be refused before a run exists is refused here. */
+export async function planRun(options: StartOptions, places: Places, origin: Setup['origin']): Promise<RunPlan> {
+  const cwd = resolve(options.cwd ?? '.');
+  const { config, warnings } = await loadConfig(cwd, places);
+  const resolver = resolverFor(places, findProject(cwd));
+  const entry = await resolver.resolve(options.workflow, cwd);
+  const { scope, state } = entry;
+  const manifest = scope.manifest();
+  checkInput(manifest, options.input, origin);
+  const settings = settingsFor(options.settings ?? {}, manifest, config);
+  const backend = await backendOptions(settings.backend, manifest, config);
+  if (settings.onAsk === 'reject') await refuseIfItAsks(entry, resolver, origin);
+
+  const directory = workingDirectory(options, cwd, entry, manifest);
+  const project = findProject(directory);
+  const roots = { project, workflow: isAbsolute(scope.location) ? dirname(scope.location) : project };
+  const backendWarnings = await checkStates({ entry, resolver, settings, roots }, backend, places);
+  if (options.pin && scope.kind === 'skill') {
+    throw new RayError('usage', `${scope.location} is no workflow, so there is nothing to pin. Start it unpinned.`);
+  }
+  const unset = expandEnvironment(manifest.environment, ownEnvironment(process.env)).unset;
+  return {
+    ...{ entry, resolver, roots, settings, config, input: options.input },
+    runId: options.runId ?? newRunId(manifest.id),
+    idWasGiven: options.runId !== undefined,
+    pin: options.pin ?? manifest.pin,
+    setup: {
+      ...{ workflowId: manifest.id, workflow: scope.name, origin, labels: options.labels ?? {}, state, backend },
+      scope: referTo(roots, scope.location),
+      cwd: relativeTo(project, directory),
+      startedFrom: findProject(cwd) === project ? undefined : relativeTo(project, findProject(cwd)),
+      continueLatest: options.continueSession ?? false,
+      taskFolderPattern: config.task_folder_pattern ?? DEFAULT_TASK_FOLDER,
+      environment: manifest.environment,
+      secrets: manifest.secrets,
+      unsetAtStart: unset,
+      givenEnvironment: options.environment ?? {},
+    },
+    warnings: [
+      ...warnings,
+      ...manifest.warnings,
+      ...backendWarnings,
+      ...checkSecrets(manifest, options.environment ?? {}),
+      ...unset.map((name) => `${scope.name}: the manifest's environment uses \${${name}}, which is not set.`),
+    ],
+  };
+}
+
+/** A plan's setup as the journal keeps it. */
+export function setupFor(
+  { setup, runId, idWasGiven, input }: RunPlan,
+  scope: string,
+  store: Store,
+  blobs: Blobs,
+): Setup {
+  return {
+    ...setup,
+    scope,
+    input: input === undefined ? undefined : maskingBlobs(blobs, secretsOf(setup)).putText(input),
+    // Step ids are idempotency keys, so an id that is used again must not repeat them.
+    stepPrefix: idWasGiven && store.wasRemoved(runId) ? `${runId}.${randomSuffix()}` : undefined,
+  };
+}
+
+export function newRunId(workflowId: string): string {
+  const letters = workflowId.normalize('NFKD').replace(/\p{M}/gu, '');
+  const safe = letters.replace(/[^\w.-]+/g, '-').slice(0, 64);
+  return `${safe.replace(/^[.-]+|[.-]+$/g, '') || 'run'}-${randomSuffix()}`;
+}
+
+function checkInput(
+  { id, input: { mode, label } }: Manifest,
+  input: string | undefined,
+  origin: Setup['origin'],
+): void {
+  if (input !== undefined) checkSize(input, 'input');
+  if (mode === 'required' && !input) {
+    const what = label ? ` (${label})` : '';
+    const wayOut = origin === 'cli' ? 'Give one with --input, or INPUT for run.sh.' : 'Give one that is not empty.';
+    throw new RayError('usage', `${id}: its manifest requires an input${what}. ${wayOut}`);
+  }
+  if (mode === 'none' && input)
+    throw new RayError('usage', `${id}: its manifest says that it takes no input. Leave the input out.`);
+}
+
+function checkSecrets({ id, secrets = [], environment }: Manifest, given: Record<string, string>): string[] {
+  const stored = secrets.find((name) => Object.hasOwn(given, name));
+  if (stored) {
+    const cause = `${stored} is a secret, and the environment given to a run is stored with it`;
+    throw new RayError('usage', `${id}: ${cause}. Set it in ray's own environment instead.`);
+  }
+  const values = { ...process.env, ...expandEnvironment(environment, process.env).values };
+  const short = secrets.filter((name) => values[name] && values[name].length < MIN_SECRET_LENGTH);
+  return short.map(
+    (name) => `${id}: the secret ${name} has under ${MIN_SECRET_LENGTH} characters, so it is not masked.`,
+  );
+}
+
+async function refuseIfItAsks(entry: Entry, resolver: Resolver, origin: Setup['origin']): Promise<void> {
+  const declared = entry.scope.manifest().requiresHumanInput;
+  const { scanForAsks } = await import('../../workflow/analysis/scan.js');
+  const scan = declared === 'auto' ? await scanForAsks(entry, resolver) : undefined;
+  if (!(scan?.requiresHumanInput ?? declared)) return;
+  const reason = scan?.reason.join(' -> ') ?? 'its manifest says so';
+  const wayOut =
+    origin === 'cli'
+      ? '--on-ask is reject. Run it with --on-ask=pause, or on a terminal with --on-ask=prompt.'
+      : 'settings.onAsk is "reject". Set it to "pause".';
+  throw new RayError('usage', `${entry.scope.name} requires human input (${reason}), and ${wayOut}`);
+}
+
+function workingDirectory(options: StartOptions, cwd: string, { scope }: Entry, manifest: Manifest): string {
+  const written = manifest.workingDirectory;
+  const fromManifest = written === undefined ? cwd : workingDirectoryOf(scope, written, cwd);
+  const directory = options.workingDirectory === undefined ? fromManifest : resolve(cwd, options.workingDirectory);
+  if (isDirectory(directory)) return directory;
+  throw new RayError(
+    'usage',
+    `${manifest.id}: its working directory ${directory} does not exist. Create it, or correct working_directory.`,
+  );
+}

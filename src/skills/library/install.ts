@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { RayError } from '../../base/error.js';
+import { isInside, shortPath } from '../../base/files.js';
+import { codeIn, type SkillFile } from '../format/contents.js';
+import type { LibrarySkill } from '../format/skill.js';
+import { type Fetched, fetchSource, fetchZip, withScratch } from '../sources/fetch.js';
+import type { SourceSettings } from '../sources/settings.js';
+import { parseSource } from '../sources/source.js';
+import { commitSkills, removeWhole } from './commit.js';
+import type { Library } from './library.js';
+
+export interface InstallOptions {
+  settings: SourceSettings;
+  /** What a folder or a zip is relative to. Without it, a path is no source. */
+  cwd?: string;
+  /** Replaces a skill of the same name. */
+  force?: boolean;
+  /** Allows code from a remote source. */
+  acknowledgeRisk?: boolean;
+  /** The caller has no flags to be told of. */
+  overHttp?: boolean;
+}
+
+export interface Installed extends LibrarySkill {
+  /** What it could run. Empty if it is only text. */
+  code: string[];
+}
+
+/** Installs every skill of a source into the user's library, or none. Nothing of theirs is run. */
+export function installSkills(library: Library, source: string, options: InstallOptions): Promise<Installed[]> {
+  const { settings, cwd } = options;
+  return withScratch(async (scratch) => {
+    const fetched = await fetchSource(parseSource(source, settings.gitUrl, cwd), { scratch, settings });
+    return install(library, fetched, options);
+  });
+}
+
+/** Installs an uploaded zip. Code is allowed, and flagged in the result. */
+export function importZip(
+  library: Library,
+  { fileName, bytes }: { fileName: string; bytes: Uint8Array },
+  options: InstallOptions,
+): Promise<Installed[]> {
+  const label = basename(fileName);
+  return withScratch(async (scratch) => {
+    const fetched = await fetchZip(bytes, label.replace(/\.zip$/i, ''), label, { scratch, settings: options.settings });
+    return install(library, fetched, options);
+  });
+}
+
+function install(library: Library, fetched: Fetched, options: InstallOptions): Installed[] {
+  check(library, fetched, options);
+  const arrivals = fetched.skills.map(({ skill: { name }, files, source }) => {
+    return { name, files: withSecrets(files, join(library.folder, name)), source, revision: fetched.revision };
+  });
+  commitSkills(library.folder, arrivals);
+  return fetched.skills.flatMap(({ skill, files, lacks = [] }) => {
+    const copies = library.installed(skill.name);
+    const isNew = ({ folder }: LibrarySkill): boolean => folder === join(library.folder, skill.name);
+    // A copy under another folder's name would hide this one if its version is higher.
+    for (const { folder, file } of copies.filter((copy) => !isNew(copy)))
+      removeWhole(library.folder, folder ?? file ?? '');
+    const wayOut = 'Clone the repository yourself, and install the folder.';
+    const lack = lacks.length > 0 ? [`${skill.name} came without ${lacks.join(', ')}. ${wayOut}`] : [];
+    const code = codeIn(skill, files);
+    return copies.filter(isNew).map((copy) => ({ ...copy, warnings: [...copy.warnings, ...lack], code }));
+  });
+}
+
+function check(library: Library, { label, skills, remote, suspicious }: Fetched, options: InstallOptions): void {
+  if (skills.length === 0) throw new RayError('not_found', `${label} holds no skill: no SKILL.md, and no workflow.`);
+  const nothing =
+    skills.length > 1 ? 'Nothing was installed; to install one skill, add its path.' : 'Nothing was installed.';
+  const broken = skills.flatMap(({ skill }) => skill.broken ?? []);
+  if (broken.length > 0) throw new RayError('invalid', `${label}: ${broken.join('\n')}\n${nothing}`);
+
+  if (remote && !options.acknowledgeRisk) {
+    const risks = skills.flatMap(({ skill, files }) => {
+      const code = codeIn(skill, files);
+      const shown = code.length > 5 ? [...code.slice(0, 5), `and ${code.length - 5} more`] : code;
+      return code.length > 0 ? [`${skill.name} can run code on this machine (${shown.join(', ')}).`] : [];
+    });
+    if (suspicious) risks.push('ClawHub has flagged it as suspicious.');
+    const how = options.overHttp ? 'install it on the command line' : 'repeat the command with --acknowledge-risk';
+    const advice = `If you trust its author, ${how}.`;
+    if (risks.length > 0) throw new RayError('usage', `${label}: ${risks.join('\n')}\n${nothing} ${advice}`);
+  }
+
+  for (const { name } of skills.map(({ skill }) => skill)) {
+    const target = join(library.folder, name);
+    const copies = library.installed(name);
+    if (copies.length > 0 && !options.force) {
+      const advice = options.overHttp
+        ? 'Delete it first, or import a zip and choose to replace it (force=true).'
+        : 'Use --force to replace it.';
+      throw new RayError('conflict', `${name} is installed already. ${nothing} ${advice}`);
+    }
+    // Not even --force reaches another skill, or a folder of them.
+    if (existsSync(target) && !copies.some(({ folder }) => folder !== undefined && isInside(folder, target))) {
+      throw new RayError('conflict', `${shortPath(target)} is in the way, and is not ${name}. Move it. ${nothing}`);
+    }
+  }
+}
+
+/** An upgrade keeps the `.env` that the user filled in. */
+function withSecrets(files: SkillFile[], installed: string): SkillFile[] {
+  const path = join(installed, '.env');
+  if (!existsSync(path)) return files;
+  return [{ name: '.env', path, executable: false }, ...files.filter(({ name }) => name !== '.env')];
+}

@@ -1,0 +1,58 @@
+// What ray remembers about a skill: where it came from, and whether the user turned it on or off.
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { writeWhole } from '../../base/files.js';
+import { type InstallRecord, type LibrarySkill, STARTER_SOURCE } from '../format/skill.js';
+
+/** In the skill's folder, so that one rename installs both. */
+export const INSTALL_FILE = '.ray-install.json';
+const SWITCH_FILE = 'switch.json';
+
+type Switched = Pick<LibrarySkill, 'dataDir' | 'file' | 'folder' | 'install'>;
+
+const installRecord: z.ZodMiniType<InstallRecord> = z.object({
+  version: z.literal(1),
+  source: z.string(),
+  revision: z.optional(z.string()),
+  sha256: z.string(),
+  installedAt: z.string(),
+});
+
+const switchRecord: z.ZodMiniType<{ enabled: boolean; copy: string }> = z.object({
+  version: z.literal(1),
+  enabled: z.boolean(),
+  copy: z.string(),
+});
+
+export function readInstall(folder: string): InstallRecord | undefined {
+  return readRecord(join(folder, INSTALL_FILE), installRecord);
+}
+
+/** Off holds for any skill of the name. On holds for the copy that the user saw, and not for one that replaces it. */
+export function readSwitch(skill: Switched): boolean | undefined {
+  const record = readRecord(join(skill.dataDir, SWITCH_FILE), switchRecord);
+  return record?.enabled && record.copy !== copyOf(skill) ? undefined : record?.enabled;
+}
+
+/** `undefined` forgets the choice. */
+export function writeSwitch(skill: Switched, enabled: boolean | undefined): void {
+  const file = join(skill.dataDir, SWITCH_FILE);
+  if (enabled === undefined) rmSync(file, { force: true });
+  else writeWhole(file, `${JSON.stringify({ version: 1, enabled, copy: copyOf(skill) })}\n`);
+}
+
+/** Undefined if the file is missing or holds something else: what is lost then is never the user's own work. */
+export function readRecord<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {
+  if (!existsSync(file)) return undefined;
+  try {
+    return z.parse(schema, JSON.parse(readFileSync(file, 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+function copyOf({ file, folder, install }: Switched): string {
+  const installed = install && install.source !== STARTER_SOURCE ? ` ${install.installedAt}` : '';
+  return `${folder ?? file}${installed}`;
+}

@@ -1,0 +1,88 @@
+import { messageOf } from '../../base/error.js';
+import type { Library } from '../library/library.js';
+import { browseHub, searchHub } from './clawhub.js';
+import type { Listing } from './listing.js';
+import type { SourceSettings } from './settings.js';
+import { describeGitSource } from './source.js';
+import { gitSourceOf, listTaps, readRepository, type Tap } from './taps.js';
+
+export interface Catalog {
+  skills: Listing[];
+  /** The sources that failed. The others still answer. */
+  warnings: string[];
+}
+
+export interface CatalogOptions {
+  settings: SourceSettings;
+  limit?: number;
+  /** Only this one: `owner/repo`, a git URL, or `clawhub`. Its failure then throws. */
+  source?: string;
+}
+
+/** The `source` of a result that is in the library already. */
+const LOCAL = 'local';
+const HUB = 'clawhub';
+const HUB_LIMIT = 25;
+/** Searches come in bursts, and reading a tap means cloning it. */
+const FRESH_MS: number = 10 * 60_000;
+/** A search must answer from what it has, rather than keep the user waiting. */
+const SEARCH_TIMEOUT_MS = 15_000;
+
+/** What the taps and ClawHub offer. */
+export async function browseSkills(library: Library, options: CatalogOptions): Promise<Catalog> {
+  const { settings, limit } = options;
+  const fromHub = (): Promise<Listing[]> => browseHub(limit ?? HUB_LIMIT, settings);
+  const { taps, hub, warnings } = await gather(library, options, fromHub, 0);
+  return { skills: [...taps, ...hub].slice(0, limit), warnings };
+}
+
+/** Skills whose name, description and tags hold every word: the library's, then the taps'. Then ClawHub's answer. */
+export async function searchSkills(library: Library, query: string, options: CatalogOptions): Promise<Catalog> {
+  const { limit, source } = options;
+  const settings = { ...options.settings, timeoutMs: Math.min(options.settings.timeoutMs, SEARCH_TIMEOUT_MS) };
+  const local = (source ? [] : library.list()).map(({ name, description, version, tags, broken }): Listing => {
+    return { name, description, version, tags, source: LOCAL, broken };
+  });
+  const fromHub = (): Promise<Listing[]> => searchHub(query, limit ?? HUB_LIMIT, settings);
+  const { taps, hub, warnings } = await gather(library, { settings, source }, fromHub, FRESH_MS);
+  return { skills: [...matching(local, query), ...matching(taps, query), ...hub].slice(0, limit), warnings };
+}
+
+async function gather(
+  library: Library,
+  { settings, source }: CatalogOptions,
+  fromHub: () => Promise<Listing[]>,
+  freshMs: number,
+): Promise<{ taps: Listing[]; hub: Listing[]; warnings: string[] }> {
+  const warnings: string[] = [];
+  if (source?.toLowerCase() === HUB) return { taps: [], hub: await fromHub(), warnings };
+  const read = async (tap: Tap): Promise<Listing[]> => {
+    if (tap.readAt && Date.now() - Date.parse(tap.readAt) < freshMs) return tap.skills;
+    try {
+      return (await readRepository(library, tap.source, settings)).skills;
+    } catch (error) {
+      if (source && !tap.readAt) throw error;
+      warnings.push(`${messageOf(error)}${tap.readAt ? ` Showing what it had at ${tap.readAt}.` : ''}`);
+      return tap.skills;
+    }
+  };
+  const taps = listTaps(library);
+  if (source) {
+    const wanted = describeGitSource(gitSourceOf(source, settings));
+    return { taps: await read(taps.find((tap) => tap.source === wanted) ?? { source, skills: [] }), hub: [], warnings };
+  }
+  const [hub = [], ...offers] = await Promise.all([
+    settings.clawHubUrl ? fromHub().catch((error: unknown) => void warnings.push(messageOf(error))) : [],
+    ...taps.map(read),
+  ]);
+  return { taps: offers.flat(), hub, warnings };
+}
+
+/** Those with the words in their name come first. */
+function matching(listings: Listing[], query: string): Listing[] {
+  const words = query.toLowerCase().split(/\s+/);
+  const holds = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
+  return listings
+    .filter(({ name, description, tags }) => holds([name, description, ...tags].join(' ')))
+    .sort((a, b) => Number(holds(b.name)) - Number(holds(a.name)));
+}

@@ -1,0 +1,124 @@
+import type { Backend } from '../../agents/backend.js';
+import { messageOf } from '../../base/error.js';
+import type { LibrarySkill } from '../../skills/format/skill.js';
+import { hasScripts, offeredByAuto } from '../../skills/playbooks/declared.js';
+import { checkRepository } from '../../skills/playbooks/repos.js';
+import type { RunSkills, Step } from '../context.js';
+import { checkTools, type Declarations, skipsPermissions } from './declarations.js';
+import { routineTools } from './routine-tools.js';
+import { type Started, serviceTools, startService } from './service-tools.js';
+import { type Held, SkillContext } from './skill-context.js';
+import { rememberTool, runScriptTool, viewTool } from './skill-tools.js';
+import { catalogOf, knowsSkill, tellSkill, textOf } from './wording.js';
+
+export interface Occasion {
+  backend: Backend;
+  /** What the conversation has been given so far. */
+  told?: Record<string, string>;
+  /** Whether the turn goes on with a task that the conversation has. It then gets the tools again, and no more text. */
+  continues: boolean;
+}
+
+type Warn = (text: string) => void;
+
+/** Gathers the texts and tools of the skills that a state declares, and starts their services. */
+export async function gatherSkills(step: Step, declarations: Declarations, occasion: Occasion): Promise<SkillContext> {
+  const { file, names, auto, spec } = declarations;
+  const { backend, continues } = occasion;
+  const skills = await step.context.skills();
+  const warn = (text: string): void => {
+    if (!step.request.sequel && !step.context.signal.aborted)
+      step.context.onNote({ kind: 'notice', text: `${file}: ${text}` });
+  };
+  for (const warning of spec?.warnings ?? []) warn(warning);
+  if (spec) checkRepository(spec, step.cwd);
+  checkTools(declarations, backend, skills.library);
+
+  const skillContext = new SkillContext(
+    occasion.told,
+    skipsPermissions(declarations, step.request.settings.skipPermissions),
+  );
+  const named = names.flatMap((name) => findReady(step, skills, name, warn));
+  const listed = auto ? offeredByAuto(skills.library).filter(({ name }) => !names.includes(name)) : [];
+  const [declared, offered] = await Promise.all([
+    Promise.all(named.map((skill) => hold(step, skill))),
+    // Nobody asked for these by name, so one that fails does not stop the step.
+    Promise.all(listed.map((skill) => hold(step, skill).catch((error) => warn(messageOf(error))))),
+  ]);
+  step.context.signal.throwIfAborted();
+
+  if (continues) {
+    for (const held of declared)
+      if (skillContext.told[`skill:${held.skill.name}`]) skillContext.held.set(held.skill.name, held);
+  } else {
+    // A playbook that is run by itself is the task, which cannot be dropped.
+    const cap = step.scope.kind === 'skill' ? Number.POSITIVE_INFINITY : skills.maxPromptBytes;
+    const { firsts, bodies } = fit(skillContext, declared, cap, warn);
+    const catalog = catalogOf(offered.flatMap((held) => held?.skill ?? []));
+    skillContext.sections.push(
+      ...firsts,
+      skillContext.tell('agent', spec?.prompt ?? ''),
+      ...bodies,
+      skillContext.tell('catalog', catalog),
+    );
+  }
+  for (const held of offered) if (held) skillContext.held.set(held.skill.name, held);
+
+  const scripted = [...skillContext.held.values()]
+    .filter(({ skill }) => hasScripts(skill))
+    .map(({ skill }) => skill.name);
+  if (scripted.length > 0 && !backend.takesTools) {
+    warn(
+      `the ${backend.name} backend takes no tools, so its agent cannot ask to run a script of ${scripted.join(', ')}.`,
+    );
+  }
+  if (auto) skillContext.tools.push(viewTool(skillContext));
+  if (skillContext.held.size > 0) skillContext.tools.push(rememberTool(skillContext));
+  if (scripted.length > 0) skillContext.tools.push(runScriptTool(step, skillContext));
+  if (backend.takesTools) skillContext.tools.push(...(await routineTools(step, skillContext)));
+  const services = [...skillContext.held.values()].filter((held): held is Started => 'pool' in held);
+  skillContext.tools.push(...serviceTools(step, services, skillContext.tools));
+  return skillContext;
+}
+
+function findReady({ scope, request }: Step, { library }: RunSkills, name: string, warn: Warn): LibrarySkill[] {
+  const isRun = scope.location === `skill:${name}` || request.setup.labels.routine === name;
+  try {
+    return [isRun ? library.getToRun(name) : library.getReady(name)];
+  } catch (error) {
+    warn(messageOf(error));
+    return [];
+  }
+}
+
+async function hold(step: Step, skill: LibrarySkill): Promise<Held> {
+  return skill.kind === 'service' ? startService(step, skill) : { skill };
+}
+
+/** Takes the skills in order while they fit. One that the conversation already has costs nothing. */
+function fit(
+  skillContext: SkillContext,
+  declared: Held[],
+  cap: number,
+  warn: Warn,
+): { firsts: string[]; bodies: string[] } {
+  const firsts: string[] = [];
+  const bodies: string[] = [];
+  let room = cap;
+  for (const held of declared) {
+    const { skill } = held;
+    const text = textOf(held);
+    const bytes = knowsSkill(skillContext, skill, text) ? 0 : text.bytes;
+    if (bytes > room) {
+      const wayOut = 'Raise max_prompt_size under [raymond.skills], or use "skills: auto".';
+      warn(`the skill ${skill.name} is dropped: it has ${bytes} bytes, and ${room} of ${cap} are left. ${wayOut}`);
+      continue;
+    }
+    room -= bytes;
+    skillContext.held.set(skill.name, held);
+    const { first, rest } = tellSkill(skillContext, skill, text);
+    firsts.push(first);
+    bodies.push(...rest);
+  }
+  return { firsts, bodies };
+}

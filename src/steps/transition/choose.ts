@@ -1,0 +1,90 @@
+import { withoutComments } from '../../language/states/comments.js';
+import { numberOf } from '../../language/states/state-names.js';
+import { implicitTag, matchingEntries } from '../../language/tags/allowed.js';
+import { labelOf, type Reading, readScriptOutput, readTurn } from '../../language/tags/meant-tags.js';
+import { mentionsTag } from '../../language/tags/parse-tags.js';
+import type { Tag } from '../../language/tags/tag.js';
+import { type Choice, chooseFromReading, chooseFromTags, type Policy } from '../../language/tags/transition.js';
+import type { Checkpoint } from '../../machine/agent.js';
+import type { StepRecord } from '../../machine/step.js';
+import type { Step } from '../context.js';
+import { fullReplyOf } from '../variables.js';
+import { checkForkCount } from './resolve.js';
+
+export interface Output {
+  text: string;
+  /** Every message of a model's turn that has text, in order. */
+  messages?: string[];
+  /** The tags that `ray emit` wrote, one JSON object a line. */
+  emitted?: string;
+  conversation?: Checkpoint;
+  record?: StepRecord;
+}
+
+export interface Decision {
+  choice: Choice;
+  /** The tags of the output that counted. */
+  meant?: Tag[];
+  /** The labels of the tags to ask the model about. */
+  mentioned?: string[];
+}
+
+const MAX_MENTIONS = 100;
+
+/** Applies the rule for tags to one step's output. */
+export function choose(step: Step, { text, messages, emitted }: Output, policy: Policy): Decision {
+  if (emitted !== undefined) return { choice: chooseFromTags(readEmitted(emitted), policy) };
+  if (policy.forceImplicit) return { choice: chooseFromTags([], policy) };
+  const { kind, sequel, state } = step.request;
+  const data = fallsThrough(step, policy) ? dataOf(step) : undefined;
+  // Parsed, 16 MiB of forks take half a gigabyte. Inside a result or an ask they would be mere text.
+  if (!data?.includes('</fork') && !/<\/(result|ask)>/.test(text)) checkForkCount(countForks(text));
+
+  const asked = sequel?.type === 'reminder' ? (sequel.mentioned ?? []) : undefined;
+  const turn = messages?.at(-1) === text ? messages : [...(messages ?? []), text];
+  const reading = kind === 'prompt' ? readTurn(turn, { data, asked }) : readScriptOutput(text, { data });
+  const { meant } = reading;
+  if (kind === 'script' && data !== undefined && meant[0]) {
+    const warning = `${state}: it printed ${labelOf(meant[0])}, which is not in its own text. The tag counts. If it is data, pass it on with ray emit: "$RAYMOND_BIN" emit goto NEXT --input "$text".`;
+    step.context.onNote({ kind: 'notice', text: warning });
+  }
+  if (asked?.length || !isUnclear(reading, policy)) return { choice: chooseFromReading(reading, policy), meant };
+  const mentioned = [...new Set(reading.mentioned.slice(0, MAX_MENTIONS).map(labelOf))];
+  const problem = `it only mentions \`${mentioned.slice(0, 3).join('`, `')}\`, in a sentence, a quotation, code or reasoning.`;
+  return { choice: { kind: 'bad', problem }, mentioned };
+}
+
+/** Whether an output with no tag goes on by number. */
+export function fallsThrough({ request, source }: Step, policy: Policy): boolean {
+  if (numberOf(request.state) === undefined || policy.allowed) return false;
+  const code = withoutComments(request.state, source);
+  if (mentionsTag(code)) return false;
+  return request.kind === 'prompt' || !(code.includes('RAYMOND_BIN') && /\bemit\b/.test(code));
+}
+
+/** Where only one move is allowed, a mention could change nothing but its attributes. */
+function isUnclear({ meant, mentioned, malformed }: Reading, { allowed = [] }: Policy): boolean {
+  if (meant.length > 0 || malformed.length > 0) return false;
+  if (!implicitTag(allowed)) return mentioned.length > 0;
+  return mentioned.some((tag) => Object.keys(tag.attributes).length > 0 && matchingEntries(tag, allowed).length > 0);
+}
+
+function dataOf({ request, context, scope, input = '' }: Step): string {
+  // A playbook has no other state to skip, and a routine's input tells it which tag to write.
+  if (scope.kind === 'skill') return '';
+  const texts = [input, ...request.variables.map(([, value]) => context.blobs.getText(value))];
+  if (request.lastReplies) texts.push(fullReplyOf({ request, context }));
+  const data = texts.join('\n');
+  // A model is given the masks, and can repeat only those.
+  return request.kind === 'prompt' ? context.secrets.mask(data) : data;
+}
+
+function countForks(text: string): number {
+  let count = 0;
+  for (const _ of text.matchAll(/<\/fork(-workflow)?>/g)) count += 1;
+  return count;
+}
+
+function readEmitted(lines: string): Tag[] {
+  return lines.split('\n').flatMap((line): Tag[] => (line ? [JSON.parse(line)] : []));
+}

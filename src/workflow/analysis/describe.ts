@@ -1,0 +1,42 @@
+import { MANIFEST_FILE, type Manifest } from '../manifest/manifest.js';
+import type { Entry, Resolver } from '../scope/scope.js';
+import type { Unresolved } from './references.js';
+import { linkOf, type ScanOptions, scanForAsks } from './scan.js';
+
+/** A workflow as `ray inspect --json` and `GET /workflows/{id}` give it. */
+export interface WorkflowDescription {
+  id: string;
+  name: string;
+  description: string;
+  input: Manifest['input'];
+  /** USD; 0 if the manifest sets none. */
+  default_budget: number;
+  requires_human_input: boolean;
+  backend?: { name: string; options: Record<string, unknown> };
+  /** The chain of files that leads to an ask, or the manifest if that says `true`. */
+  human_input_reason: string[];
+  unresolved_references: Unresolved[];
+}
+
+/** Throws a RayError if the workflow's own manifest is broken. */
+export async function describeWorkflow(
+  entry: Entry,
+  resolver: Resolver,
+  options?: ScanOptions,
+): Promise<WorkflowDescription> {
+  const { id, name, description, input, defaultBudget, requiresHumanInput, backend } = entry.scope.manifest();
+  const scan = await scanForAsks(entry, resolver, options);
+  const required = requiresHumanInput === 'auto' ? scan.requiresHumanInput : requiresHumanInput;
+  const reason = scan.requiresHumanInput ? scan.reason : [linkOf(entry.scope, MANIFEST_FILE)];
+  return {
+    id,
+    name,
+    description,
+    input,
+    default_budget: defaultBudget ?? 0,
+    requires_human_input: required,
+    ...(backend && { backend }),
+    human_input_reason: required ? reason : [],
+    unresolved_references: scan.unresolved,
+  };
+}

@@ -1,0 +1,170 @@
+import { basename } from 'node:path';
+import { messageOf } from '../../base/error.js';
+import { runsOn } from '../../language/states/state-names.js';
+import { MANIFEST_FILE, type Manifest } from '../manifest/manifest.js';
+import type { Entry, Resolver, Scope } from '../scope/scope.js';
+import { follow, identityOf, type Reference, referencesOf, type Unresolved, unresolved } from './references.js';
+import { readState, type StateReading } from './state-reading.js';
+
+export interface ScanOptions {
+  /** By default the resolver's. */
+  canRunSkillScript?: Resolver['canRunSkillScript'];
+  windows?: boolean;
+  /** Shared by scans made at one moment, so that a common child is read once. */
+  memo?: Map<string, Findings>;
+}
+
+export interface Scan {
+  requiresHumanInput: boolean;
+  /** The shortest chain of files from this workflow to an ask, each as `workflow/file`. */
+  reason: string[];
+  unresolved: Unresolved[];
+}
+
+/** What one scope shows by itself. */
+export interface Findings {
+  /** The first state that asks. */
+  ask?: string;
+  saysTrue: boolean;
+  children: { state: string; scope: Scope }[];
+  unresolved: Unresolved[];
+}
+
+interface Visit {
+  scope: Scope;
+  from?: { visit: Visit; state: string };
+}
+
+const SKILL_SCRIPT = /^skill:[^/\\]+[/\\]scripts[/\\]/;
+/** A state with none of these words needs no parsing. */
+const MAY_ASK = /\bask\b|\b(?:skills|agent)["']?\s*:/i;
+const MAY_LEAVE = /-workflow|\bemit\b/i;
+
+/** A server scans the same scopes again and again, and parsing is most of the work. */
+const readings: WeakMap<Scope, Map<string, { text?: string; reading: StateReading }>> = new WeakMap();
+
+/** The manifest's answer if it gives one, else the scan's. */
+export async function requiresHumanInput(entry: Entry, resolver: Resolver, options?: ScanOptions): Promise<boolean> {
+  const declared = entry.scope.manifest().requiresHumanInput;
+  return declared === 'auto' ? (await scanForAsks(entry, resolver, options)).requiresHumanInput : declared;
+}
+
+/** Looks for an ask in every state of this workflow and of those it can enter. Its own manifest's answer is ignored. */
+export async function scanForAsks(entry: Entry, resolver: Resolver, options: ScanOptions = {}): Promise<Scan> {
+  const scan: Scan = { requiresHumanInput: false, reason: [], unresolved: [] };
+  // An array is walked also while it grows: breadth first, and each scope once.
+  const visits: Visit[] = [{ scope: entry.scope }];
+  // Made on first need, since most workflows enter no other.
+  let seen: Set<string> | undefined;
+  for (const visit of visits) {
+    const { scope } = visit;
+    const findings = options.memo?.get(scope.location) ?? (await examine(scope, resolver, options));
+    options.memo?.set(scope.location, findings);
+    const file = findings.ask ?? (visit.from && findings.saysTrue ? MANIFEST_FILE : undefined);
+    if (file && !scan.requiresHumanInput)
+      Object.assign(scan, { requiresHumanInput: true, reason: chainTo(visit, file) });
+    for (const each of findings.unresolved) scan.unresolved.push(each);
+    for (const child of findings.children) {
+      if (child.scope === scope) continue;
+      seen ??= new Set([identityOf(entry.scope)]);
+      const identity = identityOf(child.scope);
+      if (!seen.has(identity)) visits.push({ scope: child.scope, from: { visit, state: child.state } });
+      seen.add(identity);
+    }
+  }
+  return scan;
+}
+
+/** One link of a reason. */
+export function linkOf(scope: Scope, file: string): string {
+  if (scope.kind !== 'yaml') return `${scope.name}/${file}`;
+  return file === MANIFEST_FILE ? basename(scope.path) : `${basename(scope.path)}/${file}`;
+}
+
+async function examine(scope: Scope, resolver: Resolver, options: ScanOptions): Promise<Findings> {
+  const { windows = process.platform === 'win32', canRunSkillScript = resolver.canRunSkillScript } = options;
+  const findings: Findings = { saysTrue: false, children: [], unresolved: [] };
+  const manifest = readManifest(scope, findings);
+  findings.saysTrue = manifest?.requiresHumanInput === true;
+  const everyPromptAsks = manifest?.skills !== undefined && (await canRunSkillScript?.(scope, manifest.skills));
+
+  for (const state of scope.states().filter((each) => runsOn(each, windows))) {
+    if (everyPromptAsks && state.endsWith('.md')) findings.ask ??= state;
+    const text = textOf(scope, state);
+    if (text !== undefined && !MAY_LEAVE.test(text)) {
+      if (state.endsWith('.md') && declaresAsk(text)) findings.ask ??= state;
+      if (findings.ask || !MAY_ASK.test(text)) continue;
+    }
+    const reading = readingOf(scope, state, text);
+    if (!findings.ask && (await asks(scope, reading, { canRunSkillScript }))) findings.ask ??= state;
+    if (reading.opaque) findings.unresolved.push(opaqueState(scope, reading));
+    for (const reference of referencesOf(reading)) {
+      if (SKILL_SCRIPT.test(reference.specifier)) findings.ask ??= state;
+      else record(findings, reference, await follow(scope, reference, resolver));
+    }
+  }
+  return findings;
+}
+
+function readManifest(scope: Scope, findings: Findings): Manifest | undefined {
+  try {
+    return scope.manifest();
+  } catch (error) {
+    findings.unresolved.push({ file: linkOf(scope, MANIFEST_FILE), specifier: '', reason: messageOf(error) });
+    return undefined;
+  }
+}
+
+/** `readState` says what is wrong with a state that has none. */
+function textOf(scope: Scope, state: string): string | undefined {
+  try {
+    return scope.read(state);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Knows only the usual way to write it, which saves most of a discovery's parsing. The parser finds the others. */
+function declaresAsk(prompt: string): boolean {
+  const frontmatter = prompt.startsWith('---\n') ? prompt.slice(0, prompt.indexOf('\n---') + 1) : '';
+  const list = frontmatter.split(/\n(?=[^\s#-])/).find((field) => field.startsWith('allowed_transitions:\n')) ?? '';
+  // Only the list's own items count, as a line that is indented further may be part of a text.
+  const dash = /^ *- /m.exec(list)?.[0];
+  const items = dash ? list.split('\n').filter((line) => line.startsWith(dash)) : [];
+  return items.some((item) => /^ *- +(?:\{ *tag: +ask *[,}]|tag: +ask *$)/.test(item));
+}
+
+function readingOf(scope: Scope, state: string, text: string | undefined): StateReading {
+  const known = readings.get(scope)?.get(state);
+  if (known && text !== undefined && known.text === text) return known.reading;
+  const reading = readState(scope, state, text);
+  readings.set(scope, (readings.get(scope) ?? new Map()).set(state, { text, reading }));
+  return reading;
+}
+
+async function asks(
+  scope: Scope,
+  { tags, settings }: StateReading,
+  { canRunSkillScript }: ScanOptions,
+): Promise<boolean> {
+  if (tags.some(({ name }) => name === 'ask')) return true;
+  if (!settings?.skills && !settings?.agent) return false;
+  return canRunSkillScript?.(scope, settings.skills ?? [], settings.agent) ?? false;
+}
+
+function opaqueState(scope: Scope, { state, problems }: StateReading): Unresolved {
+  const problem = problems.find(({ severity }) => severity === 'error');
+  const reason = problem?.message ?? 'the tag that it emits is known only when the step runs.';
+  return unresolved(scope, { state, specifier: '', line: problem?.line }, reason);
+}
+
+function record(findings: Findings, { state }: Reference, outcome: Scope | Unresolved): void {
+  if ('reason' in outcome) findings.unresolved.push(outcome);
+  else findings.children.push({ state, scope: outcome });
+}
+
+function chainTo(last: Visit, file: string): string[] {
+  const chain = [linkOf(last.scope, file)];
+  for (let { from } = last; from; from = from.visit.from) chain.push(linkOf(from.visit.scope, from.state));
+  return chain.reverse();
+}

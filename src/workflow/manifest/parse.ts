@@ -1,0 +1,89 @@
+import { RayError } from '../../base/error.js';
+import { unknownKeys } from '../../language/yaml/unknown-keys.js';
+import { isMapping, type ParsedYaml, parseYaml, type YamlPath } from '../../language/yaml/yaml.js';
+import { variablesIn } from './environment.js';
+import { defaultManifest, type Manifest } from './manifest.js';
+import { manifestSchema } from './schema.js';
+
+/** A YAML file that holds a mapping. `label` is how messages name it. */
+export interface Document extends ParsedYaml {
+  data: Record<string, unknown>;
+  label: string;
+}
+
+/** Where `1.10` and `007` are text, whatever YAML makes of them. */
+const TEXT_PATH = /^(?:id|name|description|working_directory|input\.(?:label|description)|environment\..*)$/;
+const KEYWORD_PATH = /^(?:requires_human_input|input\.mode)$/;
+
+export function parseManifest(text: string, label: string, id: string): Manifest {
+  const document = parseDocument(text, label);
+  return toManifest(document, document.data, id);
+}
+
+export function parseDocument(text: string, label: string): Document {
+  const yaml = parseYaml(text);
+  if (yaml.problems.length > 0) {
+    const lines = yaml.problems.map(({ line, message }) => `${label}${line ? `:${line}` : ''}: ${message}`);
+    throw new RayError('invalid', lines.join('\n'));
+  }
+  const data = yaml.data ?? {};
+  if (!isMapping(data)) throw new RayError('invalid', `${label}:1: expected keys and values, such as "name: Review".`);
+  return { label, ...yaml, data };
+}
+
+/** `fields` are the document's keys that belong to the manifest. */
+export function toManifest(document: Document, fields: Record<string, unknown>, defaultId: string): Manifest {
+  const result = manifestSchema.safeParse(tidy(document, fields, []));
+  if (!result.success) {
+    const lines = result.error.issues.map(({ path, message }) =>
+      messageAt(document, path as YamlPath, `${path.join('.')} ${message}.`),
+    );
+    throw new RayError('invalid', lines.join('\n'));
+  }
+  const { data } = result;
+  const written = data.secrets?.find(
+    (name) => variablesIn(String(data.environment?.[name] ?? `\${${name}}`)).length === 0,
+  );
+  if (written) {
+    const cause = `${written} is listed under secrets, but its value is written here, and so would be stored with each run`;
+    throw new RayError(
+      'invalid',
+      messageAt(document, ['environment', written], `${cause}. Write "\${${written}}" instead.`),
+    );
+  }
+  const defaults = defaultManifest(data.id ?? defaultId);
+  const { mode = defaults.input.mode, label = '', description = '' } = data.input ?? {};
+  return {
+    id: defaults.id,
+    name: data.name || defaults.name,
+    description: data.description ?? defaults.description,
+    input: { mode, label, description },
+    defaultBudget: data.default_budget,
+    requiresHumanInput: data.requires_human_input ?? defaults.requiresHumanInput,
+    workingDirectory: data.working_directory || undefined,
+    environment: Object.fromEntries(Object.entries(data.environment ?? {}).map(([key, value]) => [key, String(value)])),
+    secrets: data.secrets,
+    backend: data.backend,
+    pin: data.pin ?? defaults.pin,
+    skills: data.skills,
+    warnings: unknownKeys(manifestSchema, fields).map(({ path, message }) => messageAt(document, path, message)),
+  };
+}
+
+export function messageAt(document: Document, path: YamlPath, message: string): string {
+  return `${document.label}:${document.lineOf(path) ?? 1}: ${message}`;
+}
+
+/** Evens out how people type: a key with no value is left out, and a keyword may be in any case. */
+function tidy(document: Document, mapping: Record<string, unknown>, above: string[]): Record<string, unknown> {
+  const entries = Object.entries(mapping).flatMap(([key, value]): [string, unknown][] => {
+    const path = [...above, key];
+    const name = path.join('.');
+    if (value === null) return above[0] === 'environment' ? [[key, '']] : [];
+    if (isMapping(value) && above.length === 0) return [[key, tidy(document, value, path)]];
+    if (typeof value === 'string') return [[key, KEYWORD_PATH.test(name) ? value.trim().toLowerCase() : value]];
+    const isText = typeof value !== 'object' && TEXT_PATH.test(name);
+    return [[key, isText ? (document.textOf(path) ?? String(value)) : value]];
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,46 @@
+import * as z from 'zod/mini';
+import {
+  backendField,
+  booleanField,
+  listField,
+  numberField,
+  skillsField,
+  textField,
+} from '../../language/yaml/fields.js';
+
+const prose: z.ZodMiniType<string> = z.string('must be text').check(z.trim());
+
+const INPUT = {
+  mode: z.enum(['required', 'optional', 'none'], 'must be required, optional or none'),
+  label: prose,
+  description: prose,
+} as const;
+
+const FIELDS = {
+  id: textField,
+  name: prose,
+  description: prose,
+  input: z.partial(z.looseObject(INPUT, 'must be a mapping, such as { mode: required, label: Vendor name }')),
+  default_budget: numberField,
+  requires_human_input: z.union([z.literal('auto'), booleanField], 'must be auto, true or false'),
+  working_directory: prose,
+  environment: z.record(
+    z.string().check(z.regex(/^[^=]+$/)),
+    z.union([z.string(), z.number(), z.boolean()], 'must be text'),
+    'must map the names of variables to their values',
+  ),
+  secrets: listField.check(
+    z.refine(
+      (names) => names.every((name) => /^[A-Za-z_]\w*$/.test(name)),
+      'must list the names of variables, such as [API_TOKEN]',
+    ),
+  ),
+  backend: backendField,
+  pin: booleanField,
+  skills: skillsField,
+} as const;
+
+export type ManifestFields = { [Key in keyof typeof FIELDS]?: z.output<(typeof FIELDS)[Key]> };
+
+/** `workflow.yaml`. The same keys may stand beside `states` in a single-file workflow. */
+export const manifestSchema: z.ZodMiniType<ManifestFields> = z.partial(z.looseObject(FIELDS));

@@ -1,0 +1,153 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { decodeSource } from '../../base/decode.js';
+import { RayError } from '../../base/error.js';
+import {
+  isDirectory,
+  isFile,
+  isInside,
+  readBytes,
+  readSource,
+  shortPath,
+  unreadable,
+  whileUnchanged,
+} from '../../base/files.js';
+import { isStateFile, meantState, numberOf, stemOf, wrapperFor } from '../../language/states/state-names.js';
+import { defaultManifest, MANIFEST_FILE, type Manifest } from '../manifest/manifest.js';
+import { isUrl, lastPartOf, locationOf, stemOfLocation } from '../resolve/specifier.js';
+import type { Misnamed, Scope } from './scope.js';
+import { needsCleanCopy, posingAs, writeCleanCopy } from './script-file.js';
+
+export const STATES_FOLDER = 'states';
+
+/** Bundled, each import copies the module's exports again. */
+let parser: typeof import('../manifest/parse.js') | undefined;
+
+/** A folder or a file, by the name that users know it under and by where it is. The two differ inside a zip. */
+export interface Place {
+  location: string;
+  disk: string;
+}
+
+/** Returns the way to open the package in a folder, which gives the same scope until its layout changes. */
+export function directoryOpener(place: Place, cacheDir: string): () => Promise<Scope> {
+  const hasStatesFolder = layoutWatcher(place.disk);
+  const manifestFile = join(place.disk, MANIFEST_FILE);
+  let known: { nested: boolean; hasManifest: boolean; scope: Scope } | undefined;
+  return async (): Promise<Scope> => {
+    const nested = hasStatesFolder();
+    const hasManifest = isFile(manifestFile);
+    if (known?.nested !== nested || known.hasManifest !== hasManifest) {
+      const manifest = hasManifest ? await manifestReader(place) : standIn(place);
+      known = { nested, hasManifest, scope: { manifest, ...directoryScope(place, nested, cacheDir) } };
+    }
+    return known.scope;
+  };
+}
+
+/** Whether the folder is a package that keeps its states in `states/`. */
+export function layoutWatcher(folder: string): () => boolean {
+  const inner = join(folder, STATES_FOLDER);
+  const entryOutside = whileUnchanged(folder, () => listStates(folder).some(couldBeEntry));
+  const entryInside = whileUnchanged(inner, () => listStates(inner).some(couldBeEntry));
+  return (): boolean => isDirectory(inner) && entryInside() && !entryOutside();
+}
+
+/** For a folder without a manifest: what to say of a file that was meant as one. */
+export function misnamedManifest({ location, disk }: Place): string | undefined {
+  const file = listFolder(disk).find(({ name }) => /^workflow\.ya?ml(?:\.txt)?$/i.test(name))?.name;
+  return file && `${labelOf(location, file)}: its settings are not read. Rename it to ${MANIFEST_FILE}.`;
+}
+
+/** The path of a file that a scope may read: one in its folder, or below. */
+export function fileIn(folder: string, file: string, scopeName: string): string {
+  const path = locationOf(folder, `./${file.replaceAll('\\', '/')}`);
+  if (isInside(folder, path)) return path;
+  throw new RayError('invalid', `${file} is outside ${scopeName}. Keep the file with the workflow's states.`);
+}
+
+function directoryScope(place: Place, nested: boolean, cacheDir: string): Omit<Scope, 'manifest'> {
+  const name = nameOf(place);
+  const folder = nested ? join(place.disk, STATES_FOLDER) : place.disk;
+  const base = nested ? locationOf(place.location, STATES_FOLDER) : place.location;
+  const describe = (file: string): string => labelOf(base, file);
+  const listing = whileUnchanged(folder, () => {
+    const entries = listFolder(folder);
+    return { states: statesAmong(entries, folder), misnamed: misnamedAmong(entries) };
+  });
+  return {
+    kind: place.location === place.disk ? 'directory' : 'zip',
+    location: place.location,
+    name,
+    base,
+    path: place.disk,
+    states: (): string[] => listing().states,
+    misnamed: (): Misnamed[] => listing().misnamed,
+    has: (state: string): boolean => isStateFile(state) && isFile(join(folder, state)),
+    read: (file: string): string => readSource(fileIn(folder, file, name), describe(file)),
+    describe,
+    position: (file: string, line?: number): { file: string; line?: number } => ({ file: describe(file), line }),
+    directory: (): string => folder,
+    scriptFile(state: string): string {
+      const path = fileIn(folder, state, name);
+      const bytes = readBytes(path, describe(state));
+      return needsCleanCopy(state, bytes) ? writeCleanCopy(cacheDir, state, posingAs(path, decodeSource(bytes))) : path;
+    },
+    scriptTimeout: (): undefined => undefined,
+  };
+}
+
+async function manifestReader(place: Place): Promise<() => Manifest> {
+  parser ??= await import('../manifest/parse.js');
+  const { parseManifest } = parser;
+  const file = join(place.disk, MANIFEST_FILE);
+  const label = labelOf(place.location, MANIFEST_FILE);
+  const id = nameOf(place);
+  return whileUnchanged(file, () =>
+    isFile(file) ? parseManifest(readSource(file, label), label, id) : defaultManifest(id),
+  );
+}
+
+/** The manifest of a folder that has none. */
+function standIn(place: Place): () => Manifest {
+  const warning = misnamedManifest(place);
+  return (): Manifest => ({ ...defaultManifest(nameOf(place)), warnings: warning ? [warning] : [] });
+}
+
+function nameOf({ location, disk }: Place): string {
+  return location === disk ? lastPartOf(location) : stemOfLocation(location);
+}
+
+function labelOf(base: string, file: string): string {
+  return isUrl(base) ? `${base}/${file}` : shortPath(join(base, file));
+}
+
+function listFolder(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    throw unreadable(shortPath(folder), error);
+  }
+}
+
+function listStates(folder: string): string[] {
+  return statesAmong(listFolder(folder), folder);
+}
+
+function statesAmong(entries: Dirent[], folder: string): string[] {
+  return entries
+    .filter((entry) => isStateFile(entry.name) && (entry.isFile() || isFile(join(folder, entry.name))))
+    .map((entry) => entry.name)
+    .sort();
+}
+
+function misnamedAmong(entries: Dirent[]): Misnamed[] {
+  return entries.flatMap((entry) => {
+    const state = meantState(entry.name) ?? wrapperFor(entry.name);
+    return state && !entry.isDirectory() ? [{ file: entry.name, state }] : [];
+  });
+}
+
+export function couldBeEntry(state: string): boolean {
+  return numberOf(state) !== undefined || stemOf(state) === 'START';
+}

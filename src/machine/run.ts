@@ -1,6 +1,7 @@
 import { type Agent, type Failure, type Position, type StepKind, stepKindOf } from './agent.js';
 import type { Ask, ClosedAsk } from './ask.js';
 import type { EventOf } from './events.js';
+import { migrateSetup } from './migrate.js';
 import type { Pace, Roots, Settings, Setup } from './setup.js';
 
 export const MAIN = 'main';
@@ -46,7 +47,9 @@ export interface Run {
   ending?: Ending;
 }
 
-export function createRun({ runId, at, roots, setup, settings, pace }: EventOf<'run_started'>): Run {
+export function createRun(started: EventOf<'run_started'>): Run {
+  const { runId, at, roots, settings, pace } = started;
+  const setup = migrateSetup(started);
   const run: Run = {
     // V8 gives an object that begins with a spread, and then grows, a shape of its own each time.
     id: runId,

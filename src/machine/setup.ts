@@ -37,8 +37,12 @@ export interface Setup {
   /** The base name of the scope. */
   workflow: string;
   origin: 'cli' | 'daemon' | 'library';
-  /** Free-form facts about why the run started, such as the routine that fired. */
+  /** Free-form facts about why the run started. They only describe it. */
   labels: Record<string, string>;
+  /** The routine that started it. With `silentWhenBlank`, a blank result sends no notification. */
+  routine?: { name: string; silentWhenBlank: boolean };
+  /** The `Idempotency-Key` of the request that started it, and a hash of that request. */
+  idempotency?: { key: string; request: string };
   scope: string;
   state: string;
   cwd: string;

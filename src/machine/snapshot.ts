@@ -1,5 +1,7 @@
+import { RayError } from '../base/error.js';
 import type { Agent, StepKind } from './agent.js';
 import type { Ask, ClosedAsk } from './ask.js';
+import { migrateSetup } from './migrate.js';
 import type { Run } from './run.js';
 
 /** A run as plain JSON. Temporal carries one from each execution to the next, so its shape is a stored format. */
@@ -32,9 +34,11 @@ export function toSnapshot(run: Run): Snapshot {
   };
 }
 
-export function fromSnapshot({ version: _, ...snapshot }: Snapshot): Run {
+export function fromSnapshot({ version, ...snapshot }: Snapshot): Run {
+  checkVersion(version, `the snapshot of run ${snapshot.id}`);
   return {
     ...snapshot,
+    setup: migrateSetup({ format: version, setup: snapshot.setup }),
     agents: new Map(snapshot.agents.map((agent) => [agent.id, agent])),
     ready: { prompt: new Set(snapshot.ready.prompt), script: new Set(snapshot.ready.script) },
     running: { prompt: new Set(snapshot.running.prompt), script: new Set(snapshot.running.script) },
@@ -43,4 +47,10 @@ export function fromSnapshot({ version: _, ...snapshot }: Snapshot): Run {
     asks: new Map(snapshot.asks.map((ask) => [ask.id, ask])),
     closedAsks: new Map(snapshot.closedAsks),
   };
+}
+
+export function checkVersion(version: number, name: string): void {
+  if (version <= SNAPSHOT_VERSION) return;
+  const cause = `it has format ${version}, and this ray reads up to format ${SNAPSHOT_VERSION}`;
+  throw new RayError('invalid', `${name} was written by a newer ray: ${cause}. It was left untouched. Upgrade ray.`);
 }

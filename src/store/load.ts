@@ -1,10 +1,10 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { messageOf } from '../base/error.js';
 import { apply, UnknownEvent } from '../machine/apply.js';
 import type { Run } from '../machine/run.js';
-import { fromSnapshot, SNAPSHOT_VERSION, toSnapshot } from '../machine/snapshot.js';
+import { checkVersion, fromSnapshot, SNAPSHOT_VERSION, toSnapshot } from '../machine/snapshot.js';
 import { readIfThere, replaceFile } from './files.js';
 import { type Cursor, damage, newerFormat, readJournal } from './journal-reader.js';
 
@@ -51,8 +51,10 @@ export function saveSnapshot(folder: string, run: Run): void {
 
 function readSnapshot(folder: string): Loaded | undefined {
   const { size = 0, mtimeMs = 0 } = statSync(join(folder, JOURNAL), { throwIfNoEntry: false }) ?? {};
-  if (size < SNAPSHOT_FROM_BYTES) return undefined;
-  const [head, body = ''] = readIfThere(join(folder, SNAPSHOT))?.split('\n') ?? [];
+  const path = join(folder, SNAPSHOT);
+  if (!existsSync(path)) return undefined;
+  const [head = '', body = ''] = readIfThere(path)?.split('\n') ?? [];
+  checkVersion(Number(/^\{"version":(\d+),/.exec(head)?.[1] ?? 0), path);
   if (head !== header(size, mtimeMs, body)) return undefined;
   const run = fromSnapshot(JSON.parse(body));
   return { run, cursor: { offset: size, seq: run.seq } };

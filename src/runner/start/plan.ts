@@ -2,6 +2,7 @@ import { dirname, isAbsolute, resolve } from 'node:path';
 import { customAlphabet } from 'nanoid/non-secure';
 import { RayError } from '../../base/error.js';
 import { isDirectory } from '../../base/files.js';
+import { fieldsFromLabels } from '../../machine/migrate.js';
 import type { Roots, Settings, Setup } from '../../machine/setup.js';
 import type { Blobs } from '../../machine/text.js';
 import { ownEnvironment } from '../../steps/environment.js';
@@ -38,6 +39,8 @@ export interface StartOptions {
   pin?: boolean;
   continueSession?: boolean;
   labels?: Record<string, string>;
+  routine?: Setup['routine'];
+  idempotency?: Setup['idempotency'];
   settings?: Partial<Settings>;
 }
 
@@ -76,6 +79,7 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
   if (options.pin && scope.kind === 'skill') {
     throw new RayError('usage', `${scope.location} is no workflow, so there is nothing to pin. Start it unpinned.`);
   }
+  const labelled = fieldsFromLabels(options.labels ?? {});
   const unset = expandEnvironment(manifest.environment, ownEnvironment(process.env)).unset;
   return {
     ...{ entry, resolver, roots, settings, config, input: options.input },
@@ -84,6 +88,8 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
     pin: options.pin ?? manifest.pin,
     setup: {
       ...{ workflowId: manifest.id, workflow: scope.name, origin, labels: options.labels ?? {}, state, backend },
+      routine: options.routine ?? labelled.routine,
+      idempotency: options.idempotency ?? labelled.idempotency,
       scope: referTo(roots, scope.location),
       cwd: relativeTo(project, directory),
       startedFrom: findProject(cwd) === project ? undefined : relativeTo(project, findProject(cwd)),

@@ -82,7 +82,7 @@ export async function gatherSkills(step: Step, declarations: Declarations, occas
 }
 
 function findReady({ scope, request }: Step, { library }: RunSkills, name: string, warn: Warn): LibrarySkill[] {
-  const isRun = scope.location === `skill:${name}` || request.setup.labels.routine === name;
+  const isRun = scope.location === `skill:${name}` || request.setup.routine?.name === name;
   try {
     return [isRun ? library.getToRun(name) : library.getReady(name)];
   } catch (error) {

@@ -7,8 +7,8 @@ import type { AgentTool } from './tool.js';
 
 /** The `tool.mjs` of the routine that this run is, and of each enabled one that the step has. */
 export async function routineTools(step: Step, skillContext: SkillContext): Promise<AgentTool[]> {
-  const { labels, scope } = step.request.setup;
-  const fired = labels.routine ? (await step.context.skills()).library.find(labels.routine) : undefined;
+  const { routine, scope } = step.request.setup;
+  const fired = routine?.name ? (await step.context.skills()).library.find(routine.name) : undefined;
   const held = [...skillContext.held.values()].map(({ skill }) => skill).filter(({ name }) => name !== fired?.name);
   const skills = [fired, ...held.filter(({ enabled, name }) => enabled || scope === `skill:${name}`)];
   const tools = skills.map((skill) => (skill?.routine?.tool ? toolOf(step, skill, skill === fired) : []));

@@ -10,7 +10,7 @@ export default defineConfig({
     maxWorkers: 5,
     isolate: false,
     sequence: { sequencer: SlowFirst },
-    globalSetup: 'test/support/bundle-pi.ts',
+    globalSetup: ['test/support/bundle-pi.ts', 'test/support/shared-temporal.ts'],
     // A limit for hangs only. Speed is measured by `npm run bench`.
     testTimeout: 120_000,
     hookTimeout: 120_000,

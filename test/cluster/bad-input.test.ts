@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Sandbox } from '../support/sandbox.js';
+import { freePort, NODE_PATH } from '../support/temporal.js';
 import { expectError, logged, ran } from '../support/workflows.js';
-import { freePort, NODE_PATH } from './rig.js';
 
 const FILES = { 'w/START.sh': logged('start', '<result></result>') };
 

@@ -9,7 +9,7 @@ describe.skipIf(!temporal)('with two workers', () => {
   test('a run waits for them, outlives a killed one and a restarted server, and repeats nothing recorded', async () => {
     const cluster = new Cluster();
     onTestFinished(() => cluster.stop());
-    await cluster.start();
+    await cluster.startOwnServer();
     const box = cluster.sandbox({
       'w/START.sh': logged('start', '<fork n="1">MEET</fork><fork n="2">MEET</fork><join>ASK</join>'),
       // A worker has one slot, so the two agents can meet only on two workers.

@@ -18,7 +18,6 @@ describe.skipIf(!temporal)('on Temporal', () => {
   afterAll(() => cluster.stop());
 
   test('more answers at once than the server lets be in flight are all taken', async () => {
-    await cluster.start();
     const worker = await cluster.worker('a');
     const box = cluster.sandbox({
       'w/START.sh': `echo '${'<fork>ASK</fork>'.repeat(COUNT)}<join>END</join>'`,

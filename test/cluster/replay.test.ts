@@ -4,7 +4,7 @@ import proto from '@temporalio/proto';
 import { bundleWorkflowCode, DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
 import { repository } from '../support/sandbox.js';
-import { NODE_PATH } from './rig.js';
+import { NODE_PATH } from '../support/temporal.js';
 
 const folder = join(import.meta.dirname, 'histories');
 

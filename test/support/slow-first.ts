@@ -1,6 +1,6 @@
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const SLOW = ['cluster/protocol', 'cluster/engine', 'cluster/failover', 'agents/pi', 'web/', 'server/', 'agents/'];
+const SLOW = ['behaviour/', 'cluster/engine', 'cluster/failover', 'agents/pi', 'web/', 'server/', 'agents/'];
 
 /** With no record of an earlier run, Vitest starts with the largest files, and a slow one may end up running alone. */
 export class SlowFirst extends BaseSequencer {

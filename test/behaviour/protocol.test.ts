@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import type { Files, Sandbox } from '../support/sandbox.js';
 import {
   answer,
   expectError,
@@ -13,12 +12,12 @@ import {
   untilPast,
   waitFor,
 } from '../support/workflows.js';
+import { onBothEngines } from './engines.js';
 
-/** The protocol, through the CLI alone, so that every engine can be held to it. */
-export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void {
+onBothEngines((engine) => {
   describe('exit codes', () => {
     test('0 prints the result alone, and again on a resume', async () => {
-      const box = await sandbox({
+      const box = engine.sandbox({
         'w/START.sh': logged('start', 'noise <print>hello</print> <result>two\nlines</result>'),
       });
       expectResult(await box.ray(['w', '--workflow-id', `done-${box.root.slice(-6)}`]), 'two\nlines');
@@ -33,7 +32,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('2 prints the fields of the protocol and no others, and so does a resume with no answer', async () => {
-      const box = await sandbox({ ...oneAsk(), 'elsewhere/.keep': '' });
+      const box = engine.sandbox({ ...oneAsk(), 'elsewhere/.keep': '' });
       const shown = await pause(box);
       expect(shown).toEqual({
         status: 'asking',
@@ -50,7 +49,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('1 names the failed script, and a resume repeats only that step, under the same id', async () => {
-      const box = await sandbox({
+      const box = engine.sandbox({
         'w/1_A.sh': logged('a', 'text'),
         'w/2_B.sh':
           'echo "$RAYMOND_STEP_ID" >> ids\n[ -e mended ] || { echo no way >&2; exit 2; }\necho "got $RAYMOND_INPUT"',
@@ -66,7 +65,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('an unknown run is an error', async () => {
-      const box = await sandbox({});
+      const box = engine.sandbox({});
       expectError(await box.ray(['--resume', 'nothing-abc123', '--input', 'yes']), 'no run named "nothing-abc123"');
       expectError(await box.ray(['--status', '../runs']), 'no run named');
     });
@@ -74,7 +73,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
 
   describe('the resume table', () => {
     test('answers arrive unchanged, also those that look like nothing, a flag, a tag or a command', async () => {
-      const box = await sandbox({
+      const box = engine.sandbox({
         'w/START.sh': 'echo \'<ask next="NOTE">Go?</ask>\'',
         'w/NOTE.sh': `printf '[%s]\\n' "$RAYMOND_INPUT" >> ran.log
           [ $(wc -l < ran.log) -lt 4 ] && echo '<ask next="NOTE">More?</ask>' || echo "<result>[$RAYMOND_INPUT]</result>"`,
@@ -87,7 +86,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('a refused answer leaves the ask open, and an option gets its declared spelling', async () => {
-      const box = await sandbox(oneAsk('options="Approve,Reject"'));
+      const box = engine.sandbox(oneAsk('options="Approve,Reject"'));
       const shown = await pause(box);
       const refused = await answer(box, shown, 'maybe');
       expect(refused.code).toBe(2);
@@ -97,7 +96,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('a repeat with the id is safe; another answer or an unknown id changes nothing', async () => {
-      const box = await sandbox(TWO_ASKS);
+      const box = engine.sandbox(TWO_ASKS);
       const first = await pause(box);
       const second = (await answer(box, first, 'yes')).json;
       expect(second.asking.prompt).toBe('Second?');
@@ -109,7 +108,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('with nothing asking, only an empty or the last answer counts as none', async () => {
-      const box = await sandbox(oneAsk());
+      const box = engine.sandbox(oneAsk());
       const resume = ['--resume', (await pause(box)).run_id, '--input'];
       for (const text of ['yes', 'yes', '']) expectResult(await box.ray([...resume, text]), '[yes]');
       expectError(await box.ray([...resume, 'no']), 'not asking anything');
@@ -117,7 +116,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('an answer with no id is not applied to an ask that was never shown', async () => {
-      const box = await sandbox({ ...oneAsk(), 'w/workflow.yaml': 'requires_human_input: false' });
+      const box = engine.sandbox({ ...oneAsk(), 'w/workflow.yaml': 'requires_human_input: false' });
       const rejected = await box.ray(['w', '--on-ask=reject', '--json']);
       expect(rejected.code).toBe(1);
       const resume = ['--resume', rejected.json.run_id, '--input', 'yes'];
@@ -129,7 +128,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('a late answer is never taken for an approval', async () => {
-      const box = await sandbox({
+      const box = engine.sandbox({
         ...oneAsk('timeout="8s" timeout_next="LATE"'),
         'w/LATE.sh': logged('late', '<result>expired</result>'),
       });
@@ -142,7 +141,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('of two answers at once, the first wins and the next state runs once', async () => {
-      const box = await sandbox(oneAsk());
+      const box = engine.sandbox(oneAsk());
       const shown = await pause(box);
       const exits = await Promise.all(['yes', 'no'].map((text) => answer(box, shown, text)));
       expect(exits.map((exit) => exit.code).sort()).toEqual([0, 1]);
@@ -151,7 +150,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('an open ask wins over a failed agent, and an answer does not retry it', async () => {
-      const box = await sandbox({
+      const box = engine.sandbox({
         ...oneAsk(),
         'w/START.sh': 'echo \'<fork next="ASK">BAD</fork>\'',
         'w/ASK.sh': 'echo \'<ask next="END">Go?</ask>\'',
@@ -170,7 +169,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
 
   describe('several asks', () => {
     test('each answer reaches the agent that was shown, oldest first', async () => {
-      const box = await sandbox({
+      const box = engine.sandbox({
         'w/START.sh': 'for n in 1 2 3; do echo "<fork n=\\"$n\\">WORKER</fork>"; done; echo "<join>END</join>"',
         // The last worker asks first.
         'w/WORKER.sh':
@@ -190,7 +189,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('after the grace no step starts, and a held worker keeps its attributes', async () => {
-      const box = await sandbox({
+      const box = engine.sandbox({
         ...oneAsk(),
         'w/START.sh': 'echo \'<fork next="ASK">SLOW</fork>\'',
         'w/ASK.sh': 'echo \'<ask next="END">Go?</ask>\'',
@@ -205,7 +204,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('an ask in a child workflow pauses the whole run, and a new run leaves it waiting', async () => {
-      const box = await sandbox({
+      const box = engine.sandbox({
         'w/START.sh': 'echo \'<call-workflow return="END" input="x">../child</call-workflow>\'',
         'w/END.sh': 'echo "<result>parent got $RAYMOND_INPUT</result>"',
         'child/1_ASK.sh': 'echo "<ask>About $RAYMOND_INPUT?</ask>"',
@@ -219,7 +218,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
   });
 
   test('a 3 MB input, question, answer and result are intact', async () => {
-    const box = await sandbox({
+    const box = engine.sandbox({
       'w/START.sh': 'printf \'<ask next="END">\'; cat "$RAYMOND_INPUT_FILE"; printf "</ask>"',
       'w/END.sh': 'printf "<result>"; cat "$RAYMOND_INPUT_FILE"; printf "</result>"',
     });
@@ -231,7 +230,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
   });
 
   test('files are shown by hash, and those attached reach the next state', async () => {
-    const box = await sandbox({
+    const box = engine.sandbox({
       'w/START.sh':
         'printf abc > "$RAYMOND_TASK_FOLDER/a.txt"\necho \'<ask next="END" display_files="a.txt" upload_slots="note.txt">Go?</ask>\'',
       'w/END.sh': 'cd "$RAYMOND_TASK_FOLDER/asks/$RAYMOND_ASK_ID"; echo "<result>$(cat a.txt note.txt)</result>"',
@@ -248,7 +247,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
 
   describe('working with runs', () => {
     test('status, list, asks and history tell where a run stands and who answered', async () => {
-      const box = await sandbox(TWO_ASKS);
+      const box = engine.sandbox(TWO_ASKS);
       const first = await pause(box);
       const { run_id, asking } = (await answer(box, first, 'yes')).json;
       expect((await box.ray(['--status', run_id, '--json'])).json).toMatchObject({
@@ -274,7 +273,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('a cancelled run has no ask and takes no answer', async () => {
-      const box = await sandbox(oneAsk());
+      const box = engine.sandbox(oneAsk());
       const shown = await pause(box);
       expect((await box.ray(['cancel', shown.run_id])).code).toBe(0);
       expect((await box.ray(['asks', shown.run_id, '--json'])).json).toEqual([]);
@@ -285,7 +284,7 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
     });
 
     test('a cancel ends the running step and its children', async () => {
-      const box = await sandbox({
+      const box = engine.sandbox({
         'w/START.sh': `sleep 600 &\necho $! > pid.new; mv pid.new pid\n${waitFor('never')}`,
       });
       const runId = `busy-${box.root.slice(-6)}`;
@@ -296,4 +295,4 @@ export function protocolSuite(sandbox: (files: Files) => Promise<Sandbox>): void
       await expect.poll(() => isAlive(box.read('pid'))).toBe(false);
     });
   });
-}
+});

@@ -1,18 +1,17 @@
 import { setTimeout } from 'node:timers/promises';
 import { clip } from '../base/clip.js';
 import type { JournalEntry } from '../machine/events.js';
+import { DEFAULT_MCP_WAIT_S } from '../runner/config/defaults.js';
 import type { Call } from './call.js';
 import type { Host, Watched } from './host.js';
 
-/** Many clients give up on a call after 60 s, and the model would then never learn the run's id. */
-const DEFAULT_WAIT_S = 50;
 const POLL_MS = 100;
 const HEARTBEAT_MS = 10_000;
 const MAX_MESSAGE_LENGTH = 500;
 
 /** For a call that begins now. */
 export function deadlineFor({ config }: Host): number {
-  return Date.now() + ((config.mcp?.wait ?? DEFAULT_WAIT_S) * 1000 || Number.POSITIVE_INFINITY);
+  return Date.now() + ((config.mcp?.wait ?? DEFAULT_MCP_WAIT_S) * 1000 || Number.POSITIVE_INFINITY);
 }
 
 /** Returns once the run asks or ends, or the call has lasted long enough. The run goes on whatever becomes of the call. */

@@ -114,7 +114,7 @@ function notStarted({ command, cwd }: Launch, error: unknown): Ending {
   if (code === 'EACCES') return ending(code, `no permission to run ${command} in ${cwd}`);
   if (code === 'E2BIG') return ending(code, `the arguments and environment of ${command} are too large for the system`);
   // Node's own message quotes the value, which may be a secret.
-  if (message.includes('null bytes')) {
+  if (code === 'ERR_INVALID_ARG_VALUE' && command !== '') {
     const holder = /'(.+?)' must be/.exec(message)?.[1] ?? 'an argument or variable';
     return ending(code, `${command} cannot be started, because ${holder} holds a NUL character`);
   }

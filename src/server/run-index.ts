@@ -6,11 +6,8 @@ import type { Setup } from '../machine/setup.js';
 import type { Engine } from '../runner/engine/engine.js';
 
 /** All that the daemon keeps in memory of a run. */
-export interface RunSummary {
+export interface RunSummary extends Pick<Setup, 'workflowId' | 'origin' | 'routine' | 'idempotency'> {
   id: string;
-  workflowId: string;
-  origin: Setup['origin'];
-  labels: Record<string, string>;
   status: RunStatus;
   seq: number;
   startedAt: number;
@@ -137,13 +134,14 @@ export class RunIndex {
 }
 
 function summarize(id: string, run: Run): RunSummary {
-  const { workflowId, origin, labels } = run.setup;
+  const { workflowId, origin, routine, idempotency } = run.setup;
   const waits = run.asks.size + run.timers.size > 0;
   return {
     id,
     workflowId,
     origin,
-    labels,
+    routine,
+    idempotency,
     status: statusOf(run),
     seq: run.seq,
     startedAt: run.startedAt,

@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { RayError } from '../../base/error.js';
 import { isDirectory } from '../../base/files.js';
 import { loadConfig } from '../../runner/config/config.js';
+import { DEFAULT_PORT } from '../../runner/config/defaults.js';
 import type { Ray } from '../../runner/ray.js';
 import { Daemon, type DaemonOptions } from '../../server/daemon.js';
 import { isLoopback } from '../../server/http/access.js';
@@ -40,7 +41,7 @@ interface ServeFlags extends StoreFlags {
 export function define(command: Command): void {
   withStoreFlags(command)
     .option('--root <dir...>', "folders whose children are workflows, besides the config's")
-    .option('--port <port>', '0 for any free one (default: 8080)', parsePort)
+    .option('--port <port>', `0 for any free one (default: ${DEFAULT_PORT})`, parsePort)
     .option('--host <address>', 'any but loopback needs a token', '127.0.0.1')
     .option('--token <token>', 'guards every route but /healthz (or RAYMOND_TOKEN)')
     .option('--allow-host <name...>', "other names that the daemon is reached by, such as a proxy's")
@@ -92,7 +93,7 @@ async function optionsOf({ places }: Ray, flags: ServeFlags): Promise<DaemonOpti
   }
   const roots = [...given, ...(config.serve?.root ?? [])];
   if (roots.length === 0) log('no --root was given, so only installed skills can be started.');
-  const port = flags.port ?? config.serve?.port ?? 8080;
+  const port = flags.port ?? config.serve?.port ?? DEFAULT_PORT;
   // As in Raymond, a flag of 0 counts as not given.
   const uploadLimits = {
     maxSize: flags.maxFileSize || config.serve?.max_file_size,

@@ -1,4 +1,4 @@
-// The keys of config.toml. To add a setting, add it here and to config-template.ts.
+// The keys of config.toml. To add a setting, add it here and to template.ts.
 import * as z from 'zod/mini';
 import { parseDuration } from '../../base/duration.js';
 import { backendField, booleanField, listField, numberField, textField } from '../../language/yaml/fields.js';

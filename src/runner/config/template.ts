@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { hasCode, messageOf, RayError } from '../../base/error.js';
 import { isFile, shortPath } from '../../base/files.js';
 import { CONFIG_FILE, findProject, PROJECT_FOLDER } from './config.js';
+import { DEFAULT_MCP_WAIT_S, DEFAULT_NOTIFY_RETRIES, DEFAULT_NOTIFY_TIMEOUT_S, DEFAULT_PORT } from './defaults.js';
 
 const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " before a key to use it.
 # Each value is the default, unless it is marked as an example.
@@ -51,7 +52,7 @@ const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " be
 ## Folders are relative to the project. By default steps run where ray serve was started.
 # root = ["workflows"] # example
 # workdir = "." # example
-# port = 8080
+# port = ${DEFAULT_PORT}
 
 ## Limits on the files that come with an answer. Sizes are in bytes.
 # max_file_size = 10485760
@@ -68,15 +69,15 @@ const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " be
 # base_url = "https://ray.example.com" # example
 
 ## How often a failed delivery is tried again, and the seconds that one try may take.
-# retries = 8
-# timeout = 30
+# retries = ${DEFAULT_NOTIFY_RETRIES}
+# timeout = ${DEFAULT_NOTIFY_TIMEOUT_S}
 
 [raymond.mcp]
 ## With false, a model can start runs but only a person can answer them.
 # model_answers = true
 
 ## Seconds that a tool call waits for a run before saying that it is still running. 0 means no limit.
-# wait = 50
+# wait = ${DEFAULT_MCP_WAIT_S}
 
 [raymond.skills]
 ## Where owner/repo and @owner/slug are fetched from. An empty clawhub_url leaves ClawHub out.

@@ -3,6 +3,7 @@ import type { JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import type { Blobs } from '../../machine/text.js';
 import type { Config } from '../config/config.js';
+import { DEFAULT_NOTIFY_RETRIES, DEFAULT_NOTIFY_TIMEOUT_S } from '../config/defaults.js';
 import { Lane } from './lane.js';
 import { linkTo } from './link.js';
 import { log } from './log.js';
@@ -25,7 +26,8 @@ interface Source {
 
 /** Puts a run's notifications in the outbox. Another process delivers them, so this one can exit at any time. */
 export function createNotifier(run: Run, blobs: Blobs, { config, project, stateDir }: Source): Notifier {
-  const { command, webhook, events, retries = 8, timeout = 30 } = config.notify ?? {};
+  const { command, webhook, events } = config.notify ?? {};
+  const { retries = DEFAULT_NOTIFY_RETRIES, timeout = DEFAULT_NOTIFY_TIMEOUT_S } = config.notify ?? {};
   const targets: Target[] = [];
   if (command) targets.push({ kind: 'command', command, cwd: project });
   if (webhook) targets.push({ kind: 'webhook', url: webhook });

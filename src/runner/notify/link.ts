@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/config.js';
-
-const DEFAULT_PORT = 8080;
+import { DEFAULT_PORT } from '../config/defaults.js';
 
 /** The page of a run, or of one of its asks. */
 export function linkTo(stateDir: string, config: Config, runId: string, askId?: string): string {

@@ -54,7 +54,7 @@ function detailsOf(entry: JournalEntry, run: Run, blobs: Blobs): Details | undef
   if (entry.type === 'run_failed') return { event: 'failed', error: entry.failure };
   if (entry.type === 'run_completed') {
     const whole = blobs.getText(agentOf(run, MAIN).result ?? '');
-    if (run.setup.labels.silent === 'allowed' && whole.trim() === '') return undefined;
+    if (run.setup.routine?.silentWhenBlank && whole.trim() === '') return undefined;
     const [result, truncated] = shorten(whole);
     return { event: 'completed', result, truncated };
   }

@@ -47,22 +47,21 @@ type Options = Omit<StartOptions, 'workflow'>;
 
 /** The run's id comes from the key, and the store gives an id out once: that holds across races and restarts. */
 async function startOnce(daemon: Daemon, workflowId: string, options: Options, key: string): Promise<string> {
-  const labels = {
-    idempotency_key: hash('sha256', key),
-    request: hash('sha256', JSON.stringify([workflowId, options])),
-  };
+  const idempotency = { key: hash('sha256', key), request: hash('sha256', JSON.stringify([workflowId, options])) };
+  const labels = { idempotency_key: idempotency.key, request: idempotency.request };
+  const keyed = { ...options, idempotency, labels };
   for (let attempt = 0; ; attempt++) {
     const suffix = BigInt(`0x${hash('sha256', `${attempt} ${key}`)}`).toString(36);
     const runId = newRunId(workflowId).slice(0, -SUFFIX_LENGTH) + suffix.slice(-SUFFIX_LENGTH);
     try {
-      if (!daemon.runs.get(runId)) return (await daemon.start(workflowId, { ...options, runId, labels })).runId;
+      if (!daemon.runs.get(runId)) return (await daemon.start(workflowId, { ...keyed, runId })).runId;
     } catch (error) {
       await daemon.runs.refresh(runId);
       if (!hasCode(error, 'conflict') || !daemon.runs.get(runId)) throw error;
     }
-    const earlier = daemon.runs.get(runId)?.labels;
-    if (earlier?.idempotency_key !== labels.idempotency_key) continue;
-    if (earlier.request === labels.request) return runId;
+    const earlier = daemon.runs.get(runId)?.idempotency;
+    if (earlier?.key !== idempotency.key) continue;
+    if (earlier.request === idempotency.request) return runId;
     throw new RayError('conflict', `this Idempotency-Key started ${runId} with another request. Use a new key.`);
   }
 }

@@ -76,7 +76,7 @@ export class Schedule {
 
   /** The next tick would be too late for a run that is deleted before it. */
   private charge({ before, after }: RunChange): void {
-    if (!after?.labels.routine) return;
+    if (!after?.routine?.name) return;
     // A failed run that is tried again spends again.
     if (before && hasEnded(before)) this.scheduler.firings.countRetry(after.id, before.costUsd);
     // Not awaited: lowering a budget waits for the index, which is what calls this.

@@ -6,13 +6,14 @@ import type { Daemon } from '../daemon.js';
 const LEAST_USD = 1e-5;
 
 /** Plans a skill as an ordinary run. */
-export async function planSkill(daemon: Daemon, { skill, input, labels, mostUsd }: RunOrder): Promise<PlannedRun> {
+export async function planSkill(daemon: Daemon, request: RunOrder): Promise<PlannedRun> {
+  const { skill, input, labels, routine, mostUsd } = request;
   const workflow = `skill:${skill.name}`;
   const { scope } = await resolverFor(daemon.places, daemon.project).resolve(workflow, daemon.project);
   const manifest = scope.manifest();
   const options = {
-    ...{ workflow, labels },
-    input: labels.routine && manifest.input.mode === 'none' ? undefined : input,
+    ...{ workflow, labels, routine },
+    input: routine && manifest.input.mode === 'none' ? undefined : input,
     workingDirectory: manifest.workingDirectory === undefined ? daemon.options.workdir : undefined,
   };
   const plan = await daemon.plan(options);

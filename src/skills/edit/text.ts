@@ -15,9 +15,9 @@ export function editText(
     /^(---[ \t]*(?:ya?ml[ \t]*)?\n)((?:[^\n]*\n)*?)(---[^\n]*(?:\n|$))/.exec(source) ?? [];
   let header = written;
   // The loader forgives `description: Use when: x`, and the YAML parser does not.
-  for (const [, key = ''] of before.warnings.map((warning) => / ([\w-]+) is not valid YAML\./.exec(warning) ?? [])) {
+  for (const key of before.unquotedKeys) {
     const entry = new RegExp(`^${key}:.*(?:\\n +\\S.*)*`, 'm');
-    if (key) header = header.replace(entry, () => `${key}: ${JSON.stringify(before.frontmatter[key])}`);
+    header = header.replace(entry, () => `${key}: ${JSON.stringify(before.frontmatter[key])}`);
   }
   for (const [key, value] of keys) header = setKey(header, key, value);
 

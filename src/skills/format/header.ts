@@ -76,6 +76,8 @@ export interface SkillText {
   body: string;
   warnings: string[];
   errors: string[];
+  /** The keys whose values are not valid YAML, and were read as plain text. */
+  unquotedKeys: string[];
 }
 
 /** Reads the text of a `SKILL.md`. `label` is how messages name the file. */
@@ -94,7 +96,8 @@ export function readSkillText(source: string, label: () => string): SkillText {
     else errors.push(`${at(header.lineOf([key]))}: ${key} ${result.error.issues[0]?.message}.`);
   }
   fields.version ??= metadataVersion(header);
-  return { fields, frontmatter: header.data, body: header.body.trim(), warnings, errors };
+  const unquotedKeys = mended.map(({ key }) => key);
+  return { fields, frontmatter: header.data, body: header.body.trim(), warnings, errors, unquotedKeys };
 }
 
 /** Other tools take a line of prose as it stands, so published skills are full of `description: Use when: x`. */

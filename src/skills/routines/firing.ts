@@ -24,6 +24,8 @@ export interface RunOrder {
   skill: LibrarySkill;
   input: string;
   labels: Record<string, string>;
+  /** Missing when the skill is not a routine. */
+  routine?: { name: string; silentWhenBlank: boolean };
   /** What is left of the day's budget, if there is one. */
   mostUsd?: number;
 }
@@ -116,12 +118,13 @@ export class Firings {
       return this.standDown(skill, trigger, fetched.missing);
     }
     const input = briefing(skill, trigger, factsAt(at, settings, skill.routine?.context), fetched);
-    const labels = { routine: skill.name, trigger, ...(trigger === 'tick' && { silent: 'allowed' }) };
+    const routine = { name: skill.name, silentWhenBlank: trigger === 'tick' };
+    const labels = { routine: skill.name, trigger, ...(routine.silentWhenBlank && { silent: 'allowed' }) };
     const mostUsd = settings.dailyBudgetUsd ? settings.dailyBudgetUsd - (await this.spentToday()) : undefined;
     // The user may have turned it off, or another routine spent the rest, while the tool ran.
     const reason = await this.obstacle(host.library.get(skill.name), trigger);
     if (reason) return this.standDown(skill, trigger, reason);
-    const run = await host.plan({ skill, input, labels, mostUsd });
+    const run = await host.plan({ skill, input, labels, routine, mostUsd });
     await this.begin(skill, run, { at, trigger });
     fetched?.keep();
     host.log(`routine ${skill.name} fired (${trigger}): ${run.runId}`);

@@ -52,7 +52,9 @@ export async function runSkillScript(
     },
   });
   clearTimeout(timer);
-  const problem = stop.signal.aborted ? String(stop.signal.reason) : problemOf(ending, script.path);
+  const problem = stop.signal.aborted
+    ? String(stop.signal.reason)
+    : problemOf(ending, interpreter.command === script.path);
   return { stdout, stderrTail: ending.stderrTail.trimEnd(), problem };
 }
 
@@ -75,10 +77,11 @@ function typeScriptFlags(): string[] {
   return ['--import', `data:text/javascript,${encodeURIComponent(`(await import('node:module')).register(${hooks})`)}`];
 }
 
-function problemOf(ending: Ending, path: string): string | undefined {
+function problemOf(ending: Ending, runsDirectly: boolean): string | undefined {
   if (ending.how === 'exited') return ending.code === 0 ? undefined : `exited with code ${ending.code}.`;
   if (ending.how === 'signalled') return `was ended by ${ending.signal}.`;
   if (ending.how !== 'not-started') return 'was interrupted.';
-  const wayOut = ending.message.includes(path) ? ' It needs its run bit, and a #! line that names a program.' : '';
+  const notExecutable = runsDirectly && ['ENOENT', 'EACCES', 'ENOEXEC'].includes(ending.code);
+  const wayOut = notExecutable ? ' It needs its run bit, and a #! line that names a program.' : '';
   return `could not be started: ${ending.message}.${wayOut}`;
 }

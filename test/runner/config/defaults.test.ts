@@ -4,6 +4,12 @@ import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { modelMayAnswer } from '../../../src/mcp/host.js';
 import { uploadLimits } from '../../../src/runner/answers/upload-limits.js';
+import {
+  DEFAULT_MCP_WAIT_S,
+  DEFAULT_NOTIFY_RETRIES,
+  DEFAULT_NOTIFY_TIMEOUT_S,
+  DEFAULT_PORT,
+} from '../../../src/runner/config/defaults.js';
 import { initConfig } from '../../../src/runner/config/template.js';
 import { sourcesFor } from '../../../src/runner/skills/library.js';
 import { routinesFor } from '../../../src/runner/skills/routines.js';
@@ -36,17 +42,17 @@ test('each value in the template that is not marked as an example is the default
     verbose: false,
     task_folder_pattern: DEFAULT_TASK_FOLDER,
     serve: {
-      port: written('cli', /serve\?\.port \?\? (\d+)/),
+      port: DEFAULT_PORT,
       max_file_size: uploads.maxSize,
       max_total_size: uploads.maxTotalSize,
       max_file_count: uploads.maxCount,
     },
     notify: {
       events: ['ask', 'completed', 'failed'],
-      retries: written('runner/notify', /retries = (\d+)/),
-      timeout: written('runner/notify', /timeout = (\d+)/),
+      retries: DEFAULT_NOTIFY_RETRIES,
+      timeout: DEFAULT_NOTIFY_TIMEOUT_S,
     },
-    mcp: { model_answers: modelMayAnswer({ config: {} }), wait: written('mcp', /DEFAULT_WAIT_S = (\d+)/) },
+    mcp: { model_answers: modelMayAnswer({ config: {} }), wait: DEFAULT_MCP_WAIT_S },
     skills: {
       git_url: sources.gitUrl,
       clawhub_url: sources.clawHubUrl,

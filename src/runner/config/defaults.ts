@@ -1,0 +1,7 @@
+// Defaults that both the code and the template of config.toml use.
+
+export const DEFAULT_PORT = 8080;
+export const DEFAULT_NOTIFY_RETRIES = 8;
+export const DEFAULT_NOTIFY_TIMEOUT_S = 30;
+/** Many MCP clients give up on a call after 60 s, and the model would then never learn the run's id. */
+export const DEFAULT_MCP_WAIT_S = 50;

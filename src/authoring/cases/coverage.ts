@@ -1,3 +1,4 @@
+import { uniqueBy } from '../../base/unique-by.js';
 import type { Move, Worker } from '../../machine/move.js';
 import { buildGraph, type Edge } from '../../workflow/analysis/graph.js';
 import { stemOfLocation } from '../../workflow/resolve/specifier.js';
@@ -23,7 +24,7 @@ export class Coverage {
     for (const [state, node] of buildGraph(scope).nodes) {
       // A call's return and a fork's next come with the tag's target, so they are no choices of their own.
       const choices = node.edges.filter(({ tag, role }) => role !== 'return' && (role !== 'next' || tag === 'ask'));
-      this.edges.set(state, [...new Map(choices.toReversed().map((edge) => [keyOf(edge), edge])).values()].reverse());
+      this.edges.set(state, uniqueBy(choices, keyOf));
     }
     this.total = [...this.edges.values()].flat().length;
   }

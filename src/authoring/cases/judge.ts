@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { clip } from '../../base/clip.js';
 import { isFile, readSource } from '../../base/files.js';
+import { sameTarget } from '../../language/states/state-names.js';
 import type { YamlPath } from '../../language/yaml/yaml.js';
 import { MAIN } from '../../machine/run.js';
 import type { Report } from '../../runner/views/report.js';
 import type { Case } from './case-file.js';
 import type { Matcher, PathItem } from './case-schema.js';
-import { names } from './labels.js';
 import type { Play } from './play.js';
 import type { AskSeen, Visit } from './trace.js';
 
@@ -23,9 +23,9 @@ export function judge(test: Case, play: Play, report: Report, project: string): 
     judgePath(test, agentId, items, { ...play, cutShort }),
   );
   const visited = [...new Set([...trace.paths.values()].flat().map(({ label }) => label))];
+  const unused = replies.unused(visited);
   if (replies.missing.size > 0) {
-    const misspelt = replies.unused(visited).filter((message) => message.includes('Did you mean'));
-    return [...paths, ...replies.missing, ...misspelt];
+    return [...paths, ...replies.missing, ...unused.filter(({ misspelt }) => misspelt).map(({ message }) => message)];
   }
   if (stopped !== undefined) return [...paths, stopped, ...failuresIn(test, play)];
   const ending = judgeEnding(test, report);
@@ -33,7 +33,7 @@ export function judge(test: Case, play: Play, report: Report, project: string): 
 
   const asks = [...met, ...trace.sortedAsks().filter((ask) => !met.has(ask))];
   const hidden = report.status === 'asking' ? failuresIn(test, play) : [];
-  return [...hidden, ...judgeAsks(test, asks), ...judgeFiles(test, project), ...replies.unused(visited)];
+  return [...hidden, ...judgeAsks(test, asks), ...judgeFiles(test, project), ...unused.map(({ message }) => message)];
 }
 
 function judgePath(
@@ -53,7 +53,7 @@ function judgePath(
   for (let index = 0; index < Math.max(items.length, visits.length); index += 1) {
     const [item, visit] = [items[index], visits[index]];
     if (!visit && cutShort) break;
-    if (!item || !visit || !names(item.state, visit.label)) {
+    if (!item || !visit || !sameTarget(item.state, visit.label)) {
       const lines = [
         `the path of ${agentId} diverges at step ${index + 1}.`,
         `after:    ${lastSteps(visits.slice(0, index))}`,

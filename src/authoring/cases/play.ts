@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { messageOf, RayError } from '../../base/error.js';
+import { sameTarget } from '../../language/states/state-names.js';
 import type { JournalEntry } from '../../machine/events.js';
 import type { StepRequest } from '../../machine/step.js';
 import type { DriveOptions, Stop } from '../../runner/engine/engine.js';
@@ -11,7 +12,6 @@ import type { Entry } from '../../workflow/scope/scope.js';
 import { findState } from '../../workflow/scope/targets.js';
 import type { Case } from './case-file.js';
 import type { CaseAnswer } from './case-schema.js';
-import { names } from './labels.js';
 import { Replies } from './replies.js';
 import { environmentIn, type Scratch, writeFiles } from './scratch.js';
 import { type AskSeen, Trace } from './trace.js';
@@ -91,7 +91,7 @@ export class Play {
     const { agent, state, expire, refused = false } = answer;
     const waiting = this.trace.sortedAsks().filter((ask) => !this.met.has(ask) && (expire || !ask.expired));
     const fitting = waiting.filter(
-      ({ visit }) => (agent ?? visit.agentId) === visit.agentId && names(state ?? visit.label, visit.label),
+      ({ visit }) => (agent ?? visit.agentId) === visit.agentId && sameTarget(state ?? visit.label, visit.label),
     );
     // One move of the clock may have passed several deadlines.
     const ask = fitting.find(({ expired }) => expired) ?? fitting[0];

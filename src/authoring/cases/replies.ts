@@ -48,13 +48,20 @@ export class Replies {
   }
 
   /** A reply that nothing took means that the case does not test what its author thinks. */
-  unused(visited: string[]): string[] {
+  unused(visited: string[]): { message: string; misspelt?: boolean }[] {
     return [...this.replies].flatMap(([key, { turns }]) => {
       const used = this.used.get(key) ?? 0;
       if (used >= (turns?.length ?? 1)) return [];
-      if (used > 0) return this.test.at(['replies', key, used], `${key} took ${used} of its ${turns?.length} replies.`);
+      if (used > 0)
+        return {
+          message: this.test.at(['replies', key, used], `${key} took ${used} of its ${turns?.length} replies.`),
+        };
       const others = visited.filter((label) => stemOf(label) !== stemOf(key));
-      return this.test.at(['replies', key], `no step took the reply for ${key}.${didYouMean(key, others)}`);
+      const hint = didYouMean(key, others);
+      return {
+        message: this.test.at(['replies', key], `no step took the reply for ${key}.${hint}`),
+        misspelt: hint !== '',
+      };
     });
   }
 

@@ -1,4 +1,6 @@
 import { isAbsolute } from 'node:path';
+import type { TagName } from '../../language/tags/tag.js';
+import { writeTag } from '../../language/tags/write-tag.js';
 import type { Question } from '../../machine/ask.js';
 import type { EventOf } from '../../machine/events.js';
 import type { Destination, Move, Worker } from '../../machine/move.js';
@@ -64,10 +66,7 @@ function askAttributes({ next, timeout, timeoutNext, options, uploads }: Questio
   };
 }
 
-function tag(name: string, attributes: Attributes, body: string): string {
-  const written = Object.entries(attributes).flatMap(([key, value]) => {
-    const mark = value?.includes('"') ? "'" : '"';
-    return value === undefined ? [] : ` ${key}=${mark}${value}${mark}`;
-  });
-  return `<${name}${written.join('')}>${body}</${name}>`;
+function tag(name: TagName, attributes: Attributes, body: string): string {
+  const given = Object.entries(attributes).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]]));
+  return writeTag({ name, attributes: Object.fromEntries(given), body });
 }

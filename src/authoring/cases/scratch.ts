@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { TESTED_VERSIONS } from '../../agents/versions.js';
 import { writeWhole } from '../../base/files.js';
+import { uniqueBy } from '../../base/unique-by.js';
 import { PROJECT_FOLDER } from '../../runner/config/config.js';
 import { type LibrarySkill, SKILL_FILE } from '../../skills/format/skill.js';
 import { skillFileOf } from '../../skills/library/manage.js';
@@ -48,7 +49,7 @@ export function writeFiles(folder: string, files: Files = {}): string[] {
 /** The scratch project is outside the user's, and would otherwise see only the user's library. */
 function lendSkills(skills: LibrarySkill[], to: string): void {
   // A broken skill is listed after the one that its name stands for.
-  for (const skill of new Map(skills.toReversed().map((each) => [each.name, each])).values()) {
+  for (const skill of uniqueBy(skills, ({ name }) => name)) {
     if (skill.place === 'user') continue;
     if (skill.folder) symlinkSync(skill.folder, join(to, skill.name), 'junction');
     else writeWhole(join(to, skill.name, SKILL_FILE), skillFileOf(skill));

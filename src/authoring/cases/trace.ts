@@ -1,6 +1,6 @@
 import { askOpenedBy, type EventOf, type JournalEntry } from '../../machine/events.js';
 import type { Blobs, Text } from '../../machine/text.js';
-import { labelOf } from './labels.js';
+import { stemOfLocation } from '../../workflow/resolve/specifier.js';
 
 /** One step. A reminder or a retry is a further try of the same one. */
 export interface Visit {
@@ -8,6 +8,7 @@ export interface Visit {
   agentId: string;
   scope: string;
   state: string;
+  /** How a case names the state: its file, after `CHILD/` if it is in a child workflow. */
   label: string;
   input?: string;
   /** The outputs that led to a reminder, and what was wrong with each. */
@@ -95,7 +96,8 @@ export class Trace {
 
   private begin({ stepId, agentId, scope, state }: EventOf<'step_started'>): void {
     if (this.latest(agentId)?.stepId === stepId) return;
-    const visit = { stepId, agentId, scope, state, label: labelOf(this.rootScope, { scope, state }), rejected: [] };
+    const label = scope === this.rootScope ? state : `${stemOfLocation(scope)}/${state}`;
+    const visit = { stepId, agentId, scope, state, label, rejected: [] };
     if (!this.paths.get(agentId)?.push(visit)) this.paths.set(agentId, [visit]);
     this.steps += 1;
   }

@@ -1,8 +1,6 @@
 import { sameTarget, stateKind } from '../states/state-names.js';
 import { checkTag, entersWorkflow, hasTarget, isFork } from './check-tag.js';
-import type { AllowedTransition, Tag } from './tag.js';
-
-const STATE_ATTRIBUTES: string[] = ['return', 'next', 'timeout_next'];
+import { type AllowedTransition, STATE_ATTRIBUTES, type Tag } from './tag.js';
 
 /** The tag that an output without one stands for: the only entry, if it is complete in itself. */
 export function implicitTag(allowed: AllowedTransition[] | undefined): Tag | undefined {

@@ -1,7 +1,6 @@
 import { entersWorkflow, pushesReturn } from './check-tag.js';
-import type { AllowedTransition } from './tag.js';
+import { type AllowedTransition, STATE_ATTRIBUTES } from './tag.js';
 
-const MOVE_ATTRIBUTES: string[] = ['return', 'next', 'timeout_next'];
 const WHAT_WAS_MEANT: string =
   'Say what you meant, with the tag on a line of its own. If you write a mentioned tag again it will be followed, so leave out any that you do not mean.';
 
@@ -24,7 +23,7 @@ export function writeReminder(
 /** Other attributes are left out, since the entry fills them in. */
 function writeChoice({ tag, target, payload, attributes }: AllowedTransition): string {
   const states: Record<string, string> = pushesReturn(tag) ? { return: '[state]', ...attributes } : attributes;
-  const written = MOVE_ATTRIBUTES.flatMap((name) => (states[name] === undefined ? [] : `${name}="${states[name]}"`));
+  const written = STATE_ATTRIBUTES.flatMap((name) => (states[name] === undefined ? [] : `${name}="${states[name]}"`));
   let body = target ?? (entersWorkflow(tag) ? '[workflow]' : '[state]');
   if (tag === 'result') body = payload ?? '[your result]';
   if (tag === 'ask') body = '[your question]';

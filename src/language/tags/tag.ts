@@ -15,6 +15,9 @@ export const TAG_NAMES = [
 
 export type TagName = (typeof TAG_NAMES)[number];
 
+/** The attributes whose value is the name of a state. */
+export const STATE_ATTRIBUTES: string[] = ['return', 'next', 'timeout_next'];
+
 export interface Tag {
   name: TagName;
   attributes: Record<string, string>;

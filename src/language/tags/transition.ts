@@ -3,7 +3,7 @@ import { sameTarget } from '../states/state-names.js';
 import { copyAttributes, fillIn, implicitTag, matchingEntries } from './allowed.js';
 import { checkTag, forkVariables, hasTarget, isFork } from './check-tag.js';
 import type { Reading } from './meant-tags.js';
-import type { AllowedTransition, Tag, Transition } from './tag.js';
+import { type AllowedTransition, STATE_ATTRIBUTES, type Tag, type Transition } from './tag.js';
 
 export { forkVariables };
 
@@ -82,7 +82,7 @@ function combine(forks: Tag[], move: Tag | undefined, implicit: boolean): Choice
 /** Tags from `ray emit` have not been through the parser. */
 function tidy({ name, attributes, body }: Tag): Tag {
   const copy = copyAttributes(attributes);
-  for (const key of ['return', 'next', 'timeout_next']) if (copy[key] !== undefined) copy[key] = copy[key].trim();
+  for (const key of STATE_ATTRIBUTES) if (copy[key] !== undefined) copy[key] = copy[key].trim();
   return { name, attributes: copy, body: name === 'result' ? body : body.trim() };
 }
 
@@ -93,7 +93,7 @@ function identical(a: Tag, b: Tag): boolean {
 }
 
 function brief({ name, attributes, body }: Tag): string {
-  const shown = ['return', 'next', 'timeout_next'].filter((key) => attributes[key]);
+  const shown = STATE_ATTRIBUTES.filter((key) => attributes[key]);
   const opening = [name, ...shown.map((key) => `${key}="${clip(attributes[key] ?? '')}"`)].join(' ');
   return `<${opening}>${hasTarget(name) || name === 'result' ? clip(body.trim()) : '…'}</${name}>`;
 }

@@ -1,9 +1,8 @@
 import { chmodSync, copyFileSync, existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
-import { chunksOf } from '../../base/chunks.js';
+import { chunksOf, hashFileSync } from '../../base/chunks.js';
 import { draftOf } from '../../base/draft.js';
 import { RayError } from '../../base/error.js';
-import { hashFile } from '../../base/hash-file.js';
 import { renameWithRetry } from '../../base/rename.js';
 import type { DisplayFile } from '../../language/asks/ask-spec.js';
 import type { Blobs, StoredFile } from '../../machine/text.js';
@@ -50,7 +49,7 @@ export async function restoreChanged(folder: string, files: StoredFile[], blobs:
   const changed: string[] = [];
   for (const file of files) {
     const path = join(folder, basename(file.name));
-    if (!existsSync(path) || (await hashFile(path)) === file.sha256) continue;
+    if (!existsSync(path) || hashFileSync(path) === file.sha256) continue;
     renameWithRetry(path, `${path}.changed`);
     changed.push(path);
   }

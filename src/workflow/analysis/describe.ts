@@ -12,7 +12,7 @@ export interface WorkflowDescription {
   /** USD; 0 if the manifest sets none. */
   default_budget: number;
   requires_human_input: boolean;
-  backend?: { name: string; options: Record<string, unknown> };
+  backend?: Manifest['backend'];
   /** The chain of files that leads to an ask, or the manifest if that says `true`. */
   human_input_reason: string[];
   unresolved_references: Unresolved[];

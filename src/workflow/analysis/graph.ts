@@ -1,4 +1,5 @@
 import { hasCode, messageOf } from '../../base/error.js';
+import { uniqueBy } from '../../base/unique-by.js';
 import { runsOn } from '../../language/states/state-names.js';
 import { entersWorkflow, hasTarget, isFork, pushesReturn } from '../../language/tags/check-tag.js';
 import type { Problem, TagName } from '../../language/tags/tag.js';
@@ -75,23 +76,14 @@ export function buildGraph(scope: Scope, windows: boolean = process.platform ===
 }
 
 function edgesOf(context: Context): Edge[] {
-  const tags = firstOfEach(context.node.tags, ({ name, attributes, body }) => [name, attributes, body]);
+  // A prompt often shows the same tag twice, or spells one state in two ways.
+  const tags = uniqueBy(context.node.tags, ({ name, attributes, body }) => JSON.stringify([name, attributes, body]));
   const edges = tags.flatMap((tag) => edgesOfTag(context, tag));
   if (context.node.fallsThrough) {
     const edge = byNumber(context, edgeOf(context, { name: 'goto', attributes: {}, body: '' }, 'target', ''));
     edges.push(edge.to || edge.problem ? edge : { ...edge, tag: 'result', role: 'result' });
   }
-  return firstOfEach(edges, (edge) => [edge.tag, edge.role, edge.to ?? edge.raw, edge.attributes]);
-}
-
-/** A prompt often shows the same tag twice, or spells one state in two ways. */
-function firstOfEach<T>(items: T[], identify: (item: T) => unknown): T[] {
-  const firsts = new Map<string, T>();
-  for (const item of items) {
-    const key = JSON.stringify(identify(item));
-    if (!firsts.has(key)) firsts.set(key, item);
-  }
-  return [...firsts.values()];
+  return uniqueBy(edges, (edge) => JSON.stringify([edge.tag, edge.role, edge.to ?? edge.raw, edge.attributes]));
 }
 
 function edgesOfTag(context: Context, tag: LinedTag): Edge[] {

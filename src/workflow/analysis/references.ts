@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { messageOf } from '../../base/error.js';
+import { uniqueBy } from '../../base/unique-by.js';
 import { entersWorkflow } from '../../language/tags/check-tag.js';
 import type { Resolver, Scope } from '../scope/scope.js';
 import { isDynamic, type StateReading } from './state-reading.js';
@@ -23,8 +24,7 @@ export interface Unresolved {
 
 export function referencesOf({ state, tags }: StateReading): Reference[] {
   const references = tags.filter(({ name }) => entersWorkflow(name));
-  const firsts = new Map(references.toReversed().map(({ body, line }) => [body, line]));
-  return [...firsts].reverse().map(([specifier, line]) => ({ state, specifier, line }));
+  return uniqueBy(references, ({ body }) => body).map(({ body, line }) => ({ state, specifier: body, line }));
 }
 
 /** The scope that a reference leads to, by default with no download. */

@@ -1,9 +1,9 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { hashFileSync } from '../../base/chunks.js';
 import { draftOf } from '../../base/draft.js';
 import { hasCode, RayError } from '../../base/error.js';
 import { isDirectory, sizeText, stampOf, statOf, unreadable } from '../../base/files.js';
-import { hashFile } from '../../base/hash-file.js';
 import { MAX_ZIP_BYTES, MIB } from '../../base/limits.js';
 import { hashInName } from '../resolve/specifier.js';
 
@@ -50,7 +50,7 @@ export class Archives {
   }
 
   private async unpack(file: string, expected: string | undefined, label: string): Promise<string> {
-    const hash = await hashOf(file, label);
+    const hash = hashOf(file, label);
     if (expected && hash !== expected) {
       throw new RayError('damaged', `${label}: its SHA-256 is ${hash}, not the one in its name. Get a fresh copy.`);
     }
@@ -68,11 +68,13 @@ export class Archives {
   }
 }
 
-async function hashOf(file: string, label: string): Promise<string> {
+function hashOf(file: string, label: string): string {
   if ((statOf(file)?.size ?? 0) > MAX_PACKED_BYTES) {
     throw new RayError('limit', `${label}: larger than the limit of ${sizeText(MAX_ZIP_BYTES)} for a workflow.`);
   }
-  return hashFile(file).catch((error: unknown) => {
+  try {
+    return hashFileSync(file);
+  } catch (error) {
     throw unreadable(label, error);
-  });
+  }
 }

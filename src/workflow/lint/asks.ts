@@ -1,4 +1,5 @@
 import { messageOf } from '../../base/error.js';
+import { uniqueBy } from '../../base/unique-by.js';
 import { ASK_ATTRIBUTES, parseAsk } from '../../language/asks/ask.js';
 import { didYouMean } from '../../language/states/suggest.js';
 import type { StateNode } from '../analysis/graph.js';
@@ -32,8 +33,7 @@ export async function checkAsks(
     if (fault) notes.push(note('error', 'invalid-ask-schema', fault, line));
   }
   // An entry and the prompt's example of it often repeat each other.
-  const key = ({ message, line }: Note): string => (examples.length > 0 ? message : `${line} ${message}`);
-  return [...new Map(notes.toReversed().map((each) => [key(each), each])).values()].reverse();
+  return uniqueBy(notes, ({ message, line }) => (examples.length > 0 ? message : `${line} ${message}`));
 }
 
 /** `counterparts` may supply what this one leaves out: entries for an example, and examples for an entry. */

@@ -1,5 +1,6 @@
 import { hasCode, messageOf } from '../../base/error.js';
 import { shortPath } from '../../base/files.js';
+import { uniqueBy } from '../../base/unique-by.js';
 import { buildGraph, type Graph, type StateNode } from '../analysis/graph.js';
 import type { ScanOptions } from '../analysis/scan.js';
 import type { Resolver, Scope } from '../scope/scope.js';
@@ -39,15 +40,6 @@ export async function lintSpecifier(
   }
   const { scope, target } = located;
   const state = target && findState(scope, target, options.windows ?? process.platform === 'win32');
-  return lintScope(scope, state, resolver, options);
-}
-
-async function lintScope(
-  scope: Scope,
-  state: string | undefined,
-  resolver: Resolver,
-  options: LintOptions,
-): Promise<Finding[]> {
   const graph = buildGraph(scope, options.windows);
   const entry = state ?? graph.entry;
   const children = await walkChildren(graph, resolver, options.windows);
@@ -65,8 +57,7 @@ async function lintScope(
     const errors = (await checkStates(child, nodes, resolver, options)).filter(({ severity }) => severity === 'error');
     findings.push(errors.map((finding) => ({ ...finding, file: `${child.scope.name}/${finding.file}` })));
   }
-  const distinct = new Map(findings.flat().map((finding) => [JSON.stringify(finding), finding]));
-  return [...distinct.values()].sort(byImportance);
+  return uniqueBy(findings.flat(), (finding) => JSON.stringify(finding)).sort(byImportance);
 }
 
 async function checkStates(

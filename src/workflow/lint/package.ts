@@ -39,10 +39,8 @@ async function checkManifest(entry: Entry, resolver: Resolver, options: ScanOpti
   } catch (error) {
     return fromMessages(messageOf(error), { severity: 'error', ...place, check: 'invalid-manifest' });
   }
-  const absent = !single && !isFile(join(scope.path, MANIFEST_FILE));
-  const base = absent
-    ? { file: '', path: shortPath(scope.location), check: 'ignored-file' }
-    : { ...place, check: 'unknown-field' };
+  const { warningCheck: check = 'unknown-field' } = manifest;
+  const base = check === 'ignored-file' ? { file: '', path: shortPath(scope.location), check } : { ...place, check };
   const findings = manifest.warnings.flatMap((warning) => fromMessages(warning, { severity: 'warning', ...base }));
   const lineOf = (key: string): number | undefined =>
     parseYaml(readSource(single ? scope.path : join(scope.path, MANIFEST_FILE), place.path)).lineOf([key]);

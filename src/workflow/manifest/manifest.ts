@@ -16,6 +16,8 @@ export interface Manifest {
   skills?: string[] | 'auto';
   /** Such as unknown keys. Each names the file. */
   warnings: string[];
+  /** The lint check that the warnings belong to, if it is not `unknown-field`. */
+  warningCheck?: 'ignored-file';
 }
 
 export const MANIFEST_FILE = 'workflow.yaml';

@@ -111,7 +111,10 @@ async function manifestReader(place: Place): Promise<() => Manifest> {
 /** The manifest of a folder that has none. */
 function standIn(place: Place): () => Manifest {
   const warning = misnamedManifest(place);
-  return (): Manifest => ({ ...defaultManifest(nameOf(place)), warnings: warning ? [warning] : [] });
+  return (): Manifest => ({
+    ...defaultManifest(nameOf(place)),
+    ...(warning && { warnings: [warning], warningCheck: 'ignored-file' }),
+  });
 }
 
 function nameOf({ location, disk }: Place): string {

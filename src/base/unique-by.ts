@@ -1,0 +1,5 @@
+/** The first item with each key, in their order. */
+export function uniqueBy<T>(items: T[], keyOf: (item: T) => unknown): T[] {
+  const seen = new Set<unknown>();
+  return items.filter((item) => seen.size < seen.add(keyOf(item)).size);
+}

@@ -1,3 +1,4 @@
+// Builds the `Fault` for each way in which an agent's turn can fail.
 import type { Ending } from '../process/supervisor.js';
 import type { Fault } from './backend.js';
 

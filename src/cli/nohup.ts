@@ -1,4 +1,4 @@
-// Node gives every ignored signal its default action back before any script runs, so nohup is known by its traces.
+// Detects nohup from indirect signs, since Node resets ignored signals before any script can look at them.
 import { closeSync, fstatSync, openSync, readFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
 
@@ -6,7 +6,7 @@ let known: boolean | undefined;
 
 /** Whether ray was started to outlive its terminal. The first call must come while the terminal is still open. */
 export function underNohup(): boolean {
-  known ??= !isatty(1) && !isatty(2) && (startedByNohup() || parentIgnoresHangup() || cutOffFromTerminal());
+  known ??= !isatty(1) && !isatty(2) && (startedByNohup() || parentIgnoresHangup() || detachedFromTerminal());
   return known;
 }
 
@@ -25,7 +25,7 @@ function parentIgnoresHangup(): boolean {
 }
 
 /** There is a terminal, but stdin is not it and messages go to a file: the state that nohup leaves. */
-function cutOffFromTerminal(): boolean {
+function detachedFromTerminal(): boolean {
   try {
     const stderr = fstatSync(2);
     if (isatty(0) || stderr.isFIFO() || stderr.isSocket()) return false;

@@ -14,22 +14,22 @@ export function printFailure(error: { code: string; message: string }, runId: st
 
 /** Writes a message for people to stderr. */
 export function say(text: string): void {
-  process.stderr.write(`${inert(text)}\n`);
+  process.stderr.write(`${printable(text)}\n`);
 }
 
-/** A message in ray's own name, as against progress. */
+/** Writes a message with the `ray:` prefix, which sets it apart from progress. */
 export function warn(message: string): void {
   say(`ray: ${message}`);
 }
 
-/** Text from a model, a script or a user, without the control characters that would drive a terminal. */
-export function inert(text: string): string {
+/** Replaces the control characters with which a model's, script's or user's text could control the terminal. */
+export function printable(text: string): string {
   return text.replace(/\r\n/g, '\n').replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
 }
 
 /** Prints rows in aligned columns, one line a row. */
 export function printTable(rows: string[][]): void {
-  const cells = rows.map((row) => row.map((cell) => inert(cell).replace(/\s+/g, ' ')));
+  const cells = rows.map((row) => row.map((cell) => printable(cell).replace(/\s+/g, ' ')));
   const widths: number[] = [];
   for (const row of cells) {
     for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);

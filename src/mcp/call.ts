@@ -1,14 +1,14 @@
 import type { CallToolResult, InputRequiredResult, ServerContext } from '@modelcontextprotocol/server';
-import type { Host } from './host.js';
+import type { McpRuntime } from './runtime.js';
 
 /** One call of a tool. */
 export interface Call {
-  host: Host;
+  runtime: McpRuntime;
   request: ServerContext['mcpReq'];
   /** The client's name for itself. */
   client: string;
   /** Whether the client can put a form to its user. */
-  elicits: boolean;
+  supportsForms: boolean;
   /** Whether it speaks a revision from before 2026, in which a form is a request of the server's. */
   legacy: boolean;
   /** How many questions this call has put to the user so far. */

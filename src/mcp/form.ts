@@ -1,3 +1,4 @@
+// Turns an ask into an MCP elicitation form, and the filled form into an answer.
 import { type ElicitRequestFormParams, isSpecType } from '@modelcontextprotocol/server';
 import type { Asking } from '../runner/views/report.js';
 

@@ -4,18 +4,18 @@ import {
   isInitializeRequest,
   WebStandardStreamableHTTPServerTransport as SessionTransport,
 } from '@modelcontextprotocol/server';
-import type { Host } from './host.js';
+import type { McpRuntime } from './runtime.js';
 import { createServer } from './server.js';
 
-/** Few clients end their sessions, so the one longest unused makes room. Its client connects again. */
+/** Few clients end their sessions, so past this number the least recently used is closed. Its client reconnects. */
 const MAX_SESSIONS = 100;
 
 /** `body` is the request's JSON, which the caller has read within its own limits. */
 export type McpEndpoint = (request: Request, body: unknown) => Promise<Response>;
 
 /** Each request stands alone, except with clients from before 2026 that have forms: those need a session. */
-export function createEndpoint(host: Host): McpEndpoint {
-  const stateless = createMcpHandler(() => createServer(host));
+export function createEndpoint(runtime: McpRuntime): McpEndpoint {
+  const stateless = createMcpHandler(() => createServer(runtime));
   const sessions = new Map<string, SessionTransport>();
 
   async function openSession(): Promise<SessionTransport> {
@@ -29,7 +29,7 @@ export function createEndpoint(host: Host): McpEndpoint {
       sessions.delete(id);
       await oldest.close();
     }
-    await createServer(host).connect(transport);
+    await createServer(runtime).connect(transport);
     return transport;
   }
 

@@ -1,9 +1,10 @@
+// The MCP tools that act on an existing run: status, answer, resume and cancel.
 import * as z from 'zod';
 import { type Run, type RunStatus, statusOf } from '../machine/run.js';
 import { isoTime, viewAsk } from '../runner/views/asks.js';
 import { viewRun } from '../runner/views/status.js';
 import { resultOf } from './call.js';
-import type { Host } from './host.js';
+import type { McpRuntime } from './runtime.js';
 import { defineTool, type Tool } from './tool.js';
 import { answer, waitAndReport } from './wait-and-report.js';
 
@@ -17,12 +18,12 @@ export const statusTool: Tool = defineTool(
     annotations: { readOnlyHint: true },
   },
   { run_id: runId.optional() },
-  async ({ host }, { run_id }) => {
-    if (run_id === undefined) return resultOf({ runs: await latestRuns(host) });
-    const run = await host.engine.state(run_id);
-    const blobs = host.engine.blobs(run_id);
+  async ({ runtime }, { run_id }) => {
+    if (run_id === undefined) return resultOf({ runs: await latestRuns(runtime) });
+    const run = await runtime.engine.state(run_id);
+    const blobs = runtime.engine.blobs(run_id);
     const asks = [...run.asks.values()].map((ask) => viewAsk(run, ask, blobs));
-    return resultOf({ ...viewRun(run, blobs), asks, ...(await standingOf(host, run)) });
+    return resultOf({ ...viewRun(run, blobs), asks, ...(await liveStatusOf(runtime, run)) });
   },
 );
 
@@ -50,10 +51,10 @@ export const resumeTool: Tool = defineTool(
   },
   { run_id: runId, retry: z.boolean().default(false).describe('Try failed steps again, which may cost money.') },
   async (call, { run_id, retry }) => {
-    const { engine } = call.host;
+    const { engine } = call.runtime;
     const { seq } = await engine.state(run_id);
     if (retry || !(await engine.isActive(run_id)))
-      return waitAndReport(call, await call.host.resume(run_id, { retry }), seq);
+      return waitAndReport(call, await call.runtime.resume(run_id, { retry }), seq);
     return waitAndReport(call, { runId: run_id, verdict: { kind: 'none' } }, seq);
   },
 );
@@ -61,28 +62,31 @@ export const resumeTool: Tool = defineTool(
 export const cancelTool: Tool = defineTool(
   { name: 'ray_cancel', description: 'Ends a run for good.', annotations: { destructiveHint: true } },
   { run_id: runId },
-  async ({ host, client }, { run_id }) => {
-    await host.cancel(run_id, { by: `the model in ${client}`, via: 'mcp' });
+  async ({ runtime, client }, { run_id }) => {
+    await runtime.cancel(run_id, { by: `the model in ${client}`, via: 'mcp' });
     return resultOf({ run_id, status: 'cancelled' });
   },
 );
 
 /** The journal of a run whose process was killed still says that it runs. */
-async function standingOf({ engine }: Host, run: Run): Promise<{ status: RunStatus | 'interrupted'; next?: string }> {
+async function liveStatusOf(
+  { engine }: McpRuntime,
+  run: Run,
+): Promise<{ status: RunStatus | 'interrupted'; next?: string }> {
   const { id, seq } = run;
   const status = statusOf(run);
-  // A run that has moved since it was read was let go in good order.
+  // If `seq` has changed, the owner finished normally after the run was read.
   if (status !== 'running' || (await engine.isActive(id)) || (await engine.state(id)).seq !== seq) return { status };
   return { status: 'interrupted', next: 'No process is running it. To go on, call ray_resume with this run_id.' };
 }
 
-async function latestRuns(host: Host): Promise<object[]> {
+async function latestRuns(runtime: McpRuntime): Promise<object[]> {
   const runs: { startedAt: number }[] = [];
-  for (const id of await host.engine.ids()) {
+  for (const id of await runtime.engine.ids()) {
     // A damaged run hides no other, and asking for it by its id says what is wrong.
-    const run = await host.engine.state(id).catch(() => undefined);
+    const run = await runtime.engine.state(id).catch(() => undefined);
     if (!run) continue;
-    const row = { run_id: id, workflow_id: run.setup.workflowId, ...(await standingOf(host, run)) };
+    const row = { run_id: id, workflow_id: run.setup.workflowId, ...(await liveStatusOf(runtime, run)) };
     runs.push({ ...row, startedAt: run.startedAt });
   }
   const latest = runs.sort((a, b) => b.startedAt - a.startedAt).slice(0, LISTED_RUNS);

@@ -5,7 +5,7 @@ import type { ResumeRequest, RunHandle } from '../runner/engine/engine.js';
 import type { Ray } from '../runner/ray.js';
 import { resolverFor } from '../runner/skills/resolver.js';
 import { discoverWorkflows } from '../workflow/resolve/discover.js';
-import type { Host, Workflow } from './host.js';
+import type { McpRuntime, Workflow } from './runtime.js';
 import { createServer, MAX_MESSAGE_BYTES } from './server.js';
 
 export interface StdioOptions {
@@ -19,35 +19,35 @@ export interface StdioOptions {
 
 /** Serves one client, and drives its runs in this process. When the client leaves, their steps end and they are kept. */
 export async function serveOnStdio(ray: Ray, options: StdioOptions): Promise<void> {
-  const leaving = new AbortController();
+  const closing = new AbortController();
   const driving = new Set<Promise<unknown>>();
-  const host = hostFor(ray, options, leaving.signal, async (starting) => {
+  const runtime = runtimeFor(ray, options, closing.signal, async (starting) => {
     const stopped = starting.then((handle) => handle.stopped).catch(() => {});
     driving.add(stopped);
     void stopped.then(() => driving.delete(stopped));
     return starting;
   });
-  await host.workflows();
-  const server = serveStdio(() => createServer(host), {
+  await runtime.workflows();
+  const server = serveStdio(() => createServer(runtime), {
     transport: new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }),
     onerror: (error: Error): void => options.warn(error.message),
   });
-  await new Promise((leave) => {
-    process.stdin.once('end', leave).once('close', leave);
-    options.signal.addEventListener('abort', leave);
-    if (options.signal.aborted) leave(undefined);
+  await new Promise((resolve) => {
+    process.stdin.once('end', resolve).once('close', resolve);
+    options.signal.addEventListener('abort', resolve);
+    if (options.signal.aborted) resolve(undefined);
   });
-  leaving.abort();
+  closing.abort();
   await server.close();
   await Promise.all(driving);
 }
 
-function hostFor(
+function runtimeFor(
   ray: Ray,
   { roots, workdir, config, warn }: StdioOptions,
   signal: AbortSignal,
   track: (starting: Promise<RunHandle>) => Promise<RunHandle>,
-): Host {
+): McpRuntime {
   const { engine, places } = ray;
   const drive = { pace: 'pause', signal } as const;
   // It remembers what it has parsed for as long as the files stay as they are.

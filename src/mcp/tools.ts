@@ -1,23 +1,23 @@
 import * as z from 'zod';
-import { type Host, modelMayAnswer, type Workflow } from './host.js';
 import { answerTool, cancelTool, resumeTool, statusTool } from './run-tools.js';
+import { type McpRuntime, modelMayAnswer, type Workflow } from './runtime.js';
 import { defineTool, type Tool } from './tool.js';
 import { toolName } from './tool-name.js';
 import { waitAndReport } from './wait-and-report.js';
 
-export async function listTools(host: Host): Promise<Tool[]> {
-  return [...(await host.workflows()).map(workflowTool), ...runTools(host)];
+export async function listTools(runtime: McpRuntime): Promise<Tool[]> {
+  return [...(await runtime.workflows()).map(workflowTool), ...runTools(runtime)];
 }
 
 /** Only a workflow's tool needs a look at the disk. */
-export async function findTool(host: Host, name: string): Promise<Tool | undefined> {
-  if (name.startsWith('ray_')) return runTools(host).find((tool) => tool.name === name);
-  const workflow = (await host.workflows()).find(({ description }) => toolName(description.id) === name);
+export async function findTool(runtime: McpRuntime, name: string): Promise<Tool | undefined> {
+  if (name.startsWith('ray_')) return runTools(runtime).find((tool) => tool.name === name);
+  const workflow = (await runtime.workflows()).find(({ description }) => toolName(description.id) === name);
   return workflow && workflowTool(workflow);
 }
 
-function runTools(host: Host): Tool[] {
-  return [statusTool, ...(modelMayAnswer(host) ? [answerTool] : []), resumeTool, cancelTool];
+function runTools(runtime: McpRuntime): Tool[] {
+  return [statusTool, ...(modelMayAnswer(runtime) ? [answerTool] : []), resumeTool, cancelTool];
 }
 
 /** It takes no budget: what a run may spend is not the calling model's to decide. */
@@ -32,6 +32,6 @@ function workflowTool(workflow: Workflow): Tool {
   return defineTool(
     { name: toolName(id), title: name, description: sentences.join(' ') },
     shape as Required<typeof shape>,
-    async (call, args) => waitAndReport(call, await call.host.start(workflow, args.input), 0),
+    async (call, args) => waitAndReport(call, await call.runtime.start(workflow, args.input), 0),
   );
 }

@@ -3,20 +3,20 @@ import { clip } from '../base/clip.js';
 import type { JournalEntry } from '../machine/events.js';
 import { DEFAULT_MCP_WAIT_S } from '../runner/config/defaults.js';
 import type { Call } from './call.js';
-import type { Host, Watched } from './host.js';
+import type { AwaitedRun, McpRuntime } from './runtime.js';
 
 const POLL_MS = 100;
 const HEARTBEAT_MS = 10_000;
 const MAX_MESSAGE_LENGTH = 500;
 
 /** For a call that begins now. */
-export function deadlineFor({ config }: Host): number {
+export function deadlineFor({ config }: McpRuntime): number {
   return Date.now() + ((config.mcp?.wait ?? DEFAULT_MCP_WAIT_S) * 1000 || Number.POSITIVE_INFINITY);
 }
 
 /** Returns once the run asks or ends, or the call has lasted long enough. The run goes on whatever becomes of the call. */
-export async function waitForRun(call: Call, { runId, stopped }: Watched, after: number): Promise<void> {
-  const { engine } = call.host;
+export async function waitForRun(call: Call, { runId, stopped }: AwaitedRun, after: number): Promise<void> {
+  const { engine } = call.runtime;
   const reportProgress = progressOf(call, runId, after);
   let fault: { error: unknown } | undefined;
   stopped?.catch((error) => {
@@ -28,21 +28,25 @@ export async function waitForRun(call: Call, { runId, stopped }: Watched, after:
     await reportProgress();
     if (fault) throw fault.error;
     if (settled || Date.now() >= call.deadline || call.request.signal.aborted) return;
-    // Whoever was driving it has gone, and only a resume will move it.
+    // No process is running it any more, so waiting would not help.
     if (!stopped && !(await engine.isActive(runId))) return;
     await setTimeout(POLL_MS);
   }
 }
 
-/** The count must rise with each notification, across the forms of one call too, so it is the journal's own. */
-function progressOf({ host, request }: Call, runId: string, after: number): () => Promise<void> {
+/** MCP requires `progress` to rise with each notification, even across forms, so it is the journal's `seq`. */
+function progressOf({ runtime, request }: Call, runId: string, after: number): () => Promise<void> {
   const progressToken = request._meta?.progressToken;
   if (progressToken === undefined) return async (): Promise<void> => {};
-  const journal = host.engine.journal(runId);
-  let last = { seq: after, beats: 0, at: Date.now() };
-  const send = (seq: number, beats: number, text: string): Promise<void> => {
-    last = { seq, beats, at: Date.now() };
-    const params = { progressToken, progress: seq + beats / (beats + 1), message: clip(text, MAX_MESSAGE_LENGTH) };
+  const journal = runtime.engine.journal(runId);
+  let last = { seq: after, heartbeats: 0, at: Date.now() };
+  const send = (seq: number, heartbeats: number, text: string): Promise<void> => {
+    last = { seq, heartbeats, at: Date.now() };
+    const params = {
+      progressToken,
+      progress: seq + heartbeats / (heartbeats + 1),
+      message: clip(text, MAX_MESSAGE_LENGTH),
+    };
     return request.notify({ method: 'notifications/progress', params });
   };
   return async (): Promise<void> => {
@@ -50,7 +54,7 @@ function progressOf({ host, request }: Call, runId: string, after: number): () =
       const text = entry.seq > after ? describe(entry) : undefined;
       if (text !== undefined) await send(entry.seq, 0, text);
     }
-    if (Date.now() - last.at >= HEARTBEAT_MS) await send(last.seq, last.beats + 1, `${runId} is still running`);
+    if (Date.now() - last.at >= HEARTBEAT_MS) await send(last.seq, last.heartbeats + 1, `${runId} is still running`);
   };
 }
 

@@ -1,3 +1,4 @@
+// Finds out whether a request comes from one of a run's own steps.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { listProcesses, readProcess } from './table.js';
 
@@ -8,8 +9,8 @@ export interface Connection {
 }
 
 /**
- * The id of the step of this run from which a request comes, if it does: from this process, or over `connection`. A step's
- * environment names it. On Linux its ancestors and the other end of a connection can be looked at too.
+ * If a request comes from a step of this run, returns that step's id. The caller is this process or, with
+ * `connection`, the process at its other end. Ancestors and connections can be inspected only on Linux.
  */
 export function stepBehind(runId: string, connection?: Connection): string | undefined {
   const { RAYMOND_WORKFLOW_ID, RAYMOND_STEP_ID } = process.env;
@@ -17,9 +18,9 @@ export function stepBehind(runId: string, connection?: Connection): string | und
   if (process.platform !== 'linux') return undefined;
   if (!connection) return stepOf(process.pid, runId);
   const known = new Map<number, string | undefined>();
-  const suspects = listProcesses().filter(({ pid }) => stepOf(pid, runId, known) !== undefined);
-  const socket = suspects.length > 0 ? socketAtOtherEnd(connection) : undefined;
-  const caller = socket ? suspects.find(({ pid }) => openFilesOf(pid).includes(socket)) : undefined;
+  const candidates = listProcesses().filter(({ pid }) => stepOf(pid, runId, known) !== undefined);
+  const socket = candidates.length > 0 ? socketAtOtherEnd(connection) : undefined;
+  const caller = socket ? candidates.find(({ pid }) => openFilesOf(pid).includes(socket)) : undefined;
   return caller && known.get(caller.pid);
 }
 

@@ -3,7 +3,7 @@ import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { readProcess, startedAt } from './table.js';
 
-/** Names one process for ever, which a pid alone does not. Plain JSON. */
+/** Identifies a process even after its pid is reused. Plain JSON. */
 export interface ProcessIdentity {
   pid: number;
   /** On Linux the start time in clock ticks since boot. Elsewhere an epoch millisecond at which it was running. */

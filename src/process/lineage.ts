@@ -1,3 +1,4 @@
+// Starts processes with a mark in their environment, by which they and their descendants can be found and ended.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { exists, identify, liveness, ownIdentity, type ProcessIdentity } from './identity.js';
@@ -6,13 +7,15 @@ import { endTree } from './tree.js';
 import { watch } from './watch.js';
 
 export interface SupervisorOptions {
-  /** Names the lineage. No other run on this machine may have the same one. */
+  /** Marks every process that this supervisor starts, and their descendants. It must be unique on this machine. */
   token: string;
   /** For recording, so that `endLineage` also finds a child that cleared its environment. */
   onSpawn?(identity: ProcessIdentity): void;
 }
 
-/** Each supervisor appends to it, so that an outer run also finds the processes of a nested one. */
+/**
+ * The variable that holds the marks. Each supervisor appends its own, so an outer run finds a nested run's processes.
+ */
 const LINEAGE: string = 'RAYMOND_LINEAGE';
 const INTERRUPT_MS: number = 1500;
 const windows: boolean = process.platform === 'win32';
@@ -61,7 +64,7 @@ export function createSupervisor({ token, onSpawn }: SupervisorOptions): Supervi
 
   async function endAll(): Promise<void> {
     if (!used) return;
-    // Once a leader has exited, a process with its id is a stranger.
+    // Once a group leader has exited, a process with its id is an unrelated one.
     const ours = [...leaders].filter(([pid, child]) => (child.exitCode ?? child.signalCode) === null || !exists(pid));
     await endTree({ mark: lineage, leaders: ours.map(([pid]) => pid), since: Number(ownIdentity().started) });
   }

@@ -14,7 +14,7 @@ export interface Launch {
   idleMs: number;
   /** Ends the process tree. */
   signal: AbortSignal;
-  /** Before the tree is ended, the process gets SIGINT and a moment to write its last words. */
+  /** Before the tree is ended, the process gets SIGINT and a moment to write its final output. */
   interruptFirst?: boolean;
   /** Never splits a character. */
   onStdout(text: string): void;

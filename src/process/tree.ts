@@ -15,7 +15,7 @@ const GRACE_MS: number = 1500;
 /** A process stuck in the kernel, as on a dead network disk, outlasts SIGKILL. */
 const GIVE_UP_MS: number = 10_000;
 
-/** Asks, then forces, until none is left. Returns how many processes there were. */
+/** Sends SIGTERM, then SIGKILL, until no process is left. Returns how many there were. */
 export async function endTree(tree: Tree): Promise<number> {
   if (process.platform === 'win32') return (await Promise.all(tree.leaders.map(taskkill))).filter(Boolean).length;
   // Not performance.now(), whose first use takes 2 ms.

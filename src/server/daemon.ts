@@ -9,7 +9,7 @@ import type { DriveOptions, Engine, ResumeRequest, RunHandle } from '../runner/e
 import type { Ray } from '../runner/ray.js';
 import { planRun, type RunPlan, type StartOptions } from '../runner/start/plan.js';
 import type { Places } from '../store/places.js';
-import { Catalogue } from './catalogue.js';
+import { WorkflowCatalog } from './catalog.js';
 import { EventLog } from './events/log.js';
 import { RunIndex } from './run-index.js';
 
@@ -18,7 +18,7 @@ export interface DaemonOptions {
   host: string;
   port: number;
   token?: string;
-  /** Names besides this machine's own that a request's `Host` may have. */
+  /** Names besides this machine's own that a request's `McpRuntime` may have. */
   allowedHosts: string[];
   /** Where steps run, unless a request or a manifest says otherwise. */
   workdir: string;
@@ -41,21 +41,21 @@ export class Daemon {
   readonly config: Config;
   readonly project: string = findProject(process.cwd());
   readonly log: (message: string) => void;
-  readonly workflows: Catalogue;
+  readonly workflows: WorkflowCatalog;
   readonly runs: RunIndex;
   readonly events: EventLog = new EventLog();
   readonly uploadLimits: Partial<UploadLimits>;
   /** Without a trailing slash. Known once the port is open. */
   url = '';
-  private readonly drainer: AbortController = new AbortController();
-  private readonly stopper: AbortController = new AbortController();
-  private readonly closer: AbortController = new AbortController();
+  private readonly drainController: AbortController = new AbortController();
+  private readonly stopController: AbortController = new AbortController();
+  private readonly closeController: AbortController = new AbortController();
   /** Aborts when a shutdown begins. No run or step starts after it. */
-  readonly draining: AbortSignal = this.drainer.signal;
+  readonly draining: AbortSignal = this.drainController.signal;
   /** Aborts when running steps are to be ended. */
-  readonly stopping: AbortSignal = this.stopper.signal;
+  readonly stopping: AbortSignal = this.stopController.signal;
   /** Aborts when no run is driven any more. Streams and waits end with it. */
-  readonly closing: AbortSignal = this.closer.signal;
+  readonly closing: AbortSignal = this.closeController.signal;
   private readonly drives: Set<Promise<unknown>> = new Set();
   private readonly hooks: (() => unknown)[] = [];
 
@@ -66,13 +66,13 @@ export class Daemon {
     this.options = options;
     this.config = options.config;
     this.log = options.log;
-    this.workflows = new Catalogue(options.roots, ray.places, this.project, options.log);
+    this.workflows = new WorkflowCatalog(options.roots, ray.places, this.project, options.log);
     this.runs = new RunIndex(ray.engine, options.log);
     this.uploadLimits = options.uploadLimits;
     setMaxListeners(0, this.draining, this.stopping, this.closing);
   }
 
-  /** Starts a workflow of the catalogue. Resolves once the run is recorded. */
+  /** Starts a workflow of the catalog. Resolves once the run is recorded. */
   async start(workflowId: string, options: Omit<StartOptions, 'workflow' | 'cwd'> = {}): Promise<RunHandle> {
     const { specifier, entry } = await this.workflows.get(workflowId);
     const { workdir } = this.options;
@@ -86,7 +86,7 @@ export class Daemon {
     return planRun({ ...options, settings }, this.places, 'daemon');
   }
 
-  /** For what is not in the catalogue. Make the plan with `plan`. */
+  /** For what is not in the catalog. Make the plan with `plan`. */
   async startPlan(plan: RunPlan): Promise<RunHandle> {
     this.refuseIfDraining();
     for (const warning of plan.warnings) this.log(`warning: ${warning}`);
@@ -120,15 +120,15 @@ export class Daemon {
 
   /** The first call lets running steps finish. A second one, or `now`, ends them. Every run is kept. */
   shutDown(now: boolean = false): void {
-    if (now || this.draining.aborted) this.stopper.abort();
-    this.drainer.abort();
+    if (now || this.draining.aborted) this.stopController.abort();
+    this.drainController.abort();
   }
 
   /** Waits for the runs that are being driven, then runs the hooks. */
   async close(): Promise<void> {
-    this.drainer.abort();
+    this.drainController.abort();
     while (this.drives.size > 0) await Promise.all(this.drives);
-    this.closer.abort();
+    this.closeController.abort();
     for (const hook of this.hooks) {
       try {
         await hook();

@@ -2,7 +2,7 @@ import { type FSWatcher, readdirSync, statSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { STATES_FOLDER } from '../workflow/scope/directory-scope.js';
 
-const SETTLE_MS = 250;
+const DEBOUNCE_MS = 250;
 
 /** Watches roots, their children and each `states/`. A recursive watch would walk every `node_modules` on Linux. */
 export class FolderWatch {
@@ -17,7 +17,7 @@ export class FolderWatch {
   }
 
   /** Call it before each scan, so that no change falls between the two. */
-  cover(roots: string[]): void {
+  setRoots(roots: string[]): void {
     if (this.closed) return;
     const old = this.watchers;
     this.watchers = new Map();
@@ -30,7 +30,7 @@ export class FolderWatch {
   }
 
   close(): void {
-    this.cover([]);
+    this.setRoots([]);
     this.closed = true;
     clearTimeout(this.timer);
   }
@@ -40,8 +40,9 @@ export class FolderWatch {
       const stats = statSync(folder, { throwIfNoEntry: false });
       if (!stats?.isDirectory()) return false;
       const key = `${stats.ino} ${stats.birthtimeMs} ${folder}`;
-      const notice = (): void => this.notice();
-      if (!this.watchers.has(key)) this.watchers.set(key, old.get(key) ?? watch(folder, notice).on('error', notice));
+      const handleChange = (): void => this.handleChange();
+      if (!this.watchers.has(key))
+        this.watchers.set(key, old.get(key) ?? watch(folder, handleChange).on('error', handleChange));
       return true;
     } catch {
       // The system may have no watches left. The next request then finds the change.
@@ -49,11 +50,11 @@ export class FolderWatch {
     }
   }
 
-  private notice(): void {
+  private handleChange(): void {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
       this.onChange();
-    }, SETTLE_MS);
+    }, DEBOUNCE_MS);
   }
 }
 

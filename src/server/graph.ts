@@ -17,7 +17,7 @@ export function graphOf(scope: Scope): Graph {
     nodes.set(state, { id: state, label: state, kind, asks: tags.some(({ name }) => name === 'ask') });
   }
   const links = edges.map((edge) => {
-    const node = nodes.get(edge.to ?? '') ?? standIn(edge);
+    const node = nodes.get(edge.to ?? '') ?? placeholderNode(edge);
     nodes.set(node.id, node);
     return { from: edge.from, to: node.id, tag: edge.tag, role: edge.role, problem: edge.problem?.message };
   });
@@ -31,7 +31,7 @@ export async function graphOfRun({ engine, places }: Daemon, runId: string, want
   const statuses = new Map(viewRun(run, engine.blobs(runId)).agents.map(({ id, status }) => [id, status]));
   const agents = [...run.agents.values()].map((agent) => ({ ...agent, stack: [...agent.stack] }));
   const scopes = agents.flatMap((agent) => [agent, ...agent.stack].map((position) => position.scope));
-  // Only the run's own, so that a request cannot have any folder read.
+  // Only the run's own scopes, so that a request cannot read any folder it likes.
   if (scope !== run.setup.scope && !scopes.includes(scope)) {
     throw new RayError('not_found', `no agent of run ${runId} is in the scope ${JSON.stringify(scope)}.`);
   }
@@ -45,8 +45,8 @@ export async function graphOfRun({ engine, places }: Daemon, runId: string, want
   return graph;
 }
 
-/** A state's name holds no `/`, so these ids are free. */
-function standIn({ role, raw, specifier }: Edge): GraphNode {
+/** The node for an edge that leads to no state. Its id has a `/`, which no state's name can. */
+function placeholderNode({ role, raw, specifier }: Edge): GraphNode {
   if (role === 'result') return { id: '/end', label: 'result', kind: 'end', asks: false };
   const kind = specifier === undefined ? 'unknown' : 'workflow';
   return { id: `/${kind}/${raw}`, label: raw || '?', kind, asks: false };

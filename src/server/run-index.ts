@@ -14,9 +14,9 @@ export interface RunSummary extends Pick<Setup, 'workflowId' | 'origin' | 'routi
   updatedAt: number;
   costUsd: number;
   asks: { id: string; createdAt: number }[];
-  /** Whether it is the daemon's to wake. */
+  /** Whether the daemon resumes it when a timer is due. */
   own: boolean;
-  /** Whether it could go on without an answer or a timer. With no process on it, it was interrupted. */
+  /** Whether it can continue without an answer or a timer. If so and no process owns it, it was interrupted. */
   hasWork: boolean;
   nextTimerAt?: number;
 }
@@ -32,7 +32,7 @@ export type RunListener = (change: RunChange) => unknown;
 
 /** A summary of every run in the store, whichever process drives it. */
 export class RunIndex {
-  /** What is the matter with each run that cannot be read, or was set aside. */
+  /** Why each run that cannot be read, or that `--clean` set aside, is left out. */
   readonly problems: Map<string, string> = new Map();
   private readonly engine: Engine;
   private readonly log: (message: string) => void;
@@ -48,11 +48,11 @@ export class RunIndex {
 
   async open(): Promise<void> {
     const changed = new Set<string>();
-    let notice = (runId: string): unknown => changed.add(runId);
-    this.stopWatching = this.engine.watch((runId) => notice(runId));
+    let handleChange = (runId: string): unknown => changed.add(runId);
+    this.stopWatching = this.engine.watch((runId) => handleChange(runId));
     for (const runId of await this.engine.ids()) await this.update(runId);
-    notice = (runId: string): unknown => this.refresh(runId);
-    await Promise.all([...changed].map(notice));
+    handleChange = (runId: string): unknown => this.refresh(runId);
+    await Promise.all([...changed].map(handleChange));
   }
 
   close(): void {

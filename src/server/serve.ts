@@ -5,15 +5,16 @@ import { hostname } from 'node:os';
 import { getRequestListener } from '@hono/node-server';
 import { hasCode, messageOf, RayError } from '../base/error.js';
 import { sendWaiting } from '../runner/notify/notifier.js';
-import { announce, logRuns } from './announce.js';
+import { writeAddressFile } from './address-file.js';
 import { createApp } from './app.js';
+import { resumeDueRuns } from './auto-resume.js';
 import type { Daemon } from './daemon.js';
 import { publishEvents } from './events/publish.js';
+import { logRuns } from './log-runs.js';
 import { fireRoutines } from './skills/schedule.js';
-import { wakeRuns } from './waker.js';
 
 /** Each is started once the port is open, and ends what it started in `daemon.onShutdown`. */
-const JOBS: ((daemon: Daemon) => unknown)[] = [publishEvents, logRuns, wakeRuns, fireRoutines, announce];
+const JOBS: ((daemon: Daemon) => unknown)[] = [publishEvents, logRuns, resumeDueRuns, fireRoutines, writeAddressFile];
 
 /** How long a reply that is on its way may take once the daemon is done. */
 const LINGER_MS = 500;

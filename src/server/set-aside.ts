@@ -7,7 +7,10 @@ import type { RunSummary } from './run-index.js';
 
 const Stored = z.object({ version: z.literal(1), runs: z.array(z.tuple([z.string(), z.number()])) });
 
-/** The runs that `--clean` set aside, now or earlier, each with its `seq`. One that moves on is no longer aside. */
+/**
+ * The interrupted runs that `--clean` said not to resume, now or earlier, each with its `seq`. A run leaves the list
+ * once it records another event.
+ */
 export function setAside({ places, options, runs, log }: Daemon, interrupted: RunSummary[]): Map<string, number> {
   const file = join(places.state, 'set-aside.json');
   const earlier = options.clean ? undefined : read(file);
@@ -27,7 +30,7 @@ function read(file: string): Map<string, number> {
   try {
     return new Map(text === undefined ? [] : Stored.parse(JSON.parse(text)).runs);
   } catch (cause) {
-    const wayOut = 'Delete it to continue every interrupted run, or start with --clean to set them all aside.';
-    throw new RayError('damaged', `${file}: not a list of runs that this ray can read. ${wayOut}`, { cause });
+    const advice = 'Delete it to continue every interrupted run, or start with --clean to set them all aside.';
+    throw new RayError('damaged', `${file}: not a list of runs that this ray can read. ${advice}`, { cause });
   }
 }

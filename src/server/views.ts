@@ -1,3 +1,4 @@
+// Turns runs and asks into the bodies of the API's responses.
 import mime from 'mime';
 import { messageOf } from '../base/error.js';
 import type { Ask as OpenAsk } from '../machine/ask.js';

@@ -10,8 +10,8 @@ import { listOption } from '../options.js';
 import { type ClaudeEvent, readEvent, TITLE } from './events.js';
 import { readOnlyRules } from './read-only.js';
 
-const WAIT_FOR_A_PERSON: string = 'AskUserQuestion,EnterPlanMode,ExitPlanMode';
-/** What Claude Code tells its own shell commands, one of which may be ray. */
+const INTERACTIVE_TOOLS: string = 'AskUserQuestion,EnterPlanMode,ExitPlanMode';
+/** Variables that Claude Code sets for its shell commands. If ray is one, a nested Claude Code must not see them. */
 const OUTER_SESSION: RegExp =
   /^(CLAUDECODE|AI_AGENT|CLAUDE_(PID|EFFORT)|CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|SESSION_(ID|ATTENDED)|(CHILD|MESSAGING|STARTER)_.*))$/;
 /** A longer folder name is cut here and given a hash. */
@@ -40,8 +40,8 @@ export const claude: Backend = backendOf<ClaudeEvent>({
   reportsCost: true,
   options: { args: 'list' },
   conversations,
-  // Of the partial events, only the one that says why a message ended is news.
-  repeats:
+  // Of the partial events, only the one that says why a message ended is needed.
+  redundantLines:
     /^\{"type":("stream_event","event":\{"type":"(content_block_|message_st|ping)|"system","subtype":"thinking_tokens")/,
   interruptFirst: true,
   invoke,
@@ -60,12 +60,12 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
     '--verbose',
     '--input-format=stream-json',
     '--output-format=stream-json',
-    // Words are output, so a long reply is not taken for silence.
+    // Streams each word, so that a long reply does not trip the idle timeout.
     '--include-partial-messages',
     `--model=${turn.model ?? 'sonnet'}`,
     turn.effort && `--effort=${turn.effort}`,
     turn.skipPermissions ? '--dangerously-skip-permissions' : '--permission-mode=acceptEdits',
-    `--disallowedTools=${WAIT_FOR_A_PERSON}`,
+    `--disallowedTools=${INTERACTIVE_TOOLS}`,
     ...denied.map((rule) => `--disallowedTools=${rule}`),
     ...allowed.map((tool) => `--allowedTools=${tool}`),
     ...turn.folders.map((folder) => `--add-dir=${folder}`),

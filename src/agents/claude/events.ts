@@ -1,5 +1,5 @@
 import type { Fault } from '../backend.js';
-import { type CliTurn, isOverBudget, type Progress, toolDetail } from '../cli/agent-cli.js';
+import { type CliTurn, isOverBudget, type TurnState, toolDetail } from '../cli/agent-cli.js';
 import {
   budgetSpent,
   conversationMissing,
@@ -64,21 +64,21 @@ interface ResultEvent {
   permission_denials?: { tool_name: string; tool_input: unknown }[];
 }
 
-export function readEvent(event: ClaudeEvent, progress: Progress, turn: CliTurn): void {
-  if (event.type === 'assistant') readMessage(event, progress, turn);
-  else if (event.type === 'result') readResult(event, progress, turn);
+export function readEvent(event: ClaudeEvent, state: TurnState, turn: CliTurn): void {
+  if (event.type === 'assistant') readMessage(event, state, turn);
+  else if (event.type === 'result') readResult(event, state, turn);
   else if (event.type === 'stream_event') {
     if (event.event.type === 'message_delta' && !event.parent_tool_use_id)
-      readStop(event.event.delta?.stop_reason, progress);
+      readStop(event.event.delta?.stop_reason, state);
   } else if (event.type === 'system' && event.subtype === 'informational') {
-    progress.hookReason ??= event.prompt_submit_outcome?.reason;
+    state.hookReason ??= event.prompt_submit_outcome?.reason;
   } else if (event.type === 'rate_limit_event') {
     const { status, resetsAt } = event.rate_limit_info;
-    progress.resetsAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
-  } else if (event.type === 'system' && event.subtype === 'api_retry') readRetry(event, progress, turn);
+    state.resetsAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
+  } else if (event.type === 'system' && event.subtype === 'api_retry') readRetry(event, state, turn);
   else if (event.type === 'system' && event.subtype === 'init') {
-    progress.id = event.session_id;
-    progress.outcome = undefined;
+    state.id = event.session_id;
+    state.outcome = undefined;
     for (const { name, status } of event.mcp_servers ?? []) {
       if (status !== 'failed' || !turn.launchers.some((launcher) => launcher.name === name)) continue;
       turn.onEvent({ type: 'notice', text: `The tool server ${name} did not start, so its tools are missing.` });
@@ -86,24 +86,24 @@ export function readEvent(event: ClaudeEvent, progress: Progress, turn: CliTurn)
   }
 }
 
-function readMessage(event: AssistantEvent, progress: Progress, turn: CliTurn): void {
-  progress.refusal = event.error;
+function readMessage(event: AssistantEvent, state: TurnState, turn: CliTurn): void {
+  state.refusal = event.error;
   if (event.error) return;
   const { id, model, stop_reason, content } = event.message;
   const own = !event.parent_tool_use_id && model !== '<synthetic>';
   // If an empty reply follows a tool call, resuming at the call would drop its result.
-  if (own) progress.at = content.some(({ type }) => type === 'tool_use') ? undefined : event.uuid;
-  if (own && progress.call?.id !== id) {
-    progress.call = { id, extendsLast: Boolean(progress.call?.cutOff && progress.call.extendsLast) };
+  if (own) state.at = content.some(({ type }) => type === 'tool_use') ? undefined : event.uuid;
+  if (own && state.call?.id !== id) {
+    state.call = { id, extendsLast: Boolean(state.call?.cutOff && state.call.extendsLast) };
   }
-  if (own) readStop(stop_reason, progress);
+  if (own) readStop(stop_reason, state);
   for (const { type, text, name, input } of content) {
-    if (type === 'text' && text && own) readText(text, progress, turn);
+    if (type === 'text' && text && own) readText(text, state, turn);
     if (type === 'tool_use' && name) turn.onEvent({ type: 'tool', name, detail: toolDetail(input) });
   }
 }
 
-function readText(text: string, { messages, call }: Progress, turn: CliTurn): void {
+function readText(text: string, { messages, call }: TurnState, turn: CliTurn): void {
   messages.push(call?.extendsLast ? `${messages.pop()}${text}` : text);
   if (call) call.extendsLast = true;
   turn.onEvent({ type: 'text', text });
@@ -113,24 +113,24 @@ function readText(text: string, { messages, call }: Progress, turn: CliTurn): vo
  * After the output limit, or a broken stream, which gives no reason, Claude Code has the model go on. That continues
  * the text, unless a tool call ended it.
  */
-function readStop(reason: string | null | undefined, { call, at }: Progress): void {
+function readStop(reason: string | null | undefined, { call, at }: TurnState): void {
   if (call) call.cutOff = (!reason || reason === 'max_tokens') && at !== undefined;
 }
 
-function readRetry({ attempt, error, error_status }: RetryEvent, progress: Progress, turn: CliTurn): void {
+function readRetry({ attempt, error, error_status }: RetryEvent, state: TurnState, turn: CliTurn): void {
   const said = error_status ? `${error} (HTTP ${error_status})` : error;
   // The first retry may succeed, with a refreshed token.
-  if (error_status === 401 && attempt > 1) progress.giveUp = serviceFault(TITLE, said, 401, SIGN_IN);
+  if (error_status === 401 && attempt > 1) state.abortWith = serviceFault(TITLE, said, 401, SIGN_IN);
   else turn.onEvent({ type: 'notice', text: `${TITLE} is retrying after ${said}.` });
 }
 
-function readResult(event: ResultEvent, progress: Progress, turn: CliTurn): void {
-  progress.id ??= event.session_id;
-  progress.costUsd = (progress.costUsd ?? 0) + costOf(event, turn);
-  progress.outcome = outcomeOf(event, progress, turn);
+function readResult(event: ResultEvent, state: TurnState, turn: CliTurn): void {
+  state.id ??= event.session_id;
+  state.costUsd = (state.costUsd ?? 0) + costOf(event, turn);
+  state.outcome = outcomeOf(event, state, turn);
   // With `--json-schema` the result is no message's text.
-  const text = progress.outcome === 'replied' ? String(event.result ?? '') : '';
-  if (text.trim() && !progress.messages.at(-1)?.includes(text.trim())) progress.messages.push(text);
+  const text = state.outcome === 'replied' ? String(event.result ?? '') : '';
+  if (text.trim() && !state.messages.at(-1)?.includes(text.trim())) state.messages.push(text);
   const denied = new Map(event.permission_denials?.map((denial) => [denial.tool_name, denial.tool_input]));
   for (const [tool, input] of denied) {
     const text =
@@ -141,19 +141,19 @@ function readResult(event: ResultEvent, progress: Progress, turn: CliTurn): void
 }
 
 /** Claude Code calls a turn that a hook ended a success, and a whole reply that passed the budget an error. */
-function outcomeOf(event: ResultEvent, progress: Progress, turn: CliTurn): 'replied' | Fault {
+function outcomeOf(event: ResultEvent, state: TurnState, turn: CliTurn): 'replied' | Fault {
   if (event.prompt_ending?.kind.endsWith('_by_hook')) {
-    return promptBlocked(TITLE, progress.hookReason ?? event.result ?? '');
+    return promptBlocked(TITLE, state.hookReason ?? event.result ?? '');
   }
   if (event.terminal_reason === 'hook_stopped') {
     return lasting(`a hook of ${TITLE} stopped the turn at a tool call. Change the prompt, or the hook.`);
   }
   if (event.subtype === 'error_max_budget_usd') {
-    if (event.stop_reason === 'end_turn' && progress.at) return 'replied';
+    if (event.stop_reason === 'end_turn' && state.at) return 'replied';
     // Otherwise the limit was one in the user's own arguments.
-    if (isOverBudget(progress, turn)) return budgetSpent(TITLE);
+    if (isOverBudget(state, turn)) return budgetSpent(TITLE);
   }
-  return event.is_error || event.subtype !== 'success' ? faultOf(event, progress, turn) : 'replied';
+  return event.is_error || event.subtype !== 'success' ? faultOf(event, state, turn) : 'replied';
 }
 
 /** `total_cost_usd` includes the turns that a fork inherited, so it serves only where the other field is missing. */
@@ -163,7 +163,7 @@ function costOf(event: ResultEvent, { from }: CliTurn): number {
   return from && event.is_error ? 0 : Number(event.total_cost_usd) || 0;
 }
 
-function faultOf(event: ResultEvent, { refusal, resetsAt }: Progress, { from }: CliTurn): Fault {
+function faultOf(event: ResultEvent, { refusal, resetsAt }: TurnState, { from }: CliTurn): Fault {
   const said = String(event.result || event.errors?.join(' ') || event.subtype);
   if (from && /No (conversation|message) found/.test(said)) return conversationMissing(TITLE, from.id);
   if ((refusal === 'rate_limit' && resetsAt) || /hit your .{0,30}limit|usage limit|out of extra usage/i.test(said)) {

@@ -16,14 +16,14 @@ export interface AgentCli<Event> {
   options: OptionKinds;
   conversations: Conversations;
   /** Matches the start of a line that only repeats others. */
-  repeats?: RegExp;
+  redundantLines?: RegExp;
   /** Matches the lines on stderr that only show that it is at work. */
-  signsOfWork?: RegExp;
+  progressLines?: RegExp;
   /** Whether it answers SIGINT by reporting what the turn has cost. */
   interruptFirst?: boolean;
   /** Must fork `turn.from` and leave it as it is. */
   invoke(turn: CliTurn): Promise<Invocation | Fault>;
-  read(event: Event, progress: Progress, turn: CliTurn): void;
+  read(event: Event, state: TurnState, turn: CliTurn): void;
   /** Recognises what it says on stderr when it refuses to start. */
   explain(stderr: string, turn: CliTurn): Fault | undefined;
   /** For a CLI whose events do not tell an empty reply from a blocked prompt. */
@@ -44,7 +44,7 @@ export interface Invocation {
 }
 
 /** What the events of a turn have said so far. */
-export interface Progress {
+export interface TurnState {
   /** The conversation that this turn writes to. */
   id?: string;
   at?: string;
@@ -66,12 +66,12 @@ export interface Progress {
   /** The CLI is at work after its outcome, and is not hanging. */
   busy?: boolean;
   /** The limit that the CLI is waiting out in silence, which then explains a timeout. */
-  waitingOut?: Fault;
+  awaitedLimit?: Fault;
   /** Ends the CLI, rather than wait for retries that will not help. */
-  giveUp?: Fault;
+  abortWith?: Fault;
 }
 
-export function isOverBudget({ costUsd = 0 }: Progress, { budgetUsd = Infinity }: CliTurn): boolean {
+export function isOverBudget({ costUsd = 0 }: TurnState, { budgetUsd = Infinity }: CliTurn): boolean {
   // The CLI adds up the same prices in another order.
   return costUsd >= budgetUsd - 1e-9;
 }

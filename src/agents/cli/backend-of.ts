@@ -1,3 +1,4 @@
+// Builds a `Backend` from the description of an agent CLI.
 import type { Environment } from '../../process/supervisor.js';
 import type { Backend, Checkpoint, Turn, TurnResult } from '../backend.js';
 import { budgetSpent, conversationMissing, lasting } from '../faults.js';

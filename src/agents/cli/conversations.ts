@@ -18,7 +18,7 @@ export interface Conversations {
   importFolder(file: string): string;
   /** The files that may belong to the turn's directory. */
   candidates(turn: Turn): Promise<string[]>;
-  /** Settles it, where a file's place does not. */
+  /** Whether a file belongs to `cwd`, for a CLI whose folders do not show that. */
   belongsTo?(file: string, cwd: string): Promise<boolean>;
   /** The conversation that this one refers to for its earlier turns. */
   parentOf?(file: string): Promise<string | undefined>;

@@ -1,3 +1,4 @@
+// Finds a directory's latest conversation, for `--continue-session`.
 import { createReadStream, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -6,8 +7,8 @@ import type { Turn } from '../backend.js';
 import { type Conversations, idOf } from './conversations.js';
 
 /**
- * A branch of the latest conversation is itself the latest from then on. Until its turn succeeds it is named in this
- * folder and passed over, or a retry would find its own prompt there and send it a second time.
+ * The folder that lists conversations whose turn has not succeeded. `findLatest` skips them, or a retry would continue
+ * from its own failed attempt and send the prompt twice.
  */
 const UNFINISHED: string = 'ray-unfinished';
 

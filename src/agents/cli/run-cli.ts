@@ -2,12 +2,12 @@ import type { Ending } from '../../process/supervisor.js';
 import type { Checkpoint, Fault, TurnResult } from '../backend.js';
 import { endingFault, lasting, MAX_REPLY_BYTES, promptBlocked, tooLarge } from '../faults.js';
 import { TESTED_VERSIONS } from '../versions.js';
-import type { AgentCli, CliTurn, Invocation, Progress } from './agent-cli.js';
+import type { AgentCli, CliTurn, Invocation, TurnState } from './agent-cli.js';
 import { isConversationId } from './conversations.js';
 import { splitLines } from './lines.js';
 
 /** How long a CLI may take to exit once it has given its outcome. */
-const LINGER_MS: number = 5000;
+const EXIT_GRACE_MS: number = 5000;
 /** Room for a reply at the limit in which every character is escaped. */
 const MAX_LINE_CHARS: number = 2 * MAX_REPLY_BYTES + 65_536;
 
@@ -19,29 +19,29 @@ export async function runCli<Event>(
 ): Promise<TurnResult> {
   const invocation = await cli.invoke(turn);
   if ('kind' in invocation) return { ok: false, fault: invocation };
-  const progress: Progress = { retries: 0, messages: [] };
-  const ending = await follow(cli, turn, invocation, progress, onConversation);
-  const cost = progress.costUsd === undefined ? {} : { costUsd: progress.costUsd };
-  const messages = progress.messages.filter((text) => text.trim());
-  const fault = await judge(cli, turn, progress, ending);
+  const state: TurnState = { retries: 0, messages: [] };
+  const ending = await follow(cli, turn, invocation, state, onConversation);
+  const cost = state.costUsd === undefined ? {} : { costUsd: state.costUsd };
+  const messages = state.messages.filter((text) => text.trim());
+  const fault = await findFault(cli, turn, state, ending);
   if (fault && fault.kind !== 'budget') return { ok: false, fault, ...cost };
-  const kept = await keep(cli, turn, progress);
+  const kept = await keep(cli, turn, state);
   if (fault) return { ok: false, fault: { ...fault, messages, ...kept }, ...cost };
   return { ok: true, text: messages.at(-1) ?? '', messages, ...kept, ...cost };
 }
 
 /** What is wrong with the turn, if anything. */
-async function judge<Event>(
+async function findFault<Event>(
   cli: AgentCli<Event>,
   turn: CliTurn,
-  progress: Progress,
+  state: TurnState,
   ending: Ending,
 ): Promise<Fault | undefined> {
-  const { id, messages, outcome, giveUp } = progress;
+  const { id, messages, outcome, abortWith } = state;
   if (messages.reduce((sum, text) => sum + Buffer.byteLength(text), 0) > MAX_REPLY_BYTES) return tooLarge(cli.title);
-  if (outcome !== 'replied') return giveUp ?? faultOf(cli, turn, progress, ending);
+  if (outcome !== 'replied') return abortWith ?? faultOf(cli, turn, state, ending);
   // A reply that was finished while the CLI was being ended is paid for.
-  if (giveUp && giveUp.kind !== 'budget') return giveUp;
+  if (abortWith && abortWith.kind !== 'budget') return abortWith;
   const blocked = id && messages.length === 0 && (await cli.calledModel?.(id, turn)) === false;
   return blocked ? promptBlocked(cli.title, '') : undefined;
 }
@@ -49,7 +49,7 @@ async function judge<Event>(
 async function keep<Event>(
   cli: AgentCli<Event>,
   turn: CliTurn,
-  { id, at }: Progress,
+  { id, at }: TurnState,
 ): Promise<{ checkpoint?: Checkpoint }> {
   if (!id) return {};
   await cli.keep?.(id, turn).catch((error: Error) => {
@@ -62,36 +62,36 @@ async function follow<Event>(
   cli: AgentCli<Event>,
   turn: CliTurn,
   invocation: Invocation,
-  progress: Progress,
+  state: TurnState,
   onConversation: (id: string) => void,
 ): Promise<Ending> {
   const stop = new AbortController();
   const abort = (): void => stop.abort();
-  let linger: NodeJS.Timeout | undefined;
+  let exitTimer: NodeJS.Timeout | undefined;
 
   function onLine(line: string): void {
     turn.onOutput?.(`${line}\n`);
-    const known = progress.id;
+    const known = state.id;
     try {
-      cli.read(JSON.parse(line), progress, turn);
+      cli.read(JSON.parse(line), state, turn);
     } catch {
       // Wrappers and extensions print lines of their own. A turn with no closing event fails anyway.
     }
-    if (progress.id && progress.id !== known && isConversationId(progress.id)) onConversation(progress.id);
-    if (progress.giveUp) abort();
-    if (progress.outcome && !progress.busy) linger ??= setTimeout(abort, LINGER_MS);
+    if (state.id && state.id !== known && isConversationId(state.id)) onConversation(state.id);
+    if (state.abortWith) abort();
+    if (state.outcome && !state.busy) exitTimer ??= setTimeout(abort, EXIT_GRACE_MS);
     else {
-      clearTimeout(linger);
-      linger = undefined;
+      clearTimeout(exitTimer);
+      exitTimer = undefined;
     }
   }
 
   const lines = splitLines({
     maxChars: MAX_LINE_CHARS,
-    skip: cli.repeats,
+    skip: cli.redundantLines,
     onLine,
     onTooLong(): void {
-      progress.giveUp ??= tooLarge(cli.title);
+      state.abortWith ??= tooLarge(cli.title);
       abort();
     },
   });
@@ -105,13 +105,13 @@ async function follow<Event>(
     onStdout: lines.write,
   });
   lines.end();
-  clearTimeout(linger);
-  return cli.signsOfWork ? { ...ending, stderrTail: ending.stderrTail.replace(cli.signsOfWork, '') } : ending;
+  clearTimeout(exitTimer);
+  return cli.progressLines ? { ...ending, stderrTail: ending.stderrTail.replace(cli.progressLines, '') } : ending;
 }
 
-function faultOf<Event>(cli: AgentCli<Event>, turn: CliTurn, progress: Progress, ending: Ending): Fault {
-  const { id, outcome, waitingOut } = progress;
-  if (ending.how === 'idle' && waitingOut) return waitingOut;
+function faultOf<Event>(cli: AgentCli<Event>, turn: CliTurn, state: TurnState, ending: Ending): Fault {
+  const { id, outcome, awaitedLimit } = state;
+  if (ending.how === 'idle' && awaitedLimit) return awaitedLimit;
   if (ending.how === 'not-started' && ending.code === 'ENOENT') {
     return lasting(
       `${cli.title} is not installed: there is no \`${cli.name}\` on the PATH. ` +
@@ -119,10 +119,10 @@ function faultOf<Event>(cli: AgentCli<Event>, turn: CliTurn, progress: Progress,
     );
   }
   const fault = endingFault(cli.title, ending, turn.idleMs);
-  // What a CLI says about being stopped is only an echo of why it was stopped.
+  // If ray ended the CLI, the reason is ray's, whatever the CLI then reported.
   if (ending.how === 'idle' || (ending.how === 'aborted' && turn.signal.aborted)) return fault;
   if (outcome && outcome !== 'replied') return outcome;
-  if (progress.promptPending && ending.how === 'exited' && ending.code === 0) {
+  if (state.promptPending && ending.how === 'exited' && ending.code === 0) {
     return promptBlocked(cli.title, ending.stderrTail);
   }
   // A CLI that crashed in mid-turn may do better next time. One that refused to begin will refuse again.

@@ -18,7 +18,7 @@ interface Header {
 /** The step's own timeout is the one that counts. */
 const TOOL_TIMEOUT_S: number = 86_400;
 /** Codex prints no event until a message is whole. This part of its log has a line on stderr for each word. */
-const LOG_WORDS: string = 'codex_app_server::outgoing_message=trace';
+const PROGRESS_LOG_FILTER: string = 'codex_app_server::outgoing_message=trace';
 
 const conversations: Conversations = {
   name: 'codex',
@@ -43,7 +43,7 @@ export const codex: Backend = backendOf<CodexEvent>({
   reportsCost: false,
   options: { args: 'list' },
   conversations,
-  signsOfWork: /^.*(app-server event: |connections=\d+$).*\n?/gm,
+  progressLines: /^.*(app-server event: |connections=\d+$).*\n?/gm,
   calledModel,
   invoke,
   read: readEvent,
@@ -65,7 +65,8 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
     ...(turn.from ? ['fork', turn.from.id] : []),
     '-',
   ];
-  const env = turn.idleMs > 0 ? { ...turn.env, RUST_LOG: `${turn.env.RUST_LOG || 'error'},${LOG_WORDS}` } : turn.env;
+  const env =
+    turn.idleMs > 0 ? { ...turn.env, RUST_LOG: `${turn.env.RUST_LOG || 'error'},${PROGRESS_LOG_FILTER}` } : turn.env;
   return { args, env, stdin: turn.prompt };
 }
 

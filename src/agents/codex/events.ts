@@ -1,10 +1,10 @@
 import type { Fault } from '../backend.js';
-import { type CliTurn, type Progress, toolDetail } from '../cli/agent-cli.js';
+import { type CliTurn, type TurnState, toolDetail } from '../cli/agent-cli.js';
 import { lasting, sentence, serviceFault, usageLimit } from '../faults.js';
 
 export const TITLE: string = 'Codex';
 const SIGN_IN: string = "Run `codex login`, or set the provider's API key.";
-/** In a row. Without a network Codex retries for ever, and ray retries the turn as well. */
+/** Retries in a row. Without a network Codex retries for ever, and ray retries the turn as well. */
 const MAX_RETRIES: number = 2;
 const MINUTE_MS: number = 60_000;
 
@@ -25,27 +25,27 @@ interface Item {
   arguments?: unknown;
 }
 
-export function readEvent(event: CodexEvent, progress: Progress, turn: CliTurn): void {
+export function readEvent(event: CodexEvent, state: TurnState, turn: CliTurn): void {
   switch (event.type) {
     case 'thread.started':
-      progress.id = event.thread_id;
+      state.id = event.thread_id;
       break;
     case 'item.started':
       readStart(event.item, turn);
       break;
     case 'item.completed':
-      progress.retries = 0;
-      progress.waitingOut = undefined;
-      readItem(event.item, progress, turn);
+      state.retries = 0;
+      state.awaitedLimit = undefined;
+      readItem(event.item, state, turn);
       break;
     case 'turn.completed':
-      progress.outcome = 'replied';
+      state.outcome = 'replied';
       break;
     case 'turn.failed':
-      progress.outcome = faultOf(event.error.message);
+      state.outcome = faultOf(event.error.message);
       break;
     case 'error':
-      if (event.message.startsWith('Reconnecting')) readRetry(event.message, progress, turn);
+      if (event.message.startsWith('Reconnecting')) readRetry(event.message, state, turn);
   }
 }
 
@@ -56,20 +56,20 @@ function readStart(item: Item, turn: CliTurn): void {
   }
 }
 
-function readItem(item: Item, progress: Progress, turn: CliTurn): void {
+function readItem(item: Item, state: TurnState, turn: CliTurn): void {
   if (item.type === 'agent_message') {
     const text = String(item.text ?? '');
-    progress.messages.push(text);
+    state.messages.push(text);
     turn.onEvent({ type: 'text', text });
   }
   for (const change of item.changes ?? []) turn.onEvent({ type: 'tool', name: 'edit', detail: toolDetail(change) });
 }
 
-function readRetry(said: string, progress: Progress, turn: CliTurn): void {
+function readRetry(said: string, state: TurnState, turn: CliTurn): void {
   const fault = faultOf(said);
-  progress.waitingOut = /status:? 429/.test(said) ? usageLimit(TITLE, said, undefined) : undefined;
+  state.awaitedLimit = /status:? 429/.test(said) ? usageLimit(TITLE, said, undefined) : undefined;
   // Even a refused key gets one retry, which may come with a refreshed token.
-  if (++progress.retries > (fault.kind === 'passing' ? MAX_RETRIES : 1)) progress.giveUp = fault;
+  if (++state.retries > (fault.kind === 'passing' ? MAX_RETRIES : 1)) state.abortWith = fault;
   else turn.onEvent({ type: 'notice', text: `${TITLE}: ${sentence(said)}` });
 }
 

@@ -1,5 +1,5 @@
 import type { Fault } from '../backend.js';
-import { type CliTurn, isOverBudget, type Progress, toolDetail } from '../cli/agent-cli.js';
+import { type CliTurn, isOverBudget, type TurnState, toolDetail } from '../cli/agent-cli.js';
 import { budgetSpent, lasting, sentence, serviceFault, usageLimit } from '../faults.js';
 
 export const SIGN_IN: string = "Run `pi` and type /login, or set the provider's API key.";
@@ -21,51 +21,51 @@ interface Message {
   errorMessage?: string;
 }
 
-export function readEvent(event: PiEvent, progress: Progress, turn: CliTurn): void {
+export function readEvent(event: PiEvent, state: TurnState, turn: CliTurn): void {
   switch (event.type) {
     case 'session':
-      progress.id = event.id;
-      progress.promptPending = true;
+      state.id = event.id;
+      state.promptPending = true;
       break;
     case 'turn_start':
-      progress.outcome = undefined;
-      progress.promptPending = false;
+      state.outcome = undefined;
+      state.promptPending = false;
       // Stopping here, and not when the cost is reported, leaves no tool half run.
-      if (isOverBudget(progress, turn)) progress.giveUp ??= budgetSpent('pi');
+      if (isOverBudget(state, turn)) state.abortWith ??= budgetSpent('pi');
       break;
     case 'compaction_start':
     case 'compaction_end':
-      progress.busy = event.type === 'compaction_start';
+      state.busy = event.type === 'compaction_start';
       break;
     case 'message_end':
-      if (event.message.role === 'assistant') readMessage(event.message, progress, turn);
+      if (event.message.role === 'assistant') readMessage(event.message, state, turn);
       break;
     case 'tool_execution_start':
       turn.onEvent({ type: 'tool', name: event.toolName, detail: toolDetail(event.args) });
       break;
     case 'auto_retry_start': {
       const fault = faultOf(event.errorMessage);
-      progress.outcome = undefined;
-      if (fault.kind !== 'passing' || event.attempt > MAX_RETRIES) progress.giveUp = fault;
+      state.outcome = undefined;
+      if (fault.kind !== 'passing' || event.attempt > MAX_RETRIES) state.abortWith = fault;
       else turn.onEvent({ type: 'notice', text: `pi is retrying after ${sentence(event.errorMessage)}` });
     }
   }
 }
 
 /** pi has no closing event and exits 0 on errors, so the outcome is that of its last message. */
-function readMessage(message: Message, progress: Progress, turn: CliTurn): void {
+function readMessage(message: Message, state: TurnState, turn: CliTurn): void {
   const { content, stopReason, errorMessage } = message;
-  progress.costUsd = (progress.costUsd ?? 0) + (Number(message.usage?.cost?.total) || 0);
+  state.costUsd = (state.costUsd ?? 0) + (Number(message.usage?.cost?.total) || 0);
   const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
   if (stopReason === 'error' || stopReason === 'aborted') {
-    progress.outcome = faultOf(errorMessage ?? stopReason);
+    state.outcome = faultOf(errorMessage ?? stopReason);
     return;
   }
-  progress.messages.push(text);
+  state.messages.push(text);
   if (text) turn.onEvent({ type: 'text', text });
   if (stopReason === 'length') {
-    progress.outcome = lasting("pi's reply was cut off at the model's output limit. Ask for a shorter one.");
-  } else progress.outcome = stopReason === 'toolUse' ? undefined : 'replied';
+    state.outcome = lasting("pi's reply was cut off at the model's output limit. Ask for a shorter one.");
+  } else state.outcome = stopReason === 'toolUse' ? undefined : 'replied';
 }
 
 function faultOf(said: string): Fault {

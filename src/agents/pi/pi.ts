@@ -30,7 +30,7 @@ export const pi: Backend = backendOf<PiEvent>({
   },
   conversations,
   // Each update holds the whole message so far, so together they grow with the square of its length.
-  repeats: /^\{"type":"(message_update|message_start|tool_execution_update|turn_end|agent_end)"/,
+  redundantLines: /^\{"type":"(message_update|message_start|tool_execution_update|turn_end|agent_end)"/,
   invoke,
   read: readEvent,
   explain,

@@ -25,7 +25,7 @@ async function convert(workflow: string, { output, force }: { output?: string; f
     throw new RayError('usage', `${workflow} is one state. Give its workflow, which is converted whole.`);
   }
   const file = output === '-' ? undefined : output;
-  // What goes to stdout is judged as if it were saved beside the workflow.
+  // For stdout, paths are worked out as if the file were saved beside the workflow.
   const beside = isUrl(scope.location) || scope.kind === 'skill' ? '.' : dirname(scope.location);
   const destination = file ? resolve(file) : resolve(beside, `${scope.name}.yaml`);
   const { yaml, warnings } = await convertWorkflow(scope, destination, resolver);

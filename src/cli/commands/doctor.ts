@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { type Diagnosis, diagnose } from '../../authoring/doctor.js';
 import { findPlaces } from '../../store/places.js';
-import { inert, print, printJson, printTable } from '../output.js';
+import { print, printable, printJson, printTable } from '../output.js';
 
 export function define(command: Command): void {
   command
@@ -22,7 +22,7 @@ function show({ version, node, agents, config, store, errors, warnings }: Diagno
   print('\nConfig');
   printTable(config.map(({ key, value, source }) => ['', key, String(value), source]));
   const runs = Object.entries(store.runs).map(([status, count]) => `${count} ${status}`);
-  print(inert(`\nStore\n  ${store.path}\n  runs: ${runs.join(', ') || 'none'}`));
+  print(printable(`\nStore\n  ${store.path}\n  runs: ${runs.join(', ') || 'none'}`));
   const problems = [...errors.map((each) => `error: ${each}`), ...warnings.map((each) => `warning: ${each}`)];
-  print(inert(`\n${problems.join('\n') || 'No problems found.'}`));
+  print(printable(`\n${problems.join('\n') || 'No problems found.'}`));
 }

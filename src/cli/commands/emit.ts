@@ -37,8 +37,8 @@ async function emit(given: string, words: string[]): Promise<void> {
     const [flag = '', value = ''] = words.slice(index, index + 2);
     if (!/^--[A-Za-z_][\w-]*$/.test(flag)) {
       const joined = [body, flag, value].some((word) => /^--[\w-]+=/.test(word));
-      const wayOut = joined ? 'Write a space in place of the =.' : 'Put the body first, in quotes.';
-      throw new RayError('usage', `emit: expected --ATTRIBUTE VALUE, not ${JSON.stringify(flag)}. ${wayOut}`);
+      const advice = joined ? 'Write a space in place of the =.' : 'Put the body first, in quotes.';
+      throw new RayError('usage', `emit: expected --ATTRIBUTE VALUE, not ${JSON.stringify(flag)}. ${advice}`);
     }
     if (flag === '--body-file') body = decodeText(await readBytes(value));
     else if (flag === '--input-file') attributes.set('input', decodeText(await readBytes(value)));

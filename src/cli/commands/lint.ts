@@ -4,7 +4,7 @@ import { resolverFor } from '../../runner/skills/resolver.js';
 import { findPlaces } from '../../store/places.js';
 import { type Finding, formatFinding, SEVERITIES, type Severity } from '../../workflow/lint/finding.js';
 import { lintSpecifier } from '../../workflow/lint/lint.js';
-import { inert, print, printJson } from '../output.js';
+import { print, printable, printJson } from '../output.js';
 
 interface Options {
   json?: boolean;
@@ -33,7 +33,7 @@ async function lint(workflow: string, { json, level, win: windows }: Options): P
   const findings = await lintSpecifier(workflow, process.cwd(), resolver, { windows, backend: config.backend?.name });
   const shown = findings.filter(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(level));
   if (json) printJson(shown);
-  else print(inert([...shown.map(formatFinding), summarize(findings)].join('\n')));
+  else print(printable([...shown.map(formatFinding), summarize(findings)].join('\n')));
   if (findings.some(({ severity }) => severity === 'error')) process.exitCode = 1;
 }
 

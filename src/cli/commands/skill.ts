@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import { defineFinding } from '../skill/find.js';
-import { defineManaging } from '../skill/manage.js';
+import { defineSearchCommands } from '../skill/find.js';
+import { defineManageCommands } from '../skill/manage.js';
 import { defineRun } from '../skill/run.js';
 import { defineTap } from '../skill/tap.js';
 
 export function define(command: Command): void {
-  defineFinding(command);
-  defineManaging(command);
+  defineSearchCommands(command);
+  defineManageCommands(command);
   defineRun(command);
   defineTap(command);
   command.addHelpText('after', '\nExample:\n  ray skill install ./release-notes\n  ray skill show release-notes');

@@ -12,7 +12,7 @@ import { locate } from '../../steps/paths.js';
 import { findPlaces } from '../../store/places.js';
 import type { Entry, Resolver } from '../../workflow/scope/scope.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
-import { inert, print, printJson, say } from '../output.js';
+import { print, printable, printJson, say } from '../output.js';
 
 interface Flags extends StoreFlags {
   case?: string[];
@@ -94,13 +94,13 @@ async function writeCase(runId: string, entry: Entry, resolver: Resolver, flags:
 
 function show({ name, passed, failures }: CaseResult): void {
   const details = failures.map((failure) => `\n${failure.replace(/^/gm, '      ')}`);
-  print(inert(`${passed ? 'ok  ' : 'FAIL'}  ${name}${details.join('')}`));
+  print(printable(`${passed ? 'ok  ' : 'FAIL'}  ${name}${details.join('')}`));
 }
 
-/** What a chosen few cases leave untaken says nothing about the workflow's tests. */
+/** Coverage is shown only when `whole`, which means that every case was run. */
 function summarize({ passed, failed, transitions: { total, untaken } }: TestReport, whole: boolean): void {
   const counts = `\n${passed} passed, ${failed} failed.`;
   const lines = untaken.map(({ file, line, transition }) => `\n  ${file}${line ? `:${line}` : ''}: ${transition}`);
   const coverage = ` Transitions taken: ${total - untaken.length} of ${total}.`;
-  print(inert(whole ? `${counts}${coverage}${lines.length > 0 ? ` No case took:${lines.join('')}` : ''}` : counts));
+  print(printable(whole ? `${counts}${coverage}${lines.length > 0 ? ` No case took:${lines.join('')}` : ''}` : counts));
 }

@@ -26,8 +26,8 @@ export function define(command: Command, all: Subcommands): void {
 }
 
 async function run(workflow: string | undefined, flags: RunFlags): Promise<void> {
-  const looks = flags.status !== undefined || flags.list || flags.recover;
-  const others = looks || flags.initConfig || flags.resume !== undefined;
+  const isListing = flags.status !== undefined || flags.list || flags.recover;
+  const others = isListing || flags.initConfig || flags.resume !== undefined;
   if (workflow === undefined && !others) throw new RayError('usage', 'name a workflow to run. "ray --help" shows how.');
   if (workflow !== undefined && others) {
     throw new RayError('usage', `${JSON.stringify(workflow)} is one argument too many. An answer goes after --input.`);
@@ -43,7 +43,7 @@ async function run(workflow: string | undefined, flags: RunFlags): Promise<void>
     const { initConfig } = await import('../../runner/config/template.js');
     print(initConfig(process.cwd()));
     warn('every setting in it is commented out. Remove the "#" from those you want.');
-  } else if (looks) {
+  } else if (isListing) {
     const { showRuns } = await import('./listing.js');
     await withRay(flags, (ray) => showRuns(ray, flags), flags.status);
   } else await withRay(flags, (ray) => drive(ray, workflow, flags), flags.resume);

@@ -22,9 +22,9 @@ export async function drive(ray: Ray, workflow: string | undefined, flags: RunFl
   if (flags.onAsk === 'prompt' && !onTerminal()) {
     throw new RayError('usage', '--on-ask=prompt needs a terminal. Use --on-ask=pause, and answer with --resume.');
   }
-  const { signal, idle } = catchSignals(() => sayInterrupted(flags));
-  const input = await idle(readInput(flags));
-  const plan = workflow === undefined ? undefined : await idle(planStart(ray, workflow, flags, input));
+  const { signal, exitOnSignal } = catchSignals(() => sayInterrupted(flags));
+  const input = await exitOnSignal(readInput(flags));
+  const plan = workflow === undefined ? undefined : await exitOnSignal(planStart(ray, workflow, flags, input));
   const progress = new Progress({ ...flags, verbose: flags.verbose || plan?.config.verbose });
   const record = flags.events === undefined ? undefined : eventFile(flags.events);
   let mode: Settings['onAsk'] = 'pause';
@@ -70,7 +70,10 @@ function resume(ray: Ray, flags: RunFlags, text: string | undefined, call: CallO
   return ray.answer(runId, { text: text ?? '', askId, files: readAttachments(attach), sentTick, settings }, call);
 }
 
-/** A run begun on a terminal may be resumed without one, and a caller whose answer was turned away must see the ask. */
+/**
+ * Falls back to `pause` when there is no terminal to prompt on, or when an answer was refused and its ask must be
+ * shown.
+ */
 function modeFor({ settings: { onAsk } }: Run, verdict: Verdict): Settings['onAsk'] {
   if (onAsk === 'prompt') return onTerminal() ? 'prompt' : 'pause';
   return whyNotApplied(verdict) ? 'pause' : onAsk;

@@ -1,10 +1,11 @@
+// What the CLI prints, and its exit code, when a run ends or pauses.
 import { resolve } from 'node:path';
 import type { Report } from '../../runner/views/report.js';
 import { print, printFailure, printJson, say, warn } from '../output.js';
 import type { RunFlags } from './flags.js';
 
-/** By failure code. A failure's own message is read in every front end, so it names no flag. */
-const REMEDIES: Map<string, string> = new Map([
+/** The flag to suggest for each failure code. The failure's message is shared by all front ends, so it names none. */
+const RESUME_FLAGS: Map<string, string> = new Map([
   ['budget_spent', ' --budget USD'],
   ['conversation_gone', ' --new-conversation'],
   ['timeout', ' --timeout SECONDS'],
@@ -27,7 +28,7 @@ export function finish(report: Report, flags: RunFlags): void {
   if (report.status !== 'failed' && report.status !== 'cancelled') return;
   warn(report.error.message);
   if (report.status === 'failed' && report.error.code !== 'unanswered')
-    say(`To go on: ${command}${REMEDIES.get(report.error.code) ?? ''}`);
+    say(`To go on: ${command}${RESUME_FLAGS.get(report.error.code) ?? ''}`);
 }
 
 export function sayInterrupted({ json, resume }: RunFlags): void {

@@ -92,7 +92,7 @@ export function withRunFlags(command: Command): Command {
     .option('--events <file>', "append the run's events to a file, as JSON lines");
 }
 
-/** Raymond takes the flag with `=true` or `=false` too. */
+/** Accepts the flag with `=true` or `=false`, as Raymond, whose command line ray supports, does. */
 export function skipPermissionsOption(value: boolean): Option {
   return new Option(`--dangerously-skip-permissions=${value}`)
     .implies({ dangerouslySkipPermissions: value })

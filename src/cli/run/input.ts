@@ -4,21 +4,21 @@ import { decodeText } from '../../base/decode.js';
 import type { Attachment } from '../../runner/answers/uploads.js';
 import { nameOf, readBytes } from '../read-bytes.js';
 import type { RunFlags } from './flags.js';
-import { checkUnaltered, decodeUnaltered } from './unaltered.js';
+import { checkValidUtf8, decodeStrictly } from './strict-text.js';
 
-/** A run's first input may be a log or a diff with a stray byte. An answer is held to more. */
+/** An answer must be valid text. A run's first input need not be: it may be a log or a diff with a bad byte. */
 export async function readInput({ input, inputFile, inputEnv, resume }: RunFlags): Promise<string | undefined> {
   const isAnswer = resume !== undefined;
   if (inputEnv !== undefined) {
     const text = Object.hasOwn(process.env, inputEnv) ? process.env[inputEnv] : undefined;
-    if (isAnswer) checkUnaltered(text, inputEnv, 'environ');
+    if (isAnswer) checkValidUtf8(text, inputEnv, 'environ');
     return text;
   }
   if (inputFile !== undefined) {
     const bytes = await readBytes(inputFile);
-    return isAnswer ? decodeUnaltered(bytes, nameOf(inputFile)) : decodeText(bytes);
+    return isAnswer ? decodeStrictly(bytes, nameOf(inputFile)) : decodeText(bytes);
   }
-  if (isAnswer) checkUnaltered(input, '--input', 'cmdline');
+  if (isAnswer) checkValidUtf8(input, '--input', 'cmdline');
   return input;
 }
 

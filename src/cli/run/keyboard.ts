@@ -1,4 +1,4 @@
-// What stands between the keyboard and a prompt, so that an answer is whole and meant for the question shown.
+// Filters keys before a prompt gets them: keys typed before the question appears are ignored, and pastes stay whole.
 import { once } from 'node:events';
 import { emitKeypressEvents, type Key } from 'node:readline';
 import { PassThrough, type Readable } from 'node:stream';
@@ -12,10 +12,7 @@ const LABEL: RegExp = /⟦paste \d+: \d+ lines?⟧/g;
 
 type Validate = (text: string | undefined) => string | undefined;
 
-/**
- * Calls `prompt` once the keyboard is quiet, since what was typed before a question appears is no answer to it.
- * Gives nothing if the prompt is left.
- */
+/** Calls `prompt` once no key has been pressed for `QUIET_MS`. Returns undefined if the user cancels it. */
 export async function fromKeyboard(
   prompt: (input: Readable, validate: Validate) => Promise<string | symbol>,
 ): Promise<string | undefined> {
@@ -36,7 +33,7 @@ export async function fromKeyboard(
   try {
     await once(input, 'quiet');
     shown = true;
-    const answer = await prompt(input, (text) => pastes.faultIn(text ?? ''));
+    const answer = await prompt(input, (text) => pastes.problemIn(text ?? ''));
     return typeof answer === 'string' ? pastes.restore(answer) : undefined;
   } finally {
     stderr.write(STOP_MARKING_PASTES);
@@ -63,7 +60,7 @@ class Pastes {
   }
 
   /** Part of a label would be sent in place of the paste. */
-  faultIn(answer: string): string | undefined {
+  problemIn(answer: string): string | undefined {
     const rest = answer.replace(LABEL, (label) => (this.texts.has(label) ? '' : label));
     if (this.texts.size === 0 || !/[⟦⟧]/.test(rest)) return undefined;
     return 'A paste cannot be edited. Delete the rest of its ⟦label⟧, and paste again.';
@@ -71,7 +68,7 @@ class Pastes {
 
   private close(pasted: string): string {
     this.open = undefined;
-    // Terminals send a line break as a carriage return. The last one is copied along with a line, unmeant.
+    // Terminals send a line break as a carriage return. A final one is usually copied by accident.
     const text = pasted.replace(/\r\n?/g, '\n').replace(/\n$/, '');
     if (!/\p{Cc}/u.test(text)) return text;
     const lines = text.split('\n').length;

@@ -1,6 +1,6 @@
 import type { Ray } from '../../runner/ray.js';
 import { askText } from '../ask-text.js';
-import { formatUsd, inert, print, printJson, printTable } from '../output.js';
+import { formatUsd, print, printable, printJson, printTable } from '../output.js';
 import type { RunFlags } from './flags.js';
 
 /** `--status`, `--list` and `--recover`. */
@@ -16,16 +16,16 @@ export async function showRuns(ray: Ray, { status, recover, json }: RunFlags): P
 async function showStatus(ray: Ray, runId: string, json: boolean | undefined): Promise<void> {
   const [run, asks, active] = [await ray.inspect(runId), await ray.asks(runId), await ray.engine.isActive(runId)];
   if (json) return printJson({ ...run, active, asks });
-  const stalled = run.status === 'running' && !active;
+  const interrupted = run.status === 'running' && !active;
   printTable([
     ['Run', run.run_id],
     ['Workflow', run.workflow_id],
-    ['Status', stalled ? `interrupted; go on with: ray --resume ${runId}` : run.status],
+    ['Status', interrupted ? `interrupted; go on with: ray --resume ${runId}` : run.status],
     ['Started', run.started_at],
     ['Cost', formatUsd(run.cost_usd) + (run.budget_usd > 0 ? ` of ${formatUsd(run.budget_usd)}` : '')],
     ...run.agents.map((agent) => ['Agent', `${agent.id}: ${agent.status} at ${agent.current_state}`]),
     ...asks.map((ask) => ['Ask', `${ask.ask_id}: ${askText(ask, 200)}`]),
   ]);
-  if (run.error) print(inert(`\n${run.error.message}`));
-  if (run.result !== undefined) print(inert(`\n${run.result}`));
+  if (run.error) print(printable(`\n${run.error.message}`));
+  if (run.result !== undefined) print(printable(`\n${run.result}`));
 }

@@ -2,8 +2,8 @@ import { clip } from '../../base/clip.js';
 import { formatDuration } from '../../base/duration.js';
 import type { EventOf, JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
-import { formatUsd, inert, say } from '../output.js';
-import { Board } from './board.js';
+import { formatUsd, printable, say } from '../output.js';
+import { StatusLines } from './status-lines.js';
 
 interface Flags {
   quiet?: boolean;
@@ -14,31 +14,31 @@ interface Flags {
 export class Progress {
   private readonly verbose: boolean;
   private readonly quiet: boolean;
-  private readonly board: Board | undefined;
+  private readonly statusLines: StatusLines | undefined;
   private readonly steps: Map<string, { state: string; at: number }> = new Map();
   private titled = false;
 
   constructor({ quiet = false, verbose = false }: Flags) {
     this.quiet = quiet;
     this.verbose = verbose;
-    this.board = process.stderr.isTTY && process.env.TERM !== 'dumb' && !quiet ? new Board() : undefined;
+    this.statusLines = process.stderr.isTTY && process.env.TERM !== 'dumb' && !quiet ? new StatusLines() : undefined;
   }
 
   show(entry: JournalEntry, run: Run): void {
     const { label } = run.settings;
     if (label && !this.titled && process.stderr.isTTY)
-      process.stderr.write(`\x1b]2;${inert(label).replace(/\s/g, ' ')}\x07`);
+      process.stderr.write(`\x1b]2;${printable(label).replace(/\s/g, ' ')}\x07`);
     this.titled = true;
     const line = this.describe(entry, run);
     if (line !== undefined) {
-      this.board?.erase();
+      this.statusLines?.erase();
       say(line);
     }
-    this.board?.update(entry, run, line !== undefined);
+    this.statusLines?.update(entry, run, line !== undefined);
   }
 
   stop(): void {
-    this.board?.stop();
+    this.statusLines?.stop();
   }
 
   private describe(entry: JournalEntry, run: Run): string | undefined {
@@ -53,8 +53,8 @@ export class Progress {
         return `run ${run.id}`;
       case 'step_started':
         this.steps.set(entry.agentId, entry);
-        // The board shows what is running, and a script is seldom long enough to be worth two lines.
-        return this.board || entry.kind === 'script' ? undefined : `[${entry.agentId}] ${entry.state} ...`;
+        // The status lines show what is running, and a script is seldom long enough to be worth two lines.
+        return this.statusLines || entry.kind === 'script' ? undefined : `[${entry.agentId}] ${entry.state} ...`;
       case 'step_finished':
         return this.describeEnd(entry, describeMove(entry));
       case 'step_continued':

@@ -4,7 +4,7 @@ import { RayError } from '../../base/error.js';
 import type { Attachment } from '../../runner/answers/uploads.js';
 import type { CallOptions, Ray } from '../../runner/ray.js';
 import { type Asking, type Report, revealResult } from '../../runner/views/report.js';
-import { inert } from '../output.js';
+import { printable } from '../output.js';
 import { fromKeyboard } from './keyboard.js';
 
 const WATCH_MS = 500;
@@ -14,7 +14,7 @@ interface Terminal {
   signal: AbortSignal;
 }
 
-/** Puts the oldest ask to the person at the terminal, and goes on with the run. Gives nothing if they leave instead. */
+/** Prompts for an answer to the oldest ask, and resumes the run. Returns undefined if the user cancels. */
 export async function askInTerminal(ray: Ray, report: Asking, call: CallOptions): Promise<Report | undefined> {
   const { run_id: runId, asking: ask } = report;
   const closed = new AbortController();
@@ -30,14 +30,14 @@ export async function askInTerminal(ray: Ray, report: Asking, call: CallOptions)
     log.warn('The ask expired, or was closed elsewhere.', terminal);
   } catch (error) {
     if (!(error instanceof RayError) || !['conflict', 'usage'].includes(error.code)) throw error;
-    log.warn(inert(error.message), terminal);
+    log.warn(printable(error.message), terminal);
   }
   const { stopped } = await ray.engine.resume(runId, { retry: false }, { ...call, pace: 'pause' });
   return revealResult(await stopped, ray.engine.blobs(runId));
 }
 
-function introduce({ asking: ask, error, pending_count: more }: Asking, terminal: Terminal): void {
-  if (error) log.warn(inert(error), terminal);
+function showAsk({ asking: ask, error, pending_count: more }: Asking, terminal: Terminal): void {
+  if (error) log.warn(printable(error), terminal);
   const lines = [
     `${ask.agent_id} asks${more > 0 ? ` (${more} more waiting)` : ''}:`,
     ask.prompt,
@@ -45,7 +45,7 @@ function introduce({ asking: ask, error, pending_count: more }: Asking, terminal
     ...(ask.schema === undefined ? [] : [`Answer with JSON that fits: ${JSON.stringify(ask.schema)}`]),
     ...(ask.timeout_at ? [`Open until ${new Date(ask.timeout_at).toLocaleString()}`] : []),
   ];
-  log.message(inert(lines.join('\n')), terminal);
+  log.message(printable(lines.join('\n')), terminal);
 }
 
 async function readAnswer(
@@ -53,9 +53,9 @@ async function readAnswer(
   terminal: Terminal,
 ): Promise<{ text: string; files: Attachment[] } | undefined> {
   const { asking: ask } = report;
-  const options = ask.options?.map((value) => ({ value, label: inert(value) }));
+  const options = ask.options?.map((value) => ({ value, label: printable(value) }));
   const answer = await fromKeyboard((input, validate) => {
-    introduce(report, terminal);
+    showAsk(report, terminal);
     const question = { ...terminal, input, message: 'Your answer' };
     return options ? select({ ...question, options }) : text({ ...question, validate });
   });
@@ -66,7 +66,7 @@ async function readAnswer(
   const slots = uploads?.mode === 'slot' ? uploads.slots : [];
   while (files.length < (uploads?.mode === 'bucket' ? uploads.max_count : slots.length)) {
     const slot = slots[files.length]?.name;
-    const message = slot ? `The file for ${inert(slot)}` : 'A file to attach (Enter for no more)';
+    const message = slot ? `The file for ${printable(slot)}` : 'A file to attach (Enter for no more)';
     const path = await fromKeyboard((input) => text({ ...terminal, input, message }));
     if (path === undefined) return undefined;
     if (!path) break;

@@ -1,7 +1,8 @@
+// `ray skill list`, `show`, `search` and `browse`.
 import { type Command, Option } from 'commander';
 import { RayError } from '../../base/error.js';
 import type { Catalog } from '../../skills/sources/catalog.js';
-import { addVerb, type Flags, limitOption, loadSources, openLibrary, report, warn } from './verb.js';
+import { addSubcommand, type Flags, limitOption, loadSources, openLibrary, report, warn } from './subcommand.js';
 import { printListings, printSkill, printSkills, viewOf } from './view.js';
 
 interface ListFlags extends Flags {
@@ -9,17 +10,17 @@ interface ListFlags extends Flags {
   source?: string;
 }
 
-export function defineFinding(parent: Command): void {
+export function defineSearchCommands(parent: Command): void {
   const source = (): Option => new Option('--source <source>', 'only this one: owner/repo, a git URL, or clawhub');
-  addVerb(parent, 'list', 'List the skills that this project can use', 'list --output json')
+  addSubcommand(parent, 'list', 'List the skills that this project can use', 'list --output json')
     .addOption(limitOption())
     .action(list);
-  addVerb(parent, 'show <name>', 'Show a skill, with its source and its text', 'show pandoc').action(show);
-  addVerb(parent, 'search <query...>', 'Search the library, the taps and ClawHub', 'search release notes')
+  addSubcommand(parent, 'show <name>', 'Show a skill, with its source and its text', 'show pandoc').action(show);
+  addSubcommand(parent, 'search <query...>', 'Search the library, the taps and ClawHub', 'search release notes')
     .addOption(source())
     .addOption(limitOption())
     .action(search);
-  addVerb(parent, 'browse', 'List what the taps and ClawHub offer', 'browse --source owner/repo')
+  addSubcommand(parent, 'browse', 'List what the taps and ClawHub offer', 'browse --source owner/repo')
     .addOption(source())
     .addOption(limitOption())
     .action(browse);

@@ -1,3 +1,4 @@
+// `ray skill install`, `uninstall`, `enable`, `disable`, `reset` and `export`.
 import { existsSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
@@ -6,8 +7,8 @@ import { shortPath } from '../../base/files.js';
 import type { LibrarySkill } from '../../skills/format/skill.js';
 import { findPlaces } from '../../store/places.js';
 import { createResolver } from '../../workflow/resolve/resolver.js';
-import { inert, print, say } from '../output.js';
-import { addVerb, type Flags, loadSources, openLibrary, report, warn } from './verb.js';
+import { print, printable, say } from '../output.js';
+import { addSubcommand, type Flags, loadSources, openLibrary, report, warn } from './subcommand.js';
 import { viewOf } from './view.js';
 
 interface ChangeFlags extends Flags {
@@ -15,21 +16,21 @@ interface ChangeFlags extends Flags {
   acknowledgeRisk?: boolean;
 }
 
-export function defineManaging(parent: Command): void {
+export function defineManageCommands(parent: Command): void {
   const sources = 'Install from a folder, a zip, owner/repo[/path], a git URL or @owner/slug';
-  addVerb(parent, 'install <source>', sources, 'install owner/repo/skills/release-notes')
+  addSubcommand(parent, 'install <source>', sources, 'install owner/repo/skills/release-notes')
     .option('--force', 'replace a skill of the same name')
     .option('--acknowledge-risk', 'allow a remote skill that has code')
     .action(install);
-  addVerb(parent, 'uninstall <name>', 'Remove a skill from your library', 'uninstall pandoc').action(uninstall);
-  addVerb(parent, 'enable <name>', 'Offer a skill to agents, and let a routine fire', 'enable pandoc').action(
-    (name: string, flags: Flags) => done('Enabled', openLibrary(flags).setEnabled(name, true), flags),
+  addSubcommand(parent, 'uninstall <name>', 'Remove a skill from your library', 'uninstall pandoc').action(uninstall);
+  addSubcommand(parent, 'enable <name>', 'Offer a skill to agents, and let a routine fire', 'enable pandoc').action(
+    (name: string, flags: Flags) => reportChange('Enabled', openLibrary(flags).setEnabled(name, true), flags),
   );
-  addVerb(parent, 'disable <name>', 'Hide a skill from agents, and stop a routine', 'disable pandoc').action(
-    (name: string, flags: Flags) => done('Disabled', openLibrary(flags).setEnabled(name, false), flags),
+  addSubcommand(parent, 'disable <name>', 'Hide a skill from agents, and stop a routine', 'disable pandoc').action(
+    (name: string, flags: Flags) => reportChange('Disabled', openLibrary(flags).setEnabled(name, false), flags),
   );
-  addVerb(parent, 'reset <name>', 'Restore a starter skill, dropping your edits', 'reset pandoc').action(reset);
-  addVerb(parent, 'export <name> [file]', 'Write a skill to a zip, without its .env', 'export pandoc pandoc.zip')
+  addSubcommand(parent, 'reset <name>', 'Restore a starter skill, dropping your edits', 'reset pandoc').action(reset);
+  addSubcommand(parent, 'export <name> [file]', 'Write a skill to a zip, without its .env', 'export pandoc pandoc.zip')
     .option('--force', 'replace the file')
     .action(exportZip);
 }
@@ -42,14 +43,14 @@ async function install(source: string, flags: ChangeFlags): Promise<void> {
   const skills = await installSkills(library, source, options);
   const views = skills.map((skill) => ({ ...viewOf(skill), code: skill.code }));
   await report(flags, views, () => {
-    for (const { name, version, path } of views) print(inert(`Installed ${name} ${version} in ${path}`));
+    for (const { name, version, path } of views) print(printable(`Installed ${name} ${version} in ${path}`));
   });
   for (const skill of skills) {
     for (const warning of skill.warnings) warn(warning);
     if (skill.kind === 'workflow' && skill.folder) await warnOfMissingChildren(skill.name, skill.folder);
-    const winner = library.get(skill.name);
-    if (winner.place === 'project')
-      warn(`in this project, ${shortPath(winner.folder ?? winner.file ?? '')} is used instead.`);
+    const inUse = library.get(skill.name);
+    if (inUse.place === 'project')
+      warn(`in this project, ${shortPath(inUse.folder ?? inUse.file ?? '')} is used instead.`);
     if (skill.reason) warn(`${skill.name} is ${skill.status}. ${skill.reason}`);
     else if (skill.routine) say(`${skill.name} is a routine. It fires only after: ray skill enable ${skill.name}`);
   }
@@ -62,9 +63,9 @@ async function warnOfMissingChildren(name: string, folder: string): Promise<void
   // The install is done, whatever is wrong with the workflow.
   const findings = await lintSpecifier(folder, folder, resolver).catch(() => []);
   const files = new Set(findings.filter(({ check }) => check === 'missing-workflow').map(({ file }) => file));
-  const wayOut = 'Install the zip that "ray pack" makes of it, which holds what it calls.';
+  const advice = 'Install the zip that "ray pack" makes of it, which holds what it calls.';
   if (files.size > 0)
-    warn(`${name} calls a workflow that did not come with it, in ${[...files].join(', ')}. ${wayOut}`);
+    warn(`${name} calls a workflow that did not come with it, in ${[...files].join(', ')}. ${advice}`);
 }
 
 async function uninstall(name: string, flags: Flags): Promise<void> {
@@ -75,7 +76,7 @@ async function uninstall(name: string, flags: Flags): Promise<void> {
 
 async function reset(name: string, flags: Flags): Promise<void> {
   const { resetSkill } = await import('../../skills/library/manage.js');
-  await done('Reset', resetSkill(openLibrary(flags), name), flags);
+  await reportChange('Reset', resetSkill(openLibrary(flags), name), flags);
 }
 
 async function exportZip(name: string, file: string | undefined, flags: ChangeFlags): Promise<void> {
@@ -87,10 +88,10 @@ async function exportZip(name: string, file: string | undefined, flags: ChangeFl
   }
   writeFileSync(path, bytes);
   if (leftOut.length > 0) say(`Left out, as it may hold secrets: ${leftOut.join(', ')}`);
-  await report(flags, { path, left_out: leftOut }, () => print(inert(`Wrote ${shortPath(path)}`)));
+  await report(flags, { path, left_out: leftOut }, () => print(printable(`Wrote ${shortPath(path)}`)));
 }
 
-function done(action: string, skill: LibrarySkill, flags: Flags): Promise<void> {
+function reportChange(action: string, skill: LibrarySkill, flags: Flags): Promise<void> {
   if (skill.reason && skill.status !== 'disabled') warn(`${skill.name} is ${skill.status}. ${skill.reason}`);
   return report(flags, viewOf(skill), () => print(`${action} ${skill.name}`));
 }

@@ -2,7 +2,7 @@ import { clip } from '../../base/clip.js';
 import { formatDuration } from '../../base/duration.js';
 import type { InstallRecord, LibrarySkill, Service, Skill, SkillStatus } from '../../skills/format/skill.js';
 import type { Listing } from '../../skills/sources/listing.js';
-import { inert, print, printTable, say } from '../output.js';
+import { print, printable, printTable, say } from '../output.js';
 
 /** A skill as `ray skill` prints it. */
 export interface SkillView extends Pick<Skill, 'name' | 'label' | 'description' | 'version' | 'kind' | 'tags'> {
@@ -75,7 +75,7 @@ export function printSkill(skill: SkillView, body: string): void {
     sha256: install?.sha256,
   };
   printTable(Object.entries(facts).flatMap(([key, value]) => (value ? [[key, value]] : [])));
-  if (body) print(`\n${inert(body)}`);
+  if (body) print(`\n${printable(body)}`);
 }
 
 export function printListings(listings: Listing[]): void {

@@ -1,17 +1,17 @@
 import { hasCode, messageOf } from '../../base/error.js';
 import { namesOtherVariable } from './basic-environment.js';
-import { Lane } from './lane.js';
 import { log } from './log.js';
-import { type Delivery, laneOf } from './outbox.js';
+import { type Delivery, queueOf } from './outbox.js';
+import { DeliveryQueue } from './queue.js';
 
-/** Brings the deliveries whose deliverer is gone into this process's lane. `project` is the one that it works for. */
+/** Brings the deliveries whose deliverer is gone into this process's queue. `project` is the one that it works for. */
 export function adoptAbandoned(stateDir: string, project: string): void {
-  const lane = new Lane(stateDir);
-  const names = [...lane.outbox.heldNames(), ...lane.outbox.names()].sort();
-  const abandoned = new Set([...new Set(names.map(laneOf))].filter((id) => lane.deliverers.isAbandoned(id)));
-  for (const name of names.filter((each) => abandoned.has(laneOf(each)))) {
+  const queue = new DeliveryQueue(stateDir);
+  const names = [...queue.outbox.heldNames(), ...queue.outbox.names()].sort();
+  const abandoned = new Set([...new Set(names.map(queueOf))].filter((id) => queue.deliverers.isAbandoned(id)));
+  for (const name of names.filter((each) => abandoned.has(queueOf(each)))) {
     try {
-      adopt(lane, name, { stateDir, project });
+      adopt(queue, name, { stateDir, project });
     } catch (error) {
       // Another process was quicker.
       if (!hasCode(error, 'ENOENT')) throw error;
@@ -19,8 +19,8 @@ export function adoptAbandoned(stateDir: string, project: string): void {
   }
 }
 
-function adopt(lane: Lane, name: string, { stateDir, project }: { stateDir: string; project: string }): void {
-  const { outbox } = lane;
+function adopt(queue: DeliveryQueue, name: string, { stateDir, project }: { stateDir: string; project: string }): void {
+  const { outbox } = queue;
   let delivery: Delivery;
   try {
     delivery = outbox.readHeld(name) ?? outbox.read(name);
@@ -33,7 +33,7 @@ function adopt(lane: Lane, name: string, { stateDir, project }: { stateDir: stri
   }
   const { target } = delivery;
   // One project's command must not see the variables of another.
-  const basic = target.kind === 'command' && target.cwd !== project && delivery.queuedIn !== lane.id;
+  const basic = target.kind === 'command' && target.cwd !== project && delivery.queuedIn !== queue.id;
   if (basic && (delivery.needsProject || namesOtherVariable(target.command))) return;
-  lane.add(() => outbox.move(name, lane.id, { ...delivery, basic }));
+  queue.add(() => outbox.move(name, queue.id, { ...delivery, basic }));
 }

@@ -1,3 +1,4 @@
+// The reduced environment for a notification command that is sent by a process of another project.
 import type { Environment } from '../../process/supervisor.js';
 
 const BASIC: RegExp =

@@ -4,26 +4,26 @@ import { messageOf } from '../../base/error.js';
 import { Deliverers } from './deliverers.js';
 import { settleHeld } from './held.js';
 import { log } from './log.js';
-import { laneOf, Outbox } from './outbox.js';
+import { Outbox, queueOf } from './outbox.js';
 import { describeTarget, send } from './send.js';
 
 const POLL_MS = 200;
 const MAX_BACKOFF_MS: number = 15 * 60_000;
 
-/** A lane that no process has. */
-const PARKED = 'parked';
+/** A queue that no process has. */
+const UNOWNED_QUEUE = 'parked';
 
-/** Delivers until a lane is empty, unless another process is already doing that. */
-export async function emptyLane(stateDir: string, lane: string): Promise<void> {
+/** Delivers until a queue is empty, unless another process is already doing that. */
+export async function drainQueue(stateDir: string, queue: string): Promise<void> {
   const outbox = new Outbox(stateDir);
   const deliverers = new Deliverers(outbox);
   deliverers.forgetUnused();
-  // Whoever added a delivery just before the lane was let go started no deliverer for it.
-  while (!outbox.isEmpty(lane)) {
-    const ownership = deliverers.take(lane);
+  // Check again after releasing the queue: a process that added a delivery just before then started no deliverer.
+  while (!outbox.isEmpty(queue)) {
+    const ownership = deliverers.take(queue);
     if (!ownership) return;
     ownership.forgetDead();
-    await new Deliverer(outbox, stateDir, lane).drain();
+    await new Deliverer(outbox, stateDir, queue).drain();
     ownership.release();
   }
 }
@@ -32,24 +32,24 @@ export async function emptyLane(stateDir: string, lane: string): Promise<void> {
 class Deliverer {
   private readonly outbox: Outbox;
   private readonly stateDir: string;
-  private readonly lane: string;
+  private readonly queue: string;
   private readonly waiting: Map<string, { target: string; dueAt: number }> = new Map();
   private readonly busy: Set<string> = new Set();
   private fault: { error: unknown } | undefined;
 
-  constructor(outbox: Outbox, stateDir: string, lane: string) {
-    this.lane = lane;
+  constructor(outbox: Outbox, stateDir: string, queue: string) {
+    this.queue = queue;
     this.outbox = outbox;
     this.stateDir = stateDir;
   }
 
   async drain(): Promise<void> {
-    while (!this.outbox.isEmpty(this.lane) || this.busy.size > 0) {
+    while (!this.outbox.isEmpty(this.queue) || this.busy.size > 0) {
       for (const name of this.outbox.heldNames().sort()) if (this.isOwn(name)) this.settle(name);
       const names = this.outbox.names();
-      for (const name of names) if (this.isOwn(name) && !this.waiting.has(name)) this.admit(name);
+      for (const name of names) if (this.isOwn(name) && !this.waiting.has(name)) this.load(name);
       const targets = new Set(names.flatMap((name) => this.waiting.get(name)?.target ?? []));
-      for (const target of targets) if (!this.busy.has(target)) void this.serve(target, names);
+      for (const target of targets) if (!this.busy.has(target)) void this.sendDue(target, names);
       await setTimeout(POLL_MS);
       // A fault of the outbox itself, such as a full disk, leaves the deliveries for the next deliverer.
       if (this.fault) throw this.fault.error;
@@ -57,15 +57,15 @@ class Deliverer {
   }
 
   private isOwn(name: string): boolean {
-    return laneOf(name) === this.lane;
+    return queueOf(name) === this.queue;
   }
 
-  /** Whether the deliverer of another lane is about to send this to `target`. */
+  /** Whether the deliverer of another queue is about to send this to `target`. */
   private goesFirst(name: string, target: string): boolean {
     try {
       const other = this.outbox.read(name);
       if (JSON.stringify(other.target) !== target || other.dueAt > Date.now()) return false;
-      return !new Deliverers(this.outbox).isAbandoned(laneOf(name));
+      return !new Deliverers(this.outbox).isAbandoned(queueOf(name));
     } catch {
       // It has been sent, or is for its own deliverer to drop.
       return false;
@@ -81,7 +81,7 @@ class Deliverer {
     }
   }
 
-  private admit(name: string): void {
+  private load(name: string): void {
     try {
       const { target, dueAt } = this.outbox.read(name);
       this.waiting.set(name, { target: JSON.stringify(target), dueAt });
@@ -91,7 +91,7 @@ class Deliverer {
     }
   }
 
-  private async serve(target: string, names: string[]): Promise<void> {
+  private async sendDue(target: string, names: string[]): Promise<void> {
     this.busy.add(target);
     for (const name of names) {
       if (!this.isOwn(name) && this.goesFirst(name, target)) break;
@@ -113,13 +113,13 @@ class Deliverer {
     const failure = `${notification.id} (${notification.event}) to ${describeTarget(target)}: ${fault.cause}.`;
     if (delivery.basic && this.outbox.has(name)) {
       log(this.stateDir, `${failure} It lacked its project's variables, and waits for the next ray there.`);
-      this.outbox.move(name, PARKED, { ...delivery, needsProject: true });
+      this.outbox.move(name, UNOWNED_QUEUE, { ...delivery, needsProject: true });
       return;
     }
     const again = !fault.final && failures < retries && this.outbox.has(name);
     const backoff = Math.min(1000 * 3 ** failures, MAX_BACKOFF_MS);
-    const sequel = again ? `Trying again in ${formatDuration(backoff)}.` : 'Given up.';
-    log(this.stateDir, `${failure} ${sequel}`);
+    const whatNext = again ? `Trying again in ${formatDuration(backoff)}.` : 'Given up.';
+    log(this.stateDir, `${failure} ${whatNext}`);
     if (again) this.outbox.write(name, { ...delivery, failures: failures + 1, dueAt: Date.now() + backoff });
     else this.outbox.remove(name);
   }

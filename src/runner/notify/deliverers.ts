@@ -7,7 +7,7 @@ import type { Outbox } from './outbox.js';
 
 const UNUSED_MS: number = 24 * 3600 * 1000;
 
-/** Which lanes of the outbox have a deliverer. */
+/** Tracks which queues of the outbox have a deliverer: the background process that sends their notifications. */
 export class Deliverers {
   private readonly outbox: Outbox;
   private readonly folder: string;
@@ -17,37 +17,40 @@ export class Deliverers {
     this.folder = join(outbox.folder, 'owners', 'lanes');
   }
 
-  take(lane: string): Ownership | undefined {
-    return takeOwnership(this.folderOf(lane), { identity: ownIdentity(), token: 'deliverer' }, liveness);
+  take(queue: string): Ownership | undefined {
+    return takeOwnership(this.folderOf(queue), { identity: ownIdentity(), token: 'deliverer' }, liveness);
   }
 
-  isWorking(lane: string): boolean {
-    return isOwned(this.folderOf(lane), liveness);
+  isWorking(queue: string): boolean {
+    return isOwned(this.folderOf(queue), liveness);
   }
 
-  /** Names the process that sees to a lane until a deliverer has taken it, so that it does not look abandoned. */
-  expect(lane: string, identity: ProcessIdentity | undefined): void {
-    const path = join(this.folderOf(lane), 'expected');
-    makeFolder(this.folderOf(lane));
+  /**
+   * Records the process that is responsible for a queue until its deliverer starts, so that it does not look
+   * abandoned.
+   */
+  expect(queue: string, identity: ProcessIdentity | undefined): void {
+    const path = join(this.folderOf(queue), 'expected');
+    makeFolder(this.folderOf(queue));
     if (identity) replaceFile(path, JSON.stringify(identity));
     else removeFile(path);
   }
 
-  isAbandoned(lane: string): boolean {
-    return !this.isExpected(lane) && !this.isWorking(lane);
+  isAbandoned(queue: string): boolean {
+    return !this.isExpected(queue) && !this.isWorking(queue);
   }
 
   forgetUnused(): void {
-    for (const lane of listFolder(this.folder)) {
-      const usedAt = statSync(this.folderOf(lane), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-      if (Date.now() - usedAt < UNUSED_MS || !this.isAbandoned(lane)) continue;
-      rmSync(this.folderOf(lane), { recursive: true, force: true });
+    for (const queue of listFolder(this.folder)) {
+      const usedAt = statSync(this.folderOf(queue), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      if (Date.now() - usedAt < UNUSED_MS || !this.isAbandoned(queue)) continue;
+      rmSync(this.folderOf(queue), { recursive: true, force: true });
     }
   }
 
-  private isExpected(lane: string): boolean {
+  private isExpected(queue: string): boolean {
     try {
-      const text = readIfThere(join(this.folderOf(lane), 'expected'));
+      const text = readIfThere(join(this.folderOf(queue), 'expected'));
       return text !== undefined && liveness(JSON.parse(text)) === 'alive';
     } catch {
       // After a power cut the file may hold anything.
@@ -55,8 +58,8 @@ export class Deliverers {
     }
   }
 
-  /** Deliveries of ray 0.1.0 have no lane, and its deliverer owns the whole outbox. */
-  private folderOf(lane: string): string {
-    return lane ? join(this.folder, lane) : this.outbox.folder;
+  /** Deliveries of ray 0.1.0 have no queue, and its deliverer owns the whole outbox. */
+  private folderOf(queue: string): string {
+    return queue ? join(this.folder, queue) : this.outbox.folder;
   }
 }

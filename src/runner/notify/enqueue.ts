@@ -4,16 +4,16 @@ import type { Run } from '../../machine/run.js';
 import type { Blobs } from '../../machine/text.js';
 import type { Config } from '../config/config.js';
 import { DEFAULT_NOTIFY_RETRIES, DEFAULT_NOTIFY_TIMEOUT_S } from '../config/defaults.js';
-import { Lane } from './lane.js';
 import { linkTo } from './link.js';
 import { log } from './log.js';
 import { notificationOf } from './notification.js';
 import { type AwaitedEntry, DELIVERY_FORMAT, type Target } from './outbox.js';
+import { DeliveryQueue } from './queue.js';
 
 /** Takes each entry of a run once it is recorded. It neither throws nor waits for a delivery. */
 export interface Notifier {
   (entry: JournalEntry): void;
-  /** Takes an entry before it is recorded, so that a kill just afterwards cannot lose its notification. */
+  /** Queues an entry's notification as held, before the entry is recorded, so that a crash cannot lose it. */
   hold(entry: JournalEntry, runFolder: string): void;
 }
 
@@ -31,16 +31,18 @@ export function createNotifier(run: Run, blobs: Blobs, { config, project, stateD
   const targets: Target[] = [];
   if (command) targets.push({ kind: 'command', command, cwd: project });
   if (webhook) targets.push({ kind: 'webhook', url: webhook });
-  const lane = new Lane(stateDir);
-  const { outbox } = lane;
+  const queue = new DeliveryQueue(stateDir);
+  const { outbox } = queue;
   const held = new Map<number, string[]>();
 
-  function queue(entry: JournalEntry, awaits?: AwaitedEntry): string[] {
+  function enqueue(entry: JournalEntry, awaits?: AwaitedEntry): string[] {
     const notification = notificationOf(entry, run, blobs, (askId) => linkTo(stateDir, config, run.id, askId));
     if (!notification || events?.includes(notification.event) === false) return [];
     return targets.map((target) => {
       const delivery = { format: DELIVERY_FORMAT, target, notification, retries, timeoutS: timeout, awaits };
-      return lane.add(() => outbox.add({ ...delivery, failures: 0, dueAt: 0, queuedIn: lane.id }, entry.at, entry.seq));
+      return queue.add(() =>
+        outbox.add({ ...delivery, failures: 0, dueAt: 0, queuedIn: queue.id }, entry.at, entry.seq),
+      );
     });
   }
 
@@ -53,7 +55,7 @@ export function createNotifier(run: Run, blobs: Blobs, { config, project, stateD
   }
 
   function hold(entry: JournalEntry, runFolder: string): void {
-    logged(() => held.set(entry.seq, queue(entry, { runFolder, seq: entry.seq, at: entry.at })));
+    logged(() => held.set(entry.seq, enqueue(entry, { runFolder, seq: entry.seq, at: entry.at })));
   }
 
   function notify(entry: JournalEntry): void {
@@ -61,7 +63,7 @@ export function createNotifier(run: Run, blobs: Blobs, { config, project, stateD
     held.delete(entry.seq);
     logged(() => {
       for (const name of names ?? []) outbox.release(name);
-      if (!names) queue(entry);
+      if (!names) enqueue(entry);
     });
   }
 

@@ -6,16 +6,19 @@ import { JOURNAL } from '../../store/load.js';
 import { isOwned } from '../../store/ownership.js';
 import type { AwaitedEntry, Outbox } from './outbox.js';
 
-/** Does for a held delivery what its writer would have, had it not been killed: the journal says whether it is news. */
+/**
+ * Releases or drops a held delivery, depending on whether its entry reached the journal. Its writer may have been
+ * killed.
+ */
 export function settleHeld(outbox: Outbox, name: string): void {
   const awaited = outbox.readHeld(name)?.awaits;
-  const fate = awaited && existsSync(awaited.runFolder) ? fateOf(awaited) : 'lost';
-  if (fate === 'recorded') outbox.release(name);
-  if (fate === 'lost') outbox.removeHeld(name);
+  const status = awaited && existsSync(awaited.runFolder) ? entryStatusOf(awaited) : 'lost';
+  if (status === 'recorded') outbox.release(name);
+  if (status === 'lost') outbox.removeHeld(name);
 }
 
-function fateOf({ runFolder, seq, at }: AwaitedEntry): 'recorded' | 'coming' | 'lost' {
-  // Asked first, since an owner may write the entry and then let go.
+function entryStatusOf({ runFolder, seq, at }: AwaitedEntry): 'recorded' | 'coming' | 'lost' {
+  // Checked before the journal is read, since an owner may write the entry and exit in between.
   const owned = isOwned(runFolder, liveness);
   for (const entry of readJournal(join(runFolder, JOURNAL))) {
     if (entry.seq === seq) return entry.at === at ? 'recorded' : 'lost';

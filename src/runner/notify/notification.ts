@@ -32,7 +32,7 @@ interface Details {
   truncated?: true;
 }
 
-/** Nothing for an entry that is no news. */
+/** Undefined for an entry that nobody is notified of. */
 export function notificationOf(
   entry: JournalEntry,
   run: Run,

@@ -7,7 +7,7 @@ import type { Places } from '../../store/places.js';
 import { loadConfig } from '../config/config.js';
 import type { Notifier } from './enqueue.js';
 
-/** Nothing, and no code loaded, unless the config of the run's project or user names someone to tell. */
+/** Undefined, with no more code loaded, unless the config names a command or a webhook. */
 export async function notifierFor(run: Run, blobs: Blobs, places: Places): Promise<Notifier | undefined> {
   try {
     const project = resolve(run.roots.project, run.setup.startedFrom ?? '.');

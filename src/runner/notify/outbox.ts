@@ -7,7 +7,7 @@ import type { Notification } from './notification.js';
 export const DELIVERY_FORMAT = 1;
 
 const HELD = '.held';
-const LANE_AND_TYPE = /(?:\.(\w+))?\.json$/;
+const QUEUE_AND_TYPE = /(?:\.(\w+))?\.json$/;
 
 export type Target = { kind: 'command'; command: string; cwd: string } | { kind: 'webhook'; url: string };
 
@@ -21,11 +21,11 @@ export interface Delivery {
   failures: number;
   dueAt: number;
   awaits?: AwaitedEntry;
-  /** The lane of the process that it came from. */
+  /** The queue of the process that it came from. */
   queuedIn?: string;
   /** Its command gets only the basic variables, since a process of another project took it over. */
   basic?: boolean;
-  /** Its command failed with those, so only its own project may take it over. */
+  /** Its command failed with only the basic variables, so only a process of its own project may take it over. */
   needsProject?: boolean;
 }
 
@@ -36,8 +36,8 @@ export interface AwaitedEntry {
   at: number;
 }
 
-export function laneOf(name: string): string {
-  return LANE_AND_TYPE.exec(name)?.[1] ?? '';
+export function queueOf(name: string): string {
+  return QUEUE_AND_TYPE.exec(name)?.[1] ?? '';
 }
 
 /**
@@ -70,15 +70,15 @@ export class Outbox {
   }
 
   /** Held ones are looked at first, since one may be released meanwhile. */
-  isEmpty(lane: string): boolean {
-    return ![...this.heldNames(), ...this.names()].some((name) => laneOf(name) === lane);
+  isEmpty(queue: string): boolean {
+    return ![...this.heldNames(), ...this.names()].some((name) => queueOf(name) === queue);
   }
 
   /** Returns the new name. Of two processes that move a delivery at once, one gets ENOENT. */
-  move(name: string, lane: string, delivery: Delivery): string {
-    const moved = name.replace(LANE_AND_TYPE, `.${lane}.json`);
+  move(name: string, queue: string, delivery: Delivery): string {
+    const moved = name.replace(QUEUE_AND_TYPE, `.${queue}.json`);
     const held = existsSync(join(this.folder, name + HELD)) ? HELD : '';
-    // Written first, so that no deliverer of the new lane sees it as it was.
+    // Written first, so that no deliverer of the new queue sees it as it was.
     if (existsSync(join(this.folder, name + held))) this.write(name + held, delivery);
     renameSync(join(this.folder, name + held), join(this.folder, moved + held));
     return moved;

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { MIB } from '../../base/limits.js';
-import type { LightEvent } from './translate.js';
+import type { EventWithRefs } from './translate.js';
 
 const MAX_BYTES: number = 8 * MIB;
 
@@ -14,7 +14,7 @@ export class EventLog {
   private last = 0;
   private bytes = 0;
 
-  add(event: LightEvent): void {
+  add(event: EventWithRefs): void {
     const text = JSON.stringify(event);
     this.held.set(++this.last, text);
     this.bytes += text.length;
@@ -30,7 +30,7 @@ export class EventLog {
   }
 
   /** The events after an id, then each new one. Where some are no longer held, a `stream_reset` stands for them. */
-  async *after(id: string, signal: AbortSignal): AsyncGenerator<{ id: string; event: LightEvent }> {
+  async *after(id: string, signal: AbortSignal): AsyncGenerator<{ id: string; event: EventWithRefs }> {
     const [epoch, count] = id.split('.');
     let position = epoch === this.epoch ? Number(count) : Number.NaN;
     while (position !== this.last || (await this.sleep(signal))) {

@@ -1,14 +1,14 @@
 import type { JournalFeed } from '../../runner/engine/engine.js';
 import type { Daemon } from '../daemon.js';
 import type { RunSummary } from '../run-index.js';
-import { Translator } from './translate.js';
+import { EventTranslator } from './translate.js';
 
 /** Past this many runs, the one that changed longest ago is read from its start when it changes again. */
 const MAX_FOLLOWED = 256;
 
 interface Followed {
   feed: JournalFeed;
-  translator: Translator;
+  translator: EventTranslator;
 }
 
 /** Puts what happens in every run, and to the workflows, into the daemon's event log. */
@@ -17,11 +17,11 @@ export function publishEvents({ engine, runs, workflows, events }: Daemon): void
 
   async function publish(run: RunSummary, after: number): Promise<void> {
     const known = after > 0 ? followed.get(run.id) : undefined;
-    const { feed, translator } = known ?? { feed: engine.journal(run.id), translator: new Translator(run.id) };
+    const { feed, translator } = known ?? { feed: engine.journal(run.id), translator: new EventTranslator(run.id) };
     followed.delete(run.id);
     for await (const entry of feed.read()) {
       const translated = translator.translate(entry);
-      // What a rewound run took over from the old one is not news.
+      // Events that a rewound run copied from the original are not published again.
       if (entry.seq > after && entry.at >= run.startedAt) for (const event of translated) events.add(event);
       if (entry.seq >= run.seq) break;
     }

@@ -1,4 +1,4 @@
-// The one place that knows Raymond's spelling of events.
+// Turns journal entries into the API's server-sent events, whose names and fields are Raymond's.
 import type { Failure } from '../../machine/agent.js';
 import { apply } from '../../machine/apply.js';
 import { askOpenedBy, type EventOf, type JournalEntry } from '../../machine/events.js';
@@ -8,24 +8,24 @@ import { isoTime } from '../../runner/views/asks.js';
 import { locate } from '../../steps/paths.js';
 import type { DaemonEvent, RunEvent } from '../api/events.js';
 
-const BULK = ['Prompt', 'ResultPayload'] as const;
+const LARGE_FIELDS = ['Prompt', 'ResultPayload'] as const;
 
-type WithRefs<Event> = { [Key in keyof Event]: Key extends (typeof BULK)[number] ? Text : Event[Key] };
+type WithRefs<Event> = { [Key in keyof Event]: Key extends (typeof LARGE_FIELDS)[number] ? Text : Event[Key] };
 type Body<Event = RunEvent> = Event extends RunEvent ? WithRefs<Omit<Event, 'Timestamp' | 'RunID'>> : never;
 
 /** An event whose large texts are still references. */
-export type LightEvent = WithRefs<DaemonEvent>;
+export type EventWithRefs = WithRefs<DaemonEvent>;
 
-export function withTexts(event: LightEvent, blobsOf: (runId: string) => Blobs): DaemonEvent {
+export function withTexts(event: EventWithRefs, blobsOf: (runId: string) => Blobs): DaemonEvent {
   const whole: Record<string, unknown> = { ...event };
-  for (const key of BULK) {
+  for (const key of LARGE_FIELDS) {
     if (typeof whole[key] === 'object') whole[key] = blobsOf(String(whole.RunID)).getText(whole[key] as Text);
   }
   return whole as DaemonEvent;
 }
 
 /** Turns a run's journal into events. It must be given every entry, in order. */
-export class Translator {
+export class EventTranslator {
   private readonly runId: string;
   private readonly stepStarts: Map<string, number> = new Map();
   private run?: Run;
@@ -34,7 +34,7 @@ export class Translator {
     this.runId = runId;
   }
 
-  translate(entry: JournalEntry): LightEvent[] {
+  translate(entry: JournalEntry): EventWithRefs[] {
     const agentId = ('agentId' in entry && entry.agentId) || '';
     const state = this.run?.agents.get(agentId)?.state ?? '';
     this.run = apply(this.run, entry);

@@ -9,7 +9,7 @@ import { localUser } from '../../runner/answers/answer.js';
 import { By } from '../api/common.js';
 import type { DaemonOptions } from '../daemon.js';
 import { checked } from './errors.js';
-import type { Call, Env } from './route.js';
+import type { Env, RequestContext } from './route.js';
 
 const COOKIE_SECONDS: number = 30 * 24 * 3600;
 
@@ -18,9 +18,9 @@ const SIGN_IN = `<!doctype html><html lang="en"><meta charset="utf-8"><title>ray
 <main><h1>ray</h1><form><label>This daemon's token <input name="token" type="password" autofocus></label>
 <button>Open</button></form><p>If this browser has given it before, leave it empty.</p></main></html>`;
 
-/** Keeps out other web pages always, and anyone without the token if there is one. */
+/** Refuses requests from other sites' pages and, if a token is set, requests without it. */
 export function guardAccess(options: DaemonOptions): MiddlewareHandler<Env> {
-  return async (c: Call, next: Next): Promise<Response | undefined> => {
+  return async (c: RequestContext, next: Next): Promise<Response | undefined> => {
     c.header('X-Content-Type-Options', 'nosniff');
     c.header('Cross-Origin-Resource-Policy', 'same-origin');
     c.header('Cache-Control', 'no-store');
@@ -33,7 +33,7 @@ export function guardAccess(options: DaemonOptions): MiddlewareHandler<Env> {
 }
 
 /** Who sent a request and through what, for the history. `by` is the request's own field. */
-export function actorOf(c: Call, by?: string | null): Actor {
+export function actorOf(c: RequestContext, by?: string | null): Actor {
   const address = c.env.incoming.socket.remoteAddress?.replace(/^::ffff:/, '') ?? 'unknown';
   return {
     by: by || checked(By, c.req.header('X-Ray-By')) || (isLoopback(address) ? localUser() : address),
@@ -45,8 +45,8 @@ export function isLoopback(host: string): boolean {
   return ['localhost', '::1'].includes(host.toLowerCase()) || (isIPv4(host) && host.startsWith('127.'));
 }
 
-/** Another site can point its own name at this machine, and its pages then count as the same origin. */
-function checkHost(c: Call, { host, allowedHosts }: DaemonOptions): void {
+/** Guards against DNS rebinding, in which another site points its own name at this machine. */
+function checkHost(c: RequestContext, { host, allowedHosts }: DaemonOptions): void {
   const name = new URL(c.req.url).hostname.replace(/^\[|\]$/g, '');
   const names = isLoopback(host) ? allowedHosts : [...allowedHosts, host, hostname()];
   if (isLoopback(name) || names.some((each) => each.toLowerCase() === name)) return;
@@ -55,13 +55,13 @@ function checkHost(c: Call, { host, allowedHosts }: DaemonOptions): void {
   throw new HTTPException(403, { message });
 }
 
-function checkOrigin(c: Call): void {
+function checkOrigin(c: RequestContext): void {
   const origin = c.req.header('Origin');
   if (origin === undefined || (URL.canParse(origin) && new URL(origin).host === new URL(c.req.url).host)) return;
   throw new HTTPException(403, { message: `the Origin ${origin} is not this daemon's, so its pages may not call it.` });
 }
 
-function checkToken(c: Call, token: string): Response | undefined {
+function checkToken(c: RequestContext, token: string): Response | undefined {
   // Cookies are shared by all ports of a host.
   const name = `ray_${c.env.incoming.socket.localPort}`;
   const pass = digest(`cookie ${token}`).toString('hex');

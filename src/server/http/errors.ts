@@ -4,7 +4,7 @@ import type * as z from 'zod';
 import { clip } from '../../base/clip.js';
 import { type ErrorCode, messageOf, RayError } from '../../base/error.js';
 import { didYouMean } from '../../language/states/suggest.js';
-import type { Call } from './route.js';
+import type { RequestContext } from './route.js';
 
 /** A message may quote a field of the request, which can be of any length. */
 const MAX_MESSAGE_LENGTH = 100_000;
@@ -19,8 +19,8 @@ const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
   unavailable: 503,
 };
 
-/** An answer that was turned away, perhaps for a rule of its upload. */
-export class Refused extends RayError {
+/** An answer that was refused. `constraint` names the rule of uploads that it broke, if any. */
+export class AnswerRefused extends RayError {
   readonly constraint?: string;
 
   constructor(code: ErrorCode, message: string, constraint?: string) {
@@ -29,13 +29,13 @@ export class Refused extends RayError {
   }
 }
 
-export function replyToError(error: Error, c: Call, log: (message: string) => void): Response {
+export function replyToError(error: Error, c: RequestContext, log: (message: string) => void): Response {
   if (error instanceof HTTPException) {
     const wrongType = `this route does not take ${c.req.header('Content-Type')}. /openapi.json says what it takes.`;
     return c.json({ error: error.status === 415 ? wrongType : error.message }, error.status);
   }
   if (error instanceof RayError) {
-    const constraint = error instanceof Refused ? error.constraint : undefined;
+    const constraint = error instanceof AnswerRefused ? error.constraint : undefined;
     return c.json({ error: clip(error.message, MAX_MESSAGE_LENGTH), constraint }, STATUS[error.code]);
   }
   log(`${c.req.method} ${c.req.path} failed: ${process.env.RAYMOND_TRACE ? error.stack : messageOf(error)}`);
@@ -53,7 +53,9 @@ export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown
   throw invalid(result.error);
 }
 
-/** Unknown fields are ignored, as other clients expect. But a run must not lose its budget to a slip of the finger. */
+/**
+ * Refuses an unknown field that looks like a typo of a known one, such as `budgte`. Other unknown fields are ignored.
+ */
 export function refuseMisspelt(schema: z.ZodObject, body: object): void {
   const known = Object.keys(schema.shape);
   const missing = known.filter((key) => !Object.hasOwn(body, key));

@@ -1,3 +1,4 @@
+// Forces a garbage collection, to bound the memory that large request bodies take.
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 

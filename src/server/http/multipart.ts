@@ -9,8 +9,8 @@ import { MAX_TEXT_BYTES } from '../../base/limits.js';
 import type { UploadLimits } from '../../runner/answers/upload-limits.js';
 import type { Attachment } from '../../runner/answers/uploads.js';
 import { PRIVATE_FILE } from '../../store/files.js';
-import { Refused } from './errors.js';
-import { Replacements } from './replacements.js';
+import { AnswerRefused } from './errors.js';
+import { ReplacementCounter } from './replacement-counter.js';
 
 const FIELDS: string[] = ['response', 'by'];
 /** Room for the text fields, and for the headers of the parts. */
@@ -23,7 +23,7 @@ export interface Form {
 
 export interface FormRules extends UploadLimits {
   /** Why there may be no more than `maxCount` files. */
-  tooMany: Refused;
+  tooMany: AnswerRefused;
 }
 
 /** Writes a form's files into `folder` as they come, and stops at the first byte past a limit. */
@@ -32,15 +32,15 @@ export async function readForm(request: IncomingMessage, folder: string, rules: 
   const parser = parserFor(request, rules);
   const writes: Promise<void>[] = [];
   const stop = new AbortController();
-  const replacements = new Replacements(request);
+  const replacements = new ReplacementCounter(request);
   try {
     await new Promise((resolve, reject) => {
-      const tooMuch = new Refused(
+      const tooMuch = new AnswerRefused(
         'usage',
         `The files are past the limit of ${rules.maxTotalSize} bytes.`,
         'max_total_size',
       );
-      const countFileBytes = meter(rules.maxTotalSize, () => reject(tooMuch));
+      const countFileBytes = byteLimit(rules.maxTotalSize, () => reject(tooMuch));
       parser.on('field', (name, value, _, truncated) => {
         if (truncated) reject(new RayError('limit', `${name} is past the limit of 16 MiB. Put the bulk in a file.`));
         if (Object.hasOwn(form.fields, name)) reject(malformed(`it has two fields named ${name}`));
@@ -54,7 +54,7 @@ export async function readForm(request: IncomingMessage, folder: string, rules: 
         const path = join(folder, String(form.files.length));
         form.files.push({ path, name, slot, contentType });
         content.on('limit', () => {
-          reject(new Refused('usage', `${name} is past the limit of ${rules.maxSize} bytes.`, 'max_file_size'));
+          reject(new AnswerRefused('usage', `${name} is past the limit of ${rules.maxSize} bytes.`, 'max_file_size'));
         });
         writes.push(pipeline(content, createWriteStream(path, { mode: PRIVATE_FILE }), stop).catch(reject));
         content.on('data', countFileBytes);
@@ -66,7 +66,7 @@ export async function readForm(request: IncomingMessage, folder: string, rules: 
       request.pipe(parser);
       request.on(
         'data',
-        meter(rules.maxTotalSize + MAX_OTHER_BYTES, () => reject(tooMuch)),
+        byteLimit(rules.maxTotalSize + MAX_OTHER_BYTES, () => reject(tooMuch)),
       );
     });
     if (replacements.wereAddedTo(Object.values(form.fields))) throw malformed('a text field is not UTF-8. Convert it.');
@@ -88,7 +88,7 @@ function parserFor({ headers }: IncomingMessage, { maxSize }: UploadLimits): Bus
   }
 }
 
-function meter(limit: number, onPast: () => void): (chunk: Buffer) => void {
+function byteLimit(limit: number, onPast: () => void): (chunk: Buffer) => void {
   let bytes = 0;
   return (chunk: Buffer): void => {
     bytes += chunk.length;
@@ -96,10 +96,10 @@ function meter(limit: number, onPast: () => void): (chunk: Buffer) => void {
   };
 }
 
-function malformed(cause: string): Refused {
-  return new Refused('usage', `The multipart form cannot be read: ${cause}`, 'multipart');
+function malformed(cause: string): AnswerRefused {
+  return new AnswerRefused('usage', `The multipart form cannot be read: ${cause}`, 'multipart');
 }
 
-function nameless(field: string): Refused {
-  return new Refused('usage', `The file in the field ${field} has no name. Give it one.`, 'filename');
+function nameless(field: string): AnswerRefused {
+  return new AnswerRefused('usage', `The file in the field ${field} has no name. Give it one.`, 'filename');
 }

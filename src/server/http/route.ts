@@ -6,7 +6,7 @@ import { ErrorBody } from '../api/common.js';
 
 export type Env = { Bindings: HttpBindings };
 export type App = OpenAPIHono<Env>;
-export type Call = Context<Env>;
+export type RequestContext = Context<Env>;
 
 export interface Json<Schema> {
   description: string;

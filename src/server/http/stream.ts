@@ -1,4 +1,4 @@
-import type { Call } from './route.js';
+import type { RequestContext } from './route.js';
 
 /** Proxies close a connection that stays silent. */
 const KEEP_ALIVE_MS = 25_000;
@@ -11,7 +11,7 @@ export interface Frame {
 
 /** Server-sent events. A frame is made only when the reader can take it, so a stalled one costs no memory. */
 export function streamEvents(
-  c: Call,
+  c: RequestContext,
   closing: AbortSignal,
   source: (signal: AbortSignal) => AsyncGenerator<Frame>,
 ): Response {
@@ -42,7 +42,7 @@ export function streamEvents(
   return c.body(body, 200, { 'Content-Type': 'text/event-stream', 'X-Accel-Buffering': 'no' });
 }
 
-/** `AbortSignal.any` would leave a trace of every reader on the daemon's long-lived signal. */
+/** Runs `source` until either signal aborts. `AbortSignal.any` would leak memory on the daemon's long-lived signal. */
 async function* untilEither(
   closing: AbortSignal,
   gone: AbortController,

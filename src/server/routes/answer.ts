@@ -10,9 +10,9 @@ import { Answer, Answered } from '../api/asks.js';
 import type { Daemon } from '../daemon.js';
 import { actorOf } from '../http/access.js';
 import { isMultipart } from '../http/body.js';
-import { checked, Refused } from '../http/errors.js';
+import { AnswerRefused, checked } from '../http/errors.js';
 import { type FormRules, readForm } from '../http/multipart.js';
-import { type App, AskParams, type Call, ERRORS, json } from '../http/route.js';
+import { type App, AskParams, ERRORS, json, type RequestContext } from '../http/route.js';
 
 type Address = z.infer<typeof AskParams>;
 
@@ -38,7 +38,7 @@ export function answerRoutes(app: App, daemon: Daemon): void {
   });
 }
 
-async function answerWithForm(c: Call, daemon: Daemon, address: Address): Promise<void> {
+async function answerWithForm(c: RequestContext, daemon: Daemon, address: Address): Promise<void> {
   const rules = await rulesOf(daemon, address);
   const { drafts } = new Store(daemon.places.state);
   makeFolder(drafts);
@@ -47,17 +47,23 @@ async function answerWithForm(c: Call, daemon: Daemon, address: Address): Promis
     const { fields, files } = await readForm(c.env.incoming, folder, rules);
     await answer(c, daemon, address, fields, files);
   } catch (error) {
-    throw hasCode(error, 'conflict') ? new Refused('conflict', messageOf(error), 'input_not_pending') : error;
+    throw hasCode(error, 'conflict') ? new AnswerRefused('conflict', messageOf(error), 'input_not_pending') : error;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
 }
 
-async function answer(c: Call, daemon: Daemon, address: Address, body: unknown, files?: Attachment[]): Promise<void> {
+async function answer(
+  c: RequestContext,
+  daemon: Daemon,
+  address: Address,
+  body: unknown,
+  files?: Attachment[],
+): Promise<void> {
   const { response, by } = checked(Answer, body);
   const given = { askId: address.ask_id, text: response, files, connection: c.env.incoming.socket };
   const verdict = await daemon.answer(address.id, { ...given, ...actorOf(c, by) });
-  if (verdict.kind === 'refused') throw new Refused('usage', verdict.message, verdict.constraint);
+  if (verdict.kind === 'refused') throw new AnswerRefused('usage', verdict.message, verdict.constraint);
   if ('message' in verdict) throw new RayError('conflict', verdict.message);
 }
 
@@ -67,14 +73,14 @@ async function rulesOf(daemon: Daemon, { id, ask_id: askId }: Address): Promise<
   const open = run.asks.get(askId);
   const closed = run.closedAsks.get(askId);
   if (!open && !closed) {
-    throw new Refused('not_found', `run ${id} has no ask ${JSON.stringify(askId)}.`, 'input_not_pending');
+    throw new AnswerRefused('not_found', `run ${id} has no ask ${JSON.stringify(askId)}.`, 'input_not_pending');
   }
   const uploads = open?.uploads ?? (closed?.how === 'answered' ? closed.uploads : undefined);
   const limits = uploadLimits(uploads ?? { mode: 'slot', slots: [] }, daemon.uploadLimits);
   const most = `This ask takes ${limits.maxCount === 0 ? 'no files' : `at most ${limits.maxCount} file(s)`}.`;
   const tooMany = open
-    ? new Refused('usage', most, uploads?.mode === 'bucket' ? 'max_count' : 'slot_extra')
-    : new Refused('conflict', `${askId} is no longer open. Nothing was changed.`);
+    ? new AnswerRefused('usage', most, uploads?.mode === 'bucket' ? 'max_count' : 'slot_extra')
+    : new AnswerRefused('conflict', `${askId} is no longer open. Nothing was changed.`);
   return { ...limits, tooMany };
 }
 

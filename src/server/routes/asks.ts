@@ -17,13 +17,13 @@ export function askRoutes(app: App, daemon: Daemon): void {
     },
     async (c) => {
       const { workflow_id: workflowId, ...page } = c.req.valid('query');
-      const places = daemon.runs
+      const keys = daemon.runs
         .all()
         .filter((run) => !workflowId || run.workflowId === workflowId)
         .flatMap(({ id: runId, asks }) =>
           asks.map(({ id, createdAt }) => ({ runId, askId: id, id: `${runId} ${id}`, order: createdAt })),
         );
-      const asks = await pageOf(c, places, page, ({ runId, askId }) =>
+      const asks = await pageOf(c, keys, page, ({ runId, askId }) =>
         viewIfReadable(daemon, runId, (run) => {
           const ask = run.asks.get(askId);
           return ask && askBody(daemon, run, ask);

@@ -1,3 +1,4 @@
+// The routes that cancel, retry, rewind and delete a run.
 import { RayError } from '../../base/error.js';
 import { type RunStatus, statusOf } from '../../machine/run.js';
 import { Cancel, Cancelled, Retried, Retry, Rewind, Rewound } from '../api/runs.js';
@@ -7,7 +8,7 @@ import { type App, ERRORS, IdParams, json } from '../http/route.js';
 
 export function controlRoutes(app: App, daemon: Daemon): void {
   const status = async (runId: string): Promise<RunStatus> => statusOf(await daemon.engine.state(runId));
-  const goOn = async (runId: string, budget: number | null | undefined): Promise<Retried> => {
+  const retryRun = async (runId: string, budget: number | null | undefined): Promise<Retried> => {
     await daemon.resume(runId, { retry: true, settings: { budgetUsd: budget ?? undefined } });
     return { run_id: runId, status: await status(runId) };
   };
@@ -22,7 +23,7 @@ export function controlRoutes(app: App, daemon: Daemon): void {
     },
     async (c) => {
       const { id } = c.req.valid('param');
-      // The runner would cancel it, and a cancel that only just lost a race would then hide the failure.
+      // The engine would allow it, but a cancel that arrives just after a failure would then hide that failure.
       if ((await status(id)) === 'failed') {
         throw new RayError('conflict', `run ${id} has failed, so there is nothing to cancel. Retry it or delete it.`);
       }
@@ -45,7 +46,7 @@ export function controlRoutes(app: App, daemon: Daemon): void {
       if (now === 'completed' || now === 'cancelled') {
         throw new RayError('conflict', `run ${id} is ${now}, so there is nothing to retry. Rewind it instead.`);
       }
-      return c.json(await goOn(id, c.req.valid('json').budget), 200);
+      return c.json(await retryRun(id, c.req.valid('json').budget), 200);
     },
   );
 
@@ -61,7 +62,7 @@ export function controlRoutes(app: App, daemon: Daemon): void {
       const { id } = c.req.valid('param');
       const { to, budget } = c.req.valid('json');
       daemon.refuseIfDraining();
-      return c.json({ ...(await goOn(await daemon.ray.rewind(id, String(to)), budget)), rewound_from: id }, 201);
+      return c.json({ ...(await retryRun(await daemon.ray.rewind(id, String(to)), budget)), rewound_from: id }, 201);
     },
   );
 

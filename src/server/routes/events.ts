@@ -3,7 +3,7 @@ import { hasCode, RayError } from '../../base/error.js';
 import { followRun } from '../../runner/engine/events.js';
 import { DaemonEvent, EventsQuery } from '../api/events.js';
 import type { Daemon } from '../daemon.js';
-import { type LightEvent, Translator, withTexts } from '../events/translate.js';
+import { EventTranslator, type EventWithRefs, withTexts } from '../events/translate.js';
 import { type App, ERRORS, IdParams } from '../http/route.js';
 import { type Frame, streamEvents } from '../http/stream.js';
 
@@ -60,31 +60,32 @@ async function* daemonFrames(
   types: string[],
   signal: AbortSignal,
 ): AsyncGenerator<Frame> {
-  // A reader that is cut off before its first event can still pick up.
+  // Send an id at once, so that a reader that disconnects before its first event misses nothing.
   if (from === daemon.events.lastId) yield { id: from };
   for await (const { id, event } of daemon.events.after(from, signal)) {
     if (types.length === 0 || event.type === 'stream_reset' || types.includes(event.type))
-      yield { id, data: whole(daemon, event) };
+      yield { id, data: withTextsIfKept(daemon, event) };
   }
 }
 
 async function* runFrames(daemon: Daemon, runId: string, after: Position, signal: AbortSignal): AsyncGenerator<Frame> {
-  const translator = new Translator(runId);
+  const translator = new EventTranslator(runId);
   let unsent: number | undefined;
   for await (const entry of followRun(daemon.engine, runId, 0, signal)) {
     const { seq } = entry;
     const events = translator.translate(entry);
     unsent = events.length === 0 && seq > after.seq ? seq : undefined;
     for (const [index, event] of events.entries()) {
-      if ((seq - after.seq || index - after.index) > 0) yield { id: `${seq}.${index}`, data: whole(daemon, event) };
+      if ((seq - after.seq || index - after.index) > 0)
+        yield { id: `${seq}.${index}`, data: withTextsIfKept(daemon, event) };
     }
   }
-  // A journal may end in an entry that makes no event, and only its id earns the reader the 204.
+  // The last entry may make no event. Its id is still sent, so that a reconnect gets the 204.
   if (unsent) yield { id: String(unsent) };
 }
 
-/** Nothing, if the event's text went with its run. */
-function whole({ engine }: Daemon, event: LightEvent): DaemonEvent | undefined {
+/** Undefined if the run, and so the event's text, has been deleted. */
+function withTextsIfKept({ engine }: Daemon, event: EventWithRefs): DaemonEvent | undefined {
   try {
     return withTexts(event, (runId) => engine.blobs(runId));
   } catch (error) {

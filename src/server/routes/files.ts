@@ -42,7 +42,7 @@ export function fileRoutes(app: App, { engine }: Daemon): void {
       const file = (await filesOf(engine, address)).find(({ body }) => body.name === name);
       if (!file) throw new RayError('not_found', `${address.ask_id} has no file named ${JSON.stringify(name)}.`);
       const path = engine.blobs(address.id).pathOf(file.stored);
-      // The type of an upload is its sender's text.
+      // An upload's type comes from its sender, so it is checked before it goes into a header.
       const type = /^[\w.+-]+\/[\w.+-]+$/.exec(file.body.content_type)?.[0] ?? 'application/octet-stream';
       const inline = c.req.valid('query').disposition === 'inline' && INLINE.includes(type);
       const headers = {

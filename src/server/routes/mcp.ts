@@ -1,8 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { RayError } from '../../base/error.js';
 import type { Actor } from '../../machine/ask.js';
-import type { Host, Watched, Workflow } from '../../mcp/host.js';
 import type { McpEndpoint } from '../../mcp/http.js';
+import type { AwaitedRun, McpRuntime, Workflow } from '../../mcp/runtime.js';
 import type { Connection } from '../../process/caller.js';
 import type { ResumeRequest, RunHandle } from '../../runner/engine/engine.js';
 import type { Daemon } from '../daemon.js';
@@ -15,19 +15,19 @@ export function mcpRoutes(app: App, daemon: Daemon): void {
   app.on(['GET', 'POST', 'DELETE'], '/mcp', async (c) => {
     // The SDK is large, and most daemons never need it.
     const { createEndpoint } = await import('../../mcp/http.js');
-    endpoint ??= createEndpoint(hostOf(daemon, connections));
+    endpoint ??= createEndpoint(runtimeOf(daemon, connections));
     const body = c.req.method === 'POST' ? await c.req.json().catch(refuseBody) : undefined;
     return connections.run(c.env.incoming.socket, endpoint, c.req.raw, body);
   });
 }
 
-function hostOf(daemon: Daemon, connections: AsyncLocalStorage<Connection>): Host {
+function runtimeOf(daemon: Daemon, connections: AsyncLocalStorage<Connection>): McpRuntime {
   return {
     ...{ engine: daemon.engine, config: daemon.config, stateDir: daemon.places.state },
     workflows: (): Promise<Workflow[]> => daemon.workflows.list(),
     start: ({ description }: Workflow, input: string | undefined): Promise<RunHandle> =>
       daemon.start(description.id, { input }),
-    resume: async (runId: string, { answer, retry }: ResumeRequest): Promise<Watched> =>
+    resume: async (runId: string, { answer, retry }: ResumeRequest): Promise<AwaitedRun> =>
       answer
         ? { runId, verdict: await daemon.answer(runId, { ...answer, connection: connections.getStore() }) }
         : daemon.resume(runId, { retry }),

@@ -19,13 +19,13 @@ export function runRoutes(app: App, daemon: Daemon): void {
     },
     async (c) => {
       const { status, workflow_id: workflowId, ...page } = c.req.valid('query');
-      const places = daemon.runs
+      const keys = daemon.runs
         .all()
         .filter(
           (run) => (!status?.length || status.includes(run.status)) && (!workflowId || run.workflowId === workflowId),
         )
         .map(({ id, startedAt }) => ({ id, order: -startedAt }));
-      const runs = await pageOf(c, places, page, ({ id }) => viewIfReadable(daemon, id, (run) => runBody(daemon, run)));
+      const runs = await pageOf(c, keys, page, ({ id }) => viewIfReadable(daemon, id, (run) => runBody(daemon, run)));
       return c.json(runs, 200);
     },
   );
@@ -40,7 +40,7 @@ export function runRoutes(app: App, daemon: Daemon): void {
     },
     async (c) => {
       const { id } = c.req.valid('param');
-      // So that no list is behind what this reply says.
+      // Refresh the index, so that a list fetched after this reply is at least as new.
       await daemon.runs.refresh(id);
       return c.json(runBody(daemon, await daemon.engine.state(id)), 200);
     },

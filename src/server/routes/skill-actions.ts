@@ -10,7 +10,7 @@ import { viewDetail } from '../skills/views.js';
 
 export function skillActionRoutes(app: App, daemon: Daemon): void {
   const schedule = scheduleOf(daemon);
-  const { library } = schedule.host;
+  const { library } = schedule.context;
   const request = { params: SkillParams };
   const responses = { 200: json(SkillDetail, 'The skill'), ...ERRORS };
   const actions: [verb: string, summary: string, act: (name: string) => unknown][] = [
@@ -23,7 +23,7 @@ export function skillActionRoutes(app: App, daemon: Daemon): void {
     app.openapi({ method: 'post', path: `/skills/{name}/${verb}`, summary, request, responses }, async (c) => {
       const { name } = c.req.valid('param');
       act(name);
-      schedule.reconsider(library.get(name));
+      schedule.clearSkipReason(library.get(name));
       return c.json(await viewDetail(daemon, library.get(name)), 200);
     });
   }
@@ -49,7 +49,7 @@ export function skillActionRoutes(app: App, daemon: Daemon): void {
       }
       if (input)
         throw new RayError('usage', `${skill.name} is a routine, and makes its own input. Leave the input out.`);
-      const outcome = await schedule.scheduler.firings.fire(skill, 'manual');
+      const outcome = await schedule.scheduler.starter.fire(skill, 'manual');
       if ('reason' in outcome) throw new RayError('conflict', `${skill.name} stood down. ${outcome.reason}`);
       return c.json({ run_id: outcome.runId }, 201);
     },

@@ -14,7 +14,7 @@ import { viewSkill } from '../skills/views.js';
 const ZIP = { 'application/zip': { schema: { type: 'string', format: 'binary' } } } as const;
 
 export function skillSourceRoutes(app: App, daemon: Daemon): void {
-  const { library } = scheduleOf(daemon).host;
+  const { library } = scheduleOf(daemon).context;
   const settings = sourcesFor(daemon.config);
   const options = { settings, overHttp: true };
   const view = (skills: Arrived[]): Installed[] =>

@@ -10,7 +10,7 @@ import { exportsOf, viewDetail, viewSkill } from '../skills/views.js';
 
 export function skillRoutes(app: App, daemon: Daemon): void {
   const schedule = scheduleOf(daemon);
-  const { library, settings } = schedule.host;
+  const { library, settings } = schedule.context;
   const list = (): Skill[] => library.list().map((skill) => viewSkill(daemon, skill));
   const listing = { 200: json(z.array(Skill), 'Sorted by name') };
   const request = { params: SkillParams };
@@ -73,7 +73,7 @@ export function skillRoutes(app: App, daemon: Daemon): void {
       const form = edit.settings && (await exportsOf(daemon, skill))?.configFields;
       const refusal = refusalOf(() => editSkill(skill, edit, settings, form));
       if (refusal) return c.json(refusal, 400);
-      schedule.reconsider(skill);
+      schedule.clearSkipReason(skill);
       return c.json(await viewDetail(daemon, library.get(skill.name)), 200);
     },
   );
@@ -105,7 +105,7 @@ export function skillRoutes(app: App, daemon: Daemon): void {
         windows: Object.fromEntries(settings.windows),
         facts: factNames(settings),
       };
-      const spent = await schedule.scheduler.firings.spentToday();
+      const spent = await schedule.scheduler.starter.spentToday();
       return c.json({ ...shared, daily_budget_usd: settings.dailyBudgetUsd, spent_today_usd: spent }, 200);
     },
   );

@@ -1,3 +1,4 @@
+// The routes about the daemon itself: health, metrics, shutdown and the OpenAPI document.
 import { VERSION } from '../../runner/version.js';
 import { Health, Shutdown } from '../api/common.js';
 import { RunStatus } from '../api/runs.js';

@@ -31,7 +31,7 @@ export function workflowRoutes(app: App, { workflows, runs }: Daemon): void {
       responses: { 200: json(Workflow, 'The workflow'), ...ERRORS },
     },
     async (c) => {
-      await workflows.freshen();
+      await workflows.rescanIfStale();
       return c.json((await workflows.get(c.req.valid('param').id)).description, 200);
     },
   );
@@ -55,7 +55,7 @@ export function workflowRoutes(app: App, { workflows, runs }: Daemon): void {
       responses: { 200: json(z.array(Problem), 'Each with its reason') },
     },
     async (c) => {
-      await workflows.freshen();
+      await workflows.rescanIfStale();
       const problems: Problem[] = workflows.problems.map((problem) => ({ ...problem, kind: 'workflow' }));
       for (const runId of [...runs.problems.keys()]) await runs.refresh(runId);
       for (const [path, error] of runs.problems) problems.push({ path, error, kind: 'run' });

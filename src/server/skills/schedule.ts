@@ -1,9 +1,9 @@
 import { libraryFor } from '../../runner/skills/library.js';
 import { routinesFor } from '../../runner/skills/routines.js';
 import type { LibrarySkill } from '../../skills/format/skill.js';
-import type { RunFacts } from '../../skills/routines/budget.js';
-import type { PlannedRun, RoutineHost, RunOrder } from '../../skills/routines/firing.js';
+import type { RunCost } from '../../skills/routines/budget.js';
 import { Scheduler } from '../../skills/routines/scheduler.js';
+import type { PlannedRun, RoutineContext, RunRequest } from '../../skills/routines/starter.js';
 import { readState, updateState } from '../../skills/routines/state.js';
 import { inheritedEnvironment } from '../../steps/environment.js';
 import type { Daemon } from '../daemon.js';
@@ -13,14 +13,14 @@ import { limitRun, planSkill } from './start.js';
 
 const schedules: WeakMap<Daemon, Schedule> = new WeakMap();
 
-/** The background job. */
+/** Starts the background job that fires routines. */
 export function fireRoutines(daemon: Daemon): void {
   const schedule = scheduleOf(daemon);
   schedule.wake();
   daemon.onShutdown(() => schedule.close());
 }
 
-/** The one that the job and the routes share. */
+/** The daemon's one schedule, which the background job and the routes share. */
 export function scheduleOf(daemon: Daemon): Schedule {
   const schedule = schedules.get(daemon) ?? new Schedule(daemon);
   schedules.set(daemon, schedule);
@@ -29,29 +29,29 @@ export function scheduleOf(daemon: Daemon): Schedule {
 
 /** Gives the scheduler the real clock, one timer while a routine is enabled, and the daemon's runs. */
 export class Schedule {
-  readonly host: RoutineHost;
+  readonly context: RoutineContext;
   readonly scheduler: Scheduler;
   private readonly watch: FolderWatch = new FolderWatch(() => this.wake());
   private timer?: NodeJS.Timeout;
 
   constructor(daemon: Daemon) {
-    this.host = {
+    this.context = {
       library: libraryFor(daemon.places, daemon.project, { warn: daemon.log }),
       settings: routinesFor(daemon.config),
       ...{ env: inheritedEnvironment(process.env), signal: daemon.draining, now: Date.now, log: daemon.log },
-      plan: (order: RunOrder): Promise<PlannedRun> => planSkill(daemon, order),
-      limit: (runId: string, mostUsd: number): Promise<void> => limitRun(daemon, runId, mostUsd),
-      async look(runId: string): Promise<RunFacts | undefined> {
+      plan: (request: RunRequest): Promise<PlannedRun> => planSkill(daemon, request),
+      lowerBudget: (runId: string, maxUsd: number): Promise<void> => limitRun(daemon, runId, maxUsd),
+      async findRun(runId: string): Promise<RunCost | undefined> {
         const run = daemon.runs.get(runId);
         return run && { costUsd: run.costUsd, finished: hasEnded(run) };
       },
     };
-    this.scheduler = new Scheduler(this.host);
-    daemon.runs.onChange((change) => this.charge(change));
+    this.scheduler = new Scheduler(this.context);
+    daemon.runs.onChange((change) => this.updateBudget(change));
   }
 
-  /** After the user has mended or enabled a routine, why it last stood down no longer holds it back. */
-  reconsider(skill: LibrarySkill): void {
+  /** Forgets why a routine was last skipped, so that an edited or newly enabled one is tried again at once. */
+  clearSkipReason(skill: LibrarySkill): void {
     try {
       if (readState(skill).stoodDown) updateState(skill, { stoodDown: undefined, triedAt: undefined });
     } catch {
@@ -62,8 +62,8 @@ export class Schedule {
 
   wake(): void {
     clearTimeout(this.timer);
-    if (this.host.signal.aborted) return;
-    this.watch.cover(this.scheduler.foldersToWatch());
+    if (this.context.signal.aborted) return;
+    this.watch.setRoots(this.scheduler.foldersToWatch());
     const next = this.scheduler.wake();
     if (next !== undefined) this.timer = setTimeout(() => this.wake(), Math.max(1, next - Date.now()));
   }
@@ -74,11 +74,11 @@ export class Schedule {
     await this.scheduler.settled();
   }
 
-  /** The next tick would be too late for a run that is deleted before it. */
-  private charge({ before, after }: RunChange): void {
+  /** Counts a routine's cost as it changes, since its run may be deleted before the next tick. */
+  private updateBudget({ before, after }: RunChange): void {
     if (!after?.routine?.name) return;
     // A failed run that is tried again spends again.
-    if (before && hasEnded(before)) this.scheduler.firings.countRetry(after.id, before.costUsd);
+    if (before && hasEnded(before)) this.scheduler.starter.countRetry(after.id, before.costUsd);
     // Not awaited: lowering a budget waits for the index, which is what calls this.
     if (before?.costUsd !== after.costUsd || before.status !== after.status) this.scheduler.shareBudget();
   }

@@ -5,8 +5,8 @@ import { isoTime } from '../../runner/views/asks.js';
 import { fileOf, sourceOf } from '../../skills/edit/edit.js';
 import { codeIn, filesOf } from '../../skills/format/contents.js';
 import type { LibrarySkill, Routine } from '../../skills/format/skill.js';
+import { nextFiring, routineProblems } from '../../skills/routines/due-times.js';
 import { readState } from '../../skills/routines/state.js';
-import { nextFiring, routineProblems } from '../../skills/routines/timetable.js';
 import { knownExports, loadExports } from '../../skills/routines/tool.js';
 import type { ToolExports } from '../../skills/routines/tool-exports.js';
 import type { RoutineStatus, Skill, SkillDetail, SkillFields } from '../api/skills.js';
@@ -15,7 +15,7 @@ import { scheduleOf } from './schedule.js';
 
 export function viewSkill(daemon: Daemon, skill: LibrarySkill): Skill {
   const { name, label, description, version, kind, place, tags, dangerous, status, reason, enabled, routine } = skill;
-  const problems = routine ? [...routineProblems(routine, scheduleOf(daemon).host.settings)] : [];
+  const problems = routine ? [...routineProblems(routine, scheduleOf(daemon).context.settings)] : [];
   const warnings = [...skill.warnings, ...problems.map((problem) => problem.join(' '))];
   return {
     ...{ name, label, description, version, kind, place, tags, dangerous, status, reason, enabled, warnings },
@@ -33,7 +33,7 @@ export async function viewDetail(daemon: Daemon, skill: LibrarySkill): Promise<S
     ...view,
     path: skill.file ?? skill.folder ?? '',
     editable: text !== undefined && fileOf(skill) !== undefined,
-    starter: skill.place === 'user' && existsSync(join(scheduleOf(daemon).host.library.starters, skill.name)),
+    starter: skill.place === 'user' && existsSync(join(scheduleOf(daemon).context.library.starters, skill.name)),
     code: orWarn(view.warnings, () => codeIn(skill, filesOf(skill))) ?? [],
     ...{ fields: fieldsOf(skill), body: skill.body, source: text?.source ?? '', revision: text?.revision ?? '' },
     settings: exports?.configFields.map((field) => ({ ...field, value: written(skill, field.key) ?? '' })),
@@ -43,11 +43,11 @@ export async function viewDetail(daemon: Daemon, skill: LibrarySkill): Promise<S
 /** A tool is loaded only once its skill is enabled. Before that, a run by hand may have shown what it exports. */
 export async function exportsOf(daemon: Daemon, skill: LibrarySkill): Promise<ToolExports | undefined> {
   if (!skill.routine?.tool) return undefined;
-  return skill.enabled ? loadExports(skill, scheduleOf(daemon).host) : knownExports(skill);
+  return skill.enabled ? loadExports(skill, scheduleOf(daemon).context) : knownExports(skill);
 }
 
 function viewRoutine(daemon: Daemon, skill: LibrarySkill, routine: Routine): RoutineStatus {
-  const { settings, now } = scheduleOf(daemon).host;
+  const { settings, now } = scheduleOf(daemon).context;
   const state = readState(skill);
   const { last, stoodDown } = state;
   const next = skill.enabled && skill.status === 'ready' ? nextFiring(routine, state, now(), settings) : undefined;
@@ -80,7 +80,7 @@ function written({ frontmatter }: LibrarySkill, key: string): string | undefined
   return value === undefined || value === null ? undefined : [value].flat().join(', ').trim();
 }
 
-/** One skill's unreadable file must not take the listing with it. */
+/** Turns an error into a warning, so that one skill's unreadable file does not fail the whole listing. */
 function orWarn<T>(warnings: string[], read: () => T): T | undefined {
   try {
     return read();

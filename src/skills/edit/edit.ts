@@ -10,9 +10,9 @@ import { parseSkill } from '../format/load.js';
 import { NEW_SKILL_NAME } from '../format/names.js';
 import { type LibrarySkill, SKILL_FILE } from '../format/skill.js';
 import type { Library } from '../library/library.js';
-import { writeSwitch } from '../library/records.js';
+import { writeEnabled } from '../library/records.js';
+import { routineProblems } from '../routines/due-times.js';
 import type { RoutineSettings } from '../routines/settings.js';
-import { routineProblems } from '../routines/timetable.js';
 import { type ConfigField, readSetting } from '../routines/tool-exports.js';
 import type { HeaderValue } from './header.js';
 import { editText } from './text.js';
@@ -29,7 +29,7 @@ export interface Edit {
   revision?: string;
 }
 
-/** A refusal with a message for each field at fault. One reads on from the field's name. */
+/** An error with a message for each invalid field. A message is written to follow the field's name. */
 export class FieldErrors extends RayError {
   readonly fields: Record<string, string>;
 
@@ -48,7 +48,7 @@ export function createSkill(library: Library, name: string, edit: Edit, settings
   if (problems.size > 0) throw new FieldErrors(problems);
   writeWhole(join(folder, SKILL_FILE), checkSize(editText('', keys, edit.body, SKILL_FILE)));
   // A folder of this name that was deleted by hand may have been enabled.
-  writeSwitch(library.get(name), undefined);
+  writeEnabled(library.get(name), undefined);
   return library.get(name);
 }
 
@@ -114,7 +114,7 @@ function keysOf(
   return keys;
 }
 
-/** The loader judges each value, so that what is saved is what loads. */
+/** Validates a value with the skill loader itself, so that whatever is saved also loads. */
 function problemOf(key: string, value: HeaderValue, settings: RoutineSettings): string | undefined {
   const alone = `---\n${key}: ${JSON.stringify(value)}\n---\n`;
   const [error] = readSkillText(alone, () => '').errors;

@@ -1,3 +1,4 @@
+// Lists, hashes and classifies the files of a skill.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
@@ -66,7 +67,7 @@ export function codeIn(skill: Skill, files: SkillFile[]): string[] {
   return [...keys, ...code.map(({ name }) => name), ...(skill.kind === 'workflow' ? ['workflow states'] : [])];
 }
 
-/** `.env` and its kin, under any name that links to them. Samples hold no secret. */
+/** Whether a file is, or links to, `.env` or `.env.*`. Samples such as `.env.example` do not count. */
 export function isSecret({ name, path }: SkillFile): boolean {
   return [name, realpathSync(path)].some((each) =>
     /^\.env(?!\.(?:example|sample|template)$)(?:\.|$)/i.test(basename(each)),

@@ -1,3 +1,4 @@
+// Reads and validates the frontmatter of a SKILL.md.
 import * as z from 'zod/mini';
 import { parseDuration } from '../../base/duration.js';
 import { booleanField, listField, numberField, textField } from '../../language/yaml/fields.js';
@@ -83,8 +84,8 @@ export interface SkillText {
 /** Reads the text of a `SKILL.md`. `label` is how messages name the file. */
 export function readSkillText(source: string, label: () => string): SkillText {
   const at = (line?: number): string => (line ? `${label()}:${line}` : label());
-  const { header, mended } = splitLeniently(source);
-  const warnings = mended.map(({ key, line }) => `${at(line)}: ${key} is not valid YAML. Put its value in quotes.`);
+  const { header, unquoted } = splitLeniently(source);
+  const warnings = unquoted.map(({ key, line }) => `${at(line)}: ${key} is not valid YAML. Put its value in quotes.`);
   const errors = header.problems.map(({ line, message }) => `${at(line)}: ${message}`);
   const fields: Record<string, unknown> = {};
   // A skill whose YAML is broken is still found by its name, rather than passed over for another.
@@ -96,28 +97,28 @@ export function readSkillText(source: string, label: () => string): SkillText {
     else errors.push(`${at(header.lineOf([key]))}: ${key} ${result.error.issues[0]?.message}.`);
   }
   fields.version ??= metadataVersion(header);
-  const unquotedKeys = mended.map(({ key }) => key);
+  const unquotedKeys = unquoted.map(({ key }) => key);
   return { fields, frontmatter: header.data, body: header.body.trim(), warnings, errors, unquotedKeys };
 }
 
 /** Other tools take a line of prose as it stands, so published skills are full of `description: Use when: x`. */
-function splitLeniently(source: string): { header: Frontmatter; mended: { key: string; line: number }[] } {
+function splitLeniently(source: string): { header: Frontmatter; unquoted: { key: string; line: number }[] } {
   const header = splitFrontmatter(source);
-  if (header.problems.length === 0) return { header, mended: [] };
+  if (header.problems.length === 0) return { header, unquoted: [] };
   const end = Math.max(0, source.indexOf('\n---'));
-  const mended: { key: string; line: number }[] = [];
+  const unquoted: { key: string; line: number }[] = [];
   const entry = /^(description|label|toolDescription|argument-hint|cron): +([^\s"'|>].*(?:\n +\S.*)*)/gm;
   // Text copied from a web page has no-break spaces.
   const spaced = source.slice(0, end).replaceAll('\u00a0', ' ');
   const head = spaced
     .replace(/^((?:metadata:| +[\w-]+:)? +)(\{.*\})$/gm, (_, key: string, value: string) => key + asJson(value))
     .replace(entry, (whole, key: string, value: string, offset: number) => {
-      if (mended.length > 5 || splitFrontmatter(`---\n${whole}\n---\n`).problems.length === 0) return whole;
-      mended.push({ key, line: source.slice(0, offset).split('\n').length });
+      if (unquoted.length > 5 || splitFrontmatter(`---\n${whole}\n---\n`).problems.length === 0) return whole;
+      unquoted.push({ key, line: source.slice(0, offset).split('\n').length });
       const lines = value.split('\n').map((line) => line.trim());
       return `${key}: ${JSON.stringify(lines.join(' '))}${'\n'.repeat(lines.length - 1)}`;
     });
-  return { header: splitFrontmatter(head + source.slice(end)), mended };
+  return { header: splitFrontmatter(head + source.slice(end)), unquoted };
 }
 
 /** Skills from ClawHub write their metadata as JSON, which unlike YAML may repeat a key. */

@@ -1,4 +1,5 @@
-// What makes a skill more than a playbook. One written for another tool may have the same names for other things.
+// Tells whether a skill is a workflow, a service or a routine. Skills for other tools may use the same keys
+// differently.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDirectory } from '../../base/files.js';
@@ -24,7 +25,7 @@ export function serviceOf({ image: named, command, url, POOL_SIZE }: Fields): Se
 
 export function routineOf(fields: Fields, folder?: string, entries: string[] = []): Routine | undefined {
   const tool = folder && entries.includes(TOOL_FILE) ? join(folder, TOOL_FILE) : undefined;
-  // Claude Code's skills say `context: fork`, which is no fact about now.
+  // Claude Code's skills use `context: fork`, which does not name a routine's facts.
   const context = fields.context?.join() === 'fork' ? undefined : fields.context;
   if (!tool && !context && !ROUTINE_KEYS.some((key) => key in fields)) return undefined;
   return {

@@ -42,7 +42,7 @@ export interface Service {
 
 export interface Routine {
   cooldownMs: number;
-  /** As written, and not checked: a bad one must cost only the timer. */
+  /** As written, and not validated here: a bad one disables only the schedule, not the skill. */
   cron?: string;
   cronOnly: boolean;
   window: string;

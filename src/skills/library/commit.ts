@@ -20,7 +20,7 @@ import { hashOf, type SkillFile } from '../format/contents.js';
 import type { InstallRecord } from '../format/skill.js';
 import { INSTALL_FILE } from './records.js';
 
-export interface Arrival extends Pick<InstallRecord, 'source' | 'revision'> {
+export interface IncomingSkill extends Pick<InstallRecord, 'source' | 'revision'> {
   name: string;
   files: SkillFile[];
 }
@@ -30,14 +30,15 @@ const COMMITTED = 'committed-';
 const ABANDONED_MS: number = 24 * 3_600_000;
 
 /** Puts each skill at `library/NAME`, in place of what is there: all of them, or none. */
-export function commitSkills(library: string, arrivals: Arrival[]): void {
+export function commitSkills(library: string, incoming: IncomingSkill[]): void {
   withDraft(library, (draft) => {
     mkdirSync(join(draft, 'old'));
-    for (const arrival of arrivals) {
-      stage(arrival, join(draft, 'new', arrival.name));
-      // With nothing to set aside, the spot is filled, so that a second finisher cannot take the new copy for an old one.
-      if (!lstatSync(join(library, arrival.name), { throwIfNoEntry: false }))
-        mkdirSync(join(draft, 'old', arrival.name, 'none'), { recursive: true });
+    for (const skill of incoming) {
+      stage(skill, join(draft, 'new', skill.name));
+      // With no old copy, write a placeholder, so that a second process finishing this commit does not move the new
+      // copy away.
+      if (!lstatSync(join(library, skill.name), { throwIfNoEntry: false }))
+        mkdirSync(join(draft, 'old', skill.name, 'none'), { recursive: true });
     }
     const committed = join(dirname(draft), COMMITTED + basename(draft));
     renameWithRetry(draft, committed);
@@ -75,7 +76,7 @@ function withDraft(library: string, change: (draft: string) => void): void {
   }
 }
 
-function stage({ files, source, revision }: Arrival, folder: string): void {
+function stage({ files, source, revision }: IncomingSkill, folder: string): void {
   const copies = files.map((file): SkillFile => {
     const path = join(folder, file.name);
     mkdirSync(dirname(path), { recursive: true });

@@ -18,7 +18,7 @@ export interface InstallOptions {
   force?: boolean;
   /** Allows code from a remote source. */
   acknowledgeRisk?: boolean;
-  /** The caller has no flags to be told of. */
+  /** Errors then suggest no command-line flags. */
   overHttp?: boolean;
 }
 
@@ -51,18 +51,18 @@ export function importZip(
 
 function install(library: Library, fetched: Fetched, options: InstallOptions): Installed[] {
   check(library, fetched, options);
-  const arrivals = fetched.skills.map(({ skill: { name }, files, source }) => {
+  const incoming = fetched.skills.map(({ skill: { name }, files, source }) => {
     return { name, files: withSecrets(files, join(library.folder, name)), source, revision: fetched.revision };
   });
-  commitSkills(library.folder, arrivals);
-  return fetched.skills.flatMap(({ skill, files, lacks = [] }) => {
+  commitSkills(library.folder, incoming);
+  return fetched.skills.flatMap(({ skill, files, omitted = [] }) => {
     const copies = library.installed(skill.name);
     const isNew = ({ folder }: LibrarySkill): boolean => folder === join(library.folder, skill.name);
     // A copy under another folder's name would hide this one if its version is higher.
     for (const { folder, file } of copies.filter((copy) => !isNew(copy)))
       removeWhole(library.folder, folder ?? file ?? '');
-    const wayOut = 'Clone the repository yourself, and install the folder.';
-    const lack = lacks.length > 0 ? [`${skill.name} came without ${lacks.join(', ')}. ${wayOut}`] : [];
+    const advice = 'Clone the repository yourself, and install the folder.';
+    const lack = omitted.length > 0 ? [`${skill.name} came without ${omitted.join(', ')}. ${advice}`] : [];
     const code = codeIn(skill, files);
     return copies.filter(isNew).map((copy) => ({ ...copy, warnings: [...copy.warnings, ...lack], code }));
   });

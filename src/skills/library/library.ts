@@ -6,7 +6,7 @@ import { compareCopies, toSkillName } from '../format/names.js';
 import type { LibrarySkill, Skill } from '../format/skill.js';
 import { statusChecker } from '../format/status.js';
 import { finishCommitted } from './commit.js';
-import { readInstall, readSwitch, writeSwitch } from './records.js';
+import { readEnabled, readInstall, writeEnabled } from './records.js';
 import { scanFolder, scanSections } from './scan.js';
 import { STARTERS_FOLDER, syncStarters } from './starters.js';
 
@@ -23,7 +23,7 @@ export interface LibraryOptions {
   env?: NodeJS.ProcessEnv;
   /** The folder of starter skills. By default the one that ships. */
   starters?: string;
-  /** Hears of a library that cannot be written. Reading goes on. */
+  /** Called when the library cannot be written. It can still be read. */
   warn?(message: string): void;
 }
 
@@ -61,7 +61,7 @@ export class Library {
     const skills: LibrarySkill[] = [];
     for (const place of this.places) {
       for (const skill of place.scan().sort(bestFirst)) {
-        if (skill.broken || !seen.has(skill.name)) skills.push(this.situate(skill, place, check));
+        if (skill.broken || !seen.has(skill.name)) skills.push(this.withLibraryState(skill, place, check));
         seen.add(skill.name);
       }
     }
@@ -91,7 +91,7 @@ export class Library {
     return ready(this.get(name));
   }
 
-  /** As `getReady`, but a disabled routine passes: its switch stops firings, not a run by name or one under way. */
+  /** As `getReady`, but allows a disabled routine: disabling stops only its schedule, not a run by name. */
   getToRun(name: string): LibrarySkill {
     const skill = this.get(name);
     if (!skill.routine || skill.status !== 'disabled') return ready(skill);
@@ -104,7 +104,7 @@ export class Library {
   }
 
   setEnabled(name: string, enabled: boolean): LibrarySkill {
-    writeSwitch(this.get(name), enabled);
+    writeEnabled(this.get(name), enabled);
     return this.get(name);
   }
 
@@ -113,7 +113,7 @@ export class Library {
     const name = toSkillName(written);
     const check = statusChecker(this.options.env ?? process.env);
     const skills = name === undefined ? [] : place.scan(name);
-    return skills.sort(bestFirst).map((skill) => this.situate(skill, place, check));
+    return skills.sort(bestFirst).map((skill) => this.withLibraryState(skill, place, check));
   }
 
   private prepare(): void {
@@ -127,10 +127,14 @@ export class Library {
     }
   }
 
-  private situate(skill: Skill, { kind, suffix }: Place, check: ReturnType<typeof statusChecker>): LibrarySkill {
+  private withLibraryState(
+    skill: Skill,
+    { kind, suffix }: Place,
+    check: ReturnType<typeof statusChecker>,
+  ): LibrarySkill {
     const dataDir = join(this.data, 'skill-data', skill.name + suffix);
     const install = skill.folder ? readInstall(skill.folder) : undefined;
-    const enabled = readSwitch({ file: skill.file, folder: skill.folder, dataDir, install });
+    const enabled = readEnabled({ file: skill.file, folder: skill.folder, dataDir, install });
     return Object.assign(skill, { place: kind, dataDir, install, enabled }, check(skill, enabled));
   }
 }

@@ -8,7 +8,7 @@ import { type LibrarySkill, SKILL_FILE } from '../format/skill.js';
 import { withScratch } from '../sources/fetch.js';
 import { removeWhole } from './commit.js';
 import type { Library } from './library.js';
-import { writeSwitch } from './records.js';
+import { writeEnabled } from './records.js';
 import { restoreStarter } from './starters.js';
 
 /** Removes a skill from the user's library. Its memory and data stay, for when it comes back. */
@@ -21,7 +21,7 @@ export function uninstallSkill(library: Library, name: string): LibrarySkill {
     throw new RayError('conflict', `${skill.name} belongs to the ${skill.place}, at ${where}. ${advice}`);
   }
   for (const { folder, file } of copies) removeWhole(library.folder, folder ?? file ?? '');
-  writeSwitch(skill, undefined);
+  writeEnabled(skill, undefined);
   return skill;
 }
 

@@ -7,9 +7,9 @@ import { type InstallRecord, type LibrarySkill, STARTER_SOURCE } from '../format
 
 /** In the skill's folder, so that one rename installs both. */
 export const INSTALL_FILE = '.ray-install.json';
-const SWITCH_FILE = 'switch.json';
+const ENABLED_FILE = 'switch.json';
 
-type Switched = Pick<LibrarySkill, 'dataDir' | 'file' | 'folder' | 'install'>;
+type SkillCopy = Pick<LibrarySkill, 'dataDir' | 'file' | 'folder' | 'install'>;
 
 const installRecord: z.ZodMiniType<InstallRecord> = z.object({
   version: z.literal(1),
@@ -19,7 +19,7 @@ const installRecord: z.ZodMiniType<InstallRecord> = z.object({
   installedAt: z.string(),
 });
 
-const switchRecord: z.ZodMiniType<{ enabled: boolean; copy: string }> = z.object({
+const enabledRecord: z.ZodMiniType<{ enabled: boolean; copy: string }> = z.object({
   version: z.literal(1),
   enabled: z.boolean(),
   copy: z.string(),
@@ -29,15 +29,15 @@ export function readInstall(folder: string): InstallRecord | undefined {
   return readRecord(join(folder, INSTALL_FILE), installRecord);
 }
 
-/** Off holds for any skill of the name. On holds for the copy that the user saw, and not for one that replaces it. */
-export function readSwitch(skill: Switched): boolean | undefined {
-  const record = readRecord(join(skill.dataDir, SWITCH_FILE), switchRecord);
+/** Disabling applies to any skill of this name. Enabling applies only to the copy that the user saw. */
+export function readEnabled(skill: SkillCopy): boolean | undefined {
+  const record = readRecord(join(skill.dataDir, ENABLED_FILE), enabledRecord);
   return record?.enabled && record.copy !== copyOf(skill) ? undefined : record?.enabled;
 }
 
 /** `undefined` forgets the choice. */
-export function writeSwitch(skill: Switched, enabled: boolean | undefined): void {
-  const file = join(skill.dataDir, SWITCH_FILE);
+export function writeEnabled(skill: SkillCopy, enabled: boolean | undefined): void {
+  const file = join(skill.dataDir, ENABLED_FILE);
   if (enabled === undefined) rmSync(file, { force: true });
   else writeWhole(file, `${JSON.stringify({ version: 1, enabled, copy: copyOf(skill) })}\n`);
 }
@@ -52,7 +52,7 @@ export function readRecord<T>(file: string, schema: z.ZodMiniType<T>): T | undef
   }
 }
 
-function copyOf({ file, folder, install }: Switched): string {
+function copyOf({ file, folder, install }: SkillCopy): string {
   const installed = install && install.source !== STARTER_SOURCE ? ` ${install.installedAt}` : '';
   return `${folder ?? file}${installed}`;
 }

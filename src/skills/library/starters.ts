@@ -1,3 +1,4 @@
+// Keeps the starter skills, which ship with ray, in the user's library.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -6,7 +7,7 @@ import { writeWhole } from '../../base/files.js';
 import { didYouMean } from '../../language/states/suggest.js';
 import { filesOf, hashOf, isSecret } from '../format/contents.js';
 import { STARTER_SOURCE } from '../format/skill.js';
-import { type Arrival, commitSkills } from './commit.js';
+import { commitSkills, type IncomingSkill } from './commit.js';
 import { readInstall, readRecord } from './records.js';
 
 export const STARTERS_FOLDER: string = join(import.meta.dirname, 'assets', 'starters');
@@ -20,7 +21,7 @@ export function syncStarters(library: string, starters: string): void {
   const given = readRecord(join(library, GIVEN_FILE), givenRecord)?.names ?? [];
   const names = readdirSync(starters);
   const due = names
-    .map((name) => arrivalOf(starters, name))
+    .map((name) => starterOf(starters, name))
     .filter((starter) => {
       const copy = join(library, starter.name);
       if (existsSync(copy)) return isOutdated(copy, starter);
@@ -38,14 +39,14 @@ export function restoreStarter(library: string, starters: string, name: string):
     const hint = didYouMean(name, names) || ` The starters are ${names.join(', ')}.`;
     throw new RayError('not_found', `${name} is not a starter skill, so there is nothing to reset it to.${hint}`);
   }
-  commitSkills(library, [arrivalOf(starters, name)]);
+  commitSkills(library, [starterOf(starters, name)]);
 }
 
-function arrivalOf(starters: string, name: string): Arrival {
+function starterOf(starters: string, name: string): IncomingSkill {
   return { name, source: STARTER_SOURCE, files: filesOf({ name, folder: join(starters, name) }) };
 }
 
-function isOutdated(copy: string, { name, files }: Arrival): boolean {
+function isOutdated(copy: string, { name, files }: IncomingSkill): boolean {
   const record = readInstall(copy);
   if (record?.source !== STARTER_SOURCE || record.sha256 === hashOf(files)) return false;
   try {

@@ -74,8 +74,8 @@ export function loadAgentSpec(scope: Scope, written: string): AgentSpec {
 function specFileAt(path: string): string {
   const file = (isDirectory(path) ? FILE_NAMES.map((name) => join(path, name)) : [path]).find(isFile);
   if (file) return file;
-  const wayOut = 'Name a YAML file, or a folder that holds agent.yaml, agent-spec.yaml or spec.yaml.';
-  throw new RayError('not_found', `no agent spec at ${shortPath(path)}. ${wayOut}`);
+  const advice = 'Name a YAML file, or a folder that holds agent.yaml, agent-spec.yaml or spec.yaml.';
+  throw new RayError('not_found', `no agent spec at ${shortPath(path)}. ${advice}`);
 }
 
 function withCommand(

@@ -24,7 +24,7 @@ export function offeredByAuto(library: Library): LibrarySkill[] {
   });
 }
 
-/** For the ask scan. */
+/** Whether a state can run a skill's script, which needs approval and so makes its workflow one that asks. */
 export function canRunScript(library: Library, scope: Scope, skills: string[] | 'auto', agent?: string): boolean {
   const { names, auto } = combine(skills, agent === undefined ? undefined : skillsOfSpec(scope, agent));
   const reachable = [...names.map((name) => library.find(name)), ...(auto ? offeredByAuto(library) : [])];

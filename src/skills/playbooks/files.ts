@@ -23,8 +23,8 @@ export function remember({ name, dataDir }: LibrarySkill, note: string): void {
   const line = `- ${note.trim().replace(/\s+/g, ' ')}`;
   if (memory.split('\n').includes(line)) return;
   if (Buffer.byteLength(memory + line) > MAX_MEMORY_BYTES) {
-    const wayOut = `Keep the note shorter, or have the user prune ${file}.`;
-    throw new RayError('limit', `the memory of ${name} would pass ${MAX_MEMORY_BYTES} bytes. ${wayOut}`);
+    const advice = `Keep the note shorter, or have the user prune ${file}.`;
+    throw new RayError('limit', `the memory of ${name} would pass ${MAX_MEMORY_BYTES} bytes. ${advice}`);
   }
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   // One append, so that agents who write at once lose nothing.

@@ -4,7 +4,7 @@ import type { Library } from '../library/library.js';
 import { loadAgentSpec } from './agent-spec.js';
 import { combine } from './declared.js';
 
-/** For lint: what a step would warn of, or fail on, once the steps before it were paid for. */
+/** For lint: the problems with a state's skills and agent spec, which would otherwise show only when its step runs. */
 export function problemsOf(library: Library, scope: Scope, skills?: string[] | 'auto', agent?: string): SkillProblem[] {
   const ofSpec = agent === undefined ? [] : specProblems(library, scope, agent);
   return [...unusable(library, skills, 'skills'), ...ofSpec];

@@ -1,9 +1,9 @@
-// What the routines have spent today. It is kept apart from their runs, so that deleting one gives no money back.
+// What the routines have spent today. It is stored apart from their runs, so deleting a run does not lower it.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { readKept, writeKept } from './records.js';
+import { readVersioned, writeVersioned } from './records.js';
 
-export interface RunFacts {
+export interface RunCost {
   finished: boolean;
   costUsd: number;
 }
@@ -16,13 +16,13 @@ interface OpenRun {
   retried?: boolean;
 }
 
-interface Book {
+interface Spending {
   day: string;
   spentUsd: number;
   open: OpenRun[];
 }
 
-const schema: z.ZodMiniType<Book> = z.object({
+const schema: z.ZodMiniType<Spending> = z.object({
   day: z.string(),
   spentUsd: z.number(),
   open: z.array(z.object({ runId: z.string(), costUsd: z.number(), retried: z.optional(z.boolean()) })),
@@ -30,44 +30,44 @@ const schema: z.ZodMiniType<Book> = z.object({
 
 export class DailyBudget {
   private readonly file: string;
-  private readonly look: (runId: string) => Promise<RunFacts | undefined>;
+  private readonly findRun: (runId: string) => Promise<RunCost | undefined>;
 
-  constructor(data: string, look: (runId: string) => Promise<RunFacts | undefined>) {
+  constructor(data: string, findRun: (runId: string) => Promise<RunCost | undefined>) {
     this.file = join(data, 'routine-budget.json');
-    this.look = look;
+    this.findRun = findRun;
   }
 
   /** Counts what a run spends beyond `costUsd`, until it ends. */
   add(run: OpenRun, day: string): void {
-    const book = this.read(day);
-    if (book.open.some((entry) => entry.runId === run.runId)) return;
-    writeKept(this.file, { ...book, open: [...book.open, run] });
+    const spending = this.read(day);
+    if (spending.open.some((entry) => entry.runId === run.runId)) return;
+    writeVersioned(this.file, { ...spending, open: [...spending.open, run] });
   }
 
   open(): OpenRun[] {
-    return readKept(this.file, schema)?.open ?? [];
+    return readVersioned(this.file, schema)?.open ?? [];
   }
 
   /** Counts what the open runs have spent since the last call towards `day`, and returns that day's total. */
   async spent(day: string): Promise<number> {
-    const runs = new Map<string, RunFacts | undefined>();
-    for (const { runId } of this.read(day).open) runs.set(runId, await this.look(runId));
-    const book = this.read(day);
-    const before = JSON.stringify(book);
-    book.open = book.open.filter((entry) => {
+    const runs = new Map<string, RunCost | undefined>();
+    for (const { runId } of this.read(day).open) runs.set(runId, await this.findRun(runId));
+    const spending = this.read(day);
+    const before = JSON.stringify(spending);
+    spending.open = spending.open.filter((entry) => {
       const run = runs.get(entry.runId);
       if (!run) return !runs.has(entry.runId);
-      book.spentUsd += Math.max(0, run.costUsd - entry.costUsd);
+      spending.spentUsd += Math.max(0, run.costUsd - entry.costUsd);
       entry.costUsd = Math.max(entry.costUsd, run.costUsd);
       return !run.finished;
     });
-    if (JSON.stringify(book) !== before) writeKept(this.file, book);
-    // Ten dimes must come to a dollar.
-    return Number(book.spentUsd.toFixed(6));
+    if (JSON.stringify(spending) !== before) writeVersioned(this.file, spending);
+    // Rounded, since ten times 0.1 is less than 1 in floating point.
+    return Number(spending.spentUsd.toFixed(6));
   }
 
-  private read(day: string): Book {
-    const book = readKept(this.file, schema);
-    return book?.day === day ? book : { day, spentUsd: 0, open: book?.open ?? [] };
+  private read(day: string): Spending {
+    const spending = readVersioned(this.file, schema);
+    return spending?.day === day ? spending : { day, spentUsd: 0, open: spending?.open ?? [] };
   }
 }

@@ -1,3 +1,4 @@
+// The date, the time and the config's own facts, which a routine gets as context.
 import type { RoutineSettings } from './settings.js';
 
 export interface WallClock {

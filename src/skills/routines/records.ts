@@ -1,3 +1,4 @@
+// Reads and writes the versioned JSON files in which routines keep their state.
 import { closeSync, existsSync, fsyncSync, openSync, readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { RayError } from '../../base/error.js';
@@ -7,7 +8,7 @@ import { isMapping } from '../../language/yaml/yaml.js';
 const VERSION = 1;
 
 /** Undefined if there is no file. Damage throws, since to start afresh could fire, spend or publish a second time. */
-export function readKept<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {
+export function readVersioned<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {
   if (!existsSync(file)) return undefined;
   let newer = false;
   try {
@@ -21,7 +22,7 @@ export function readKept<T>(file: string, schema: z.ZodMiniType<T>): T | undefin
   }
 }
 
-export function writeKept(file: string, record: object): void {
+export function writeVersioned(file: string, record: object): void {
   writeWhole(file, `${JSON.stringify({ version: VERSION, ...record })}\n`);
   const descriptor = openSync(file, 'r+');
   try {

@@ -3,22 +3,22 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { hasCode } from '../../base/error.js';
 import type { LibrarySkill } from '../format/skill.js';
-import { readKept, writeKept } from './records.js';
+import { readVersioned, writeVersioned } from './records.js';
 
 export type Trigger = 'tick' | 'cron' | 'manual';
 
 /** What the scheduler remembers of one routine. Times are milliseconds since 1970. */
 export interface RoutineState {
-  /** The line's times up to `through` are dealt with. */
+  /** The cron expression, whose times up to `through` have been handled. */
   cron?: { line: string; through: number };
   last?: { at: number; trigger: Trigger; runId: string };
   /** When a firing began that has led to no run. */
   triedAt?: number;
-  /** Cleared by the next firing. */
+  /** Why it was last skipped. Cleared by the next firing. */
   stoodDown?: { at: number; reason: string };
 }
 
-type Keeper = Pick<LibrarySkill, 'dataDir'>;
+type HasDataDir = Pick<LibrarySkill, 'dataDir'>;
 
 const FILE = 'routine.json';
 
@@ -29,16 +29,16 @@ const schema: z.ZodMiniType<RoutineState> = z.object({
   stoodDown: z.optional(z.object({ at: z.number(), reason: z.string() })),
 });
 
-export function readState({ dataDir }: Keeper): RoutineState {
-  return readKept(join(dataDir, FILE), schema) ?? {};
+export function readState({ dataDir }: HasDataDir): RoutineState {
+  return readVersioned(join(dataDir, FILE), schema) ?? {};
 }
 
-export function updateState(skill: Keeper, changes: RoutineState): void {
-  writeKept(join(skill.dataDir, FILE), { ...readState(skill), ...changes });
+export function updateState(skill: HasDataDir, changes: RoutineState): void {
+  writeVersioned(join(skill.dataDir, FILE), { ...readState(skill), ...changes });
 }
 
 /** Daemons that share a library wake at the same moment. Only the first to claim that moment fires. */
-export function claim({ dataDir }: Keeper, moment: number): boolean {
+export function claim({ dataDir }: HasDataDir, moment: number): boolean {
   const folder = join(dataDir, 'claims');
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   try {

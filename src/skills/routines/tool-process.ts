@@ -25,7 +25,7 @@ const MAX_REPLY_BYTES: number = MIB;
 const LOG_CHARS = 4000;
 
 /** Whatever the tool does, this settles with a reply, and nothing that it started is left running. */
-export async function runToolProcess(tool: string, call: ToolRequest['call'], host: ToolHost): Promise<ToolReply> {
+export async function runToolProcess(tool: string, call: ToolRequest['call'], context: ToolHost): Promise<ToolReply> {
   const scratch = mkdtempSync(join(tmpdir(), 'ray-tool-'));
   const request: ToolRequest = { tool, call, replyFile: join(scratch, 'reply.json') };
   const supervisor = createSupervisor({ token: `tool-${nanoid()}` });
@@ -37,11 +37,11 @@ export async function runToolProcess(tool: string, call: ToolRequest['call'], ho
   try {
     const ending = await supervisor.run({
       command: process.execPath,
-      args: ['--max-old-space-size=512', host.program ?? join(import.meta.dirname, 'routine-tool.js')],
-      ...{ cwd: dirname(tool), env: host.env, stdin: JSON.stringify(request), idleMs: 0 },
-      ...{ signal: AbortSignal.any([host.signal, limit]), onStdout: print, onStderr: print },
+      args: ['--max-old-space-size=512', context.program ?? join(import.meta.dirname, 'routine-tool.js')],
+      ...{ cwd: dirname(tool), env: context.env, stdin: JSON.stringify(request), idleMs: 0 },
+      ...{ signal: AbortSignal.any([context.signal, limit]), onStdout: print, onStderr: print },
     });
-    if (printed.trim()) host.log(printed.trim());
+    if (printed.trim()) context.log(printed.trim());
     const reply = readReply(request.replyFile);
     const answered = reply.error !== undefined || (call ? 'data' in reply || reply.state : reply.exports);
     return answered ? reply : { exports: reply.exports, error: explain(ending, limit.aborted) };

@@ -1,4 +1,4 @@
-// A routine's tool.mjs. To load one is to run its code, so callers see to it that the user has asked for that.
+// Loads and calls a routine's tool.mjs. Loading runs its code, so callers must check that the user allowed it.
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,7 +9,7 @@ import { isMapping } from '../../language/yaml/yaml.js';
 import { type LibrarySkill, TOOL_FILE } from '../format/skill.js';
 import { readRecord } from '../library/records.js';
 import { factsAt } from './facts.js';
-import { readKept, writeKept } from './records.js';
+import { readVersioned, writeVersioned } from './records.js';
 import { readExports, type ToolExports } from './tool-exports.js';
 import { runToolProcess, type ToolHost } from './tool-process.js';
 import type { ToolReply } from './tool-protocol.js';
@@ -19,7 +19,9 @@ export interface Fetched {
   /** Why there is no data. */
   missing?: string;
   requiresData: boolean;
-  /** Saves the tool's state and what it remembered. Call it once the data is safe, so that none is skipped unseen. */
+  /**
+   * Saves the tool's state and the keys that it has seen. Call it after the data is recorded, so a crash skips none.
+   */
   keep(): void;
 }
 
@@ -39,16 +41,16 @@ const exportsSchema: z.ZodMiniType<{ sha256: string; exports: Record<string, unk
 
 export async function callTool(
   skill: LibrarySkill,
-  host: ToolHost,
+  context: ToolHost,
   input: Record<string, unknown> = {},
 ): Promise<Fetched> {
   const file = join(skill.dataDir, MEMORY_FILE);
-  const recall = (): Memory => readKept(file, memorySchema) ?? { state: {}, seen: [] };
-  const { settings } = host;
-  const now = host.now();
+  const recall = (): Memory => readVersioned(file, memorySchema) ?? { state: {}, seen: [] };
+  const { settings } = context;
+  const now = context.now();
   const ctx = { now: new Date(now).toISOString(), timeZone: settings.timeZone, ...factsAt(now, settings) };
   const call = { ...recall(), ctx, input, config: skill.frontmatter, searxngUrl: settings.searxngUrl };
-  const { data, error, state, remembered = [], exports } = await run(skill, host, call);
+  const { data, error, state, remembered = [], exports } = await run(skill, context, call);
   const missing = error === undefined ? whyMissing(data) : `failed: ${error}`;
   return {
     data: missing ? undefined : data,
@@ -58,7 +60,7 @@ export async function callTool(
       if (!state) return;
       const again = new Set(remembered);
       const seen = [...recall().seen.filter((key) => !again.has(key)), ...remembered].slice(-MAX_SEEN);
-      writeKept(file, { state, seen });
+      writeVersioned(file, { state, seen });
     },
   };
 }
@@ -69,20 +71,20 @@ export function knownExports(skill: LibrarySkill): ToolExports | undefined {
   return record && record.sha256 === hashOfTool(skill) ? readExports(record.exports) : undefined;
 }
 
-export async function loadExports(skill: LibrarySkill, host: ToolHost): Promise<ToolExports> {
+export async function loadExports(skill: LibrarySkill, context: ToolHost): Promise<ToolExports> {
   const known = knownExports(skill);
   if (known) return known;
-  const { exports, error } = await run(skill, host);
+  const { exports, error } = await run(skill, context);
   return exports ? readExports(exports) : { ...readExports(), problems: [sentence(`cannot be loaded: ${error}`)] };
 }
 
 async function run(
   skill: LibrarySkill,
-  host: ToolHost,
+  context: ToolHost,
   call?: Parameters<typeof runToolProcess>[1],
 ): Promise<ToolReply> {
   const sha256 = hashOfTool(skill);
-  const reply = await runToolProcess(skill.routine?.tool ?? '', call, host);
+  const reply = await runToolProcess(skill.routine?.tool ?? '', call, context);
   const { exports } = reply;
   if (exports) writeWhole(join(skill.dataDir, EXPORTS_FILE), JSON.stringify({ version: 1, sha256, exports }));
   return reply;

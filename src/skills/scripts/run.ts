@@ -82,6 +82,6 @@ function problemOf(ending: Ending, runsDirectly: boolean): string | undefined {
   if (ending.how === 'signalled') return `was ended by ${ending.signal}.`;
   if (ending.how !== 'not-started') return 'was interrupted.';
   const notExecutable = runsDirectly && ['ENOENT', 'EACCES', 'ENOEXEC'].includes(ending.code);
-  const wayOut = notExecutable ? ' It needs its run bit, and a #! line that names a program.' : '';
-  return `could not be started: ${ending.message}.${wayOut}`;
+  const advice = notExecutable ? ' It needs its run bit, and a #! line that names a program.' : '';
+  return `could not be started: ${ending.message}.${advice}`;
 }

@@ -5,14 +5,14 @@ import { join } from 'node:path';
 import { RayError } from '../../base/error.js';
 import { shortPath } from '../../base/files.js';
 import { statusChecker } from '../format/status.js';
-import { type Definition, folderOf, type Launched, type Start } from './definition.js';
+import { folderOf, type Launched, type ServiceDefinition, type Start } from './definition.js';
 
 const CONTAINER_PORT = 8080;
 /** Docker's client reads no longer line of an env file. */
 const MAX_LINE_BYTES = 65_536;
 
 /** Runs the engine's client in the foreground, so that its output is the log and its exit the container's. */
-export function launchContainer(definition: Definition, port: number, start: Start): Launched {
+export function launchContainer(definition: ServiceDefinition, port: number, start: Start): Launched {
   const { skill, options } = definition;
   const engine = options.engine ?? findEngine(definition);
   const name = `ray-${skill.name.replace(/[^\w-]/g, '_')}-${randomBytes(6).toString('hex')}`;
@@ -46,7 +46,7 @@ export function launchContainer(definition: Definition, port: number, start: Sta
 
 /** Outside the supervisor, which would end it along with the run's processes before it had done its work. */
 function startRemover(
-  { options }: Definition,
+  { options }: ServiceDefinition,
   engine: string,
   name: string,
 ): { settle(): void; remove(): Promise<unknown> } {
@@ -69,22 +69,22 @@ function startRemover(
   };
 }
 
-function findEngine({ skill, options }: Definition): string {
+function findEngine({ skill, options }: ServiceDefinition): string {
   const check = statusChecker(options.env);
   const engine = ['docker', 'podman'].find(
     (program) => check({ ...skill, requiresKey: undefined, requiresPrograms: [program] }).status === 'ready',
   );
   if (engine) return engine;
-  const wayOut = 'Install one, or give the skill a command in place of its image.';
-  throw new RayError('unavailable', `the service ${skill.name} needs docker or podman on the PATH. ${wayOut}`);
+  const advice = 'Install one, or give the skill a command in place of its image.';
+  throw new RayError('unavailable', `the service ${skill.name} needs docker or podman on the PATH. ${advice}`);
 }
 
-function envFileText({ skill, secrets }: Definition): string {
+function envFileText({ skill, secrets }: ServiceDefinition): string {
   const lines = Object.entries({ ...secrets.values, PORT: CONTAINER_PORT }).map(([name, value]) => {
     const line = `${name}=${value}\n`;
-    const refuse = (fault: string, wayOut: string): never => {
+    const refuse = (fault: string, advice: string): never => {
       const file = shortPath(join(folderOf(skill), '.env'));
-      throw new RayError('invalid', `${file}: ${name} ${fault}, which a container cannot be given. ${wayOut}`);
+      throw new RayError('invalid', `${file}: ${name} ${fault}, which a container cannot be given. ${advice}`);
     };
     if (/[\r\n]/.test(String(value))) refuse('has several lines', 'Use base64.');
     if (Buffer.byteLength(line) > MAX_LINE_BYTES) refuse('is over 64 KiB', 'Split it.');

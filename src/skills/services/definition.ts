@@ -1,3 +1,4 @@
+// The types shared by the files that start a tool service.
 import { dirname } from 'node:path';
 import type { Ending, Environment, Launch, Supervisor } from '../../process/supervisor.js';
 import type { Skill } from '../format/skill.js';
@@ -14,7 +15,7 @@ export interface ServiceOptions {
   engine?: string;
 }
 
-export interface Definition {
+export interface ServiceDefinition {
   skill: Skill;
   secrets: Secrets;
   options: ServiceOptions;

@@ -1,7 +1,7 @@
 import { RayError } from '../../base/error.js';
 import { shortPath } from '../../base/files.js';
 import type { Skill } from '../format/skill.js';
-import type { Definition, ServiceOptions } from './definition.js';
+import type { ServiceDefinition, ServiceOptions } from './definition.js';
 import { Instance } from './instance.js';
 import type { ServiceSchema } from './protocol.js';
 import { readSecrets } from './secrets.js';
@@ -36,25 +36,25 @@ export class ServiceHost {
 }
 
 export class Pool {
-  private readonly definition: Definition;
+  private readonly definition: ServiceDefinition;
   /** With the dead ones that are still being stopped. */
   private readonly instances: Set<Instance> = new Set();
   private closed = false;
 
-  constructor(definition: Definition) {
+  constructor(definition: ServiceDefinition) {
     this.definition = definition;
   }
 
   /** Waits until every instance is ready. */
   async schema(): Promise<ServiceSchema> {
-    const schemas = this.fill().map(({ ready }) => ready);
+    const schemas = this.liveInstances().map(({ ready }) => ready);
     await Promise.all(schemas);
     return Promise.race(schemas);
   }
 
   /** Goes to the least busy instance, and is never repeated: the tool may have acted before it failed. */
   async call(tool: string, params: unknown, signal: AbortSignal): Promise<{ result: string } | { error: string }> {
-    const living = this.fill();
+    const living = this.liveInstances();
     const [idlest] = living.filter(({ state }) => state === 'ready').sort((a, b) => a.calls - b.calls);
     const instance = idlest ?? (await Promise.race(living.map((each) => each.ready.then(() => each))));
     return instance.call(tool, params, signal);
@@ -65,8 +65,8 @@ export class Pool {
     await Promise.all([...this.instances].map((instance) => instance.stop()));
   }
 
-  /** The dead are replaced when the pool is next used, so that a service that keeps crashing does not spin. */
-  private fill(): Instance[] {
+  /** Replaces dead instances. That happens only on use, so a service that keeps crashing is not restarted in a loop. */
+  private liveInstances(): Instance[] {
     const { name, service } = this.definition.skill;
     if (this.closed) throw new RayError('unavailable', `the service ${name} has been stopped.`);
     const living: Instance[] = [];

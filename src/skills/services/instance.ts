@@ -1,29 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, RayError } from '../../base/error.js';
 import type { Ending } from '../../process/supervisor.js';
-import type { Definition, Launched } from './definition.js';
+import type { Launched, ServiceDefinition } from './definition.js';
 import { launch } from './launch.js';
 import { BadReply, type Reply, readResult, readSchema, type ServiceSchema, send } from './protocol.js';
 import { Log } from './secrets.js';
 
 /** A `url:` should be up already, so it gets only the time for a restart. */
 const URL_START_MS = 5000;
-/** A dying process breaks its connections before its exit and its last words are seen. */
-const LAST_WORDS_MS = 1000;
-const STRAY_URL = 'If its url is only a page about the skill, rename that key to homepage.';
+/** A dying process drops its connections first, so wait this long for its exit and its last output. */
+const EXIT_WAIT_MS = 1000;
+const HOMEPAGE_HINT = 'If its url is only a page about the skill, rename that key to homepage.';
 
 /** One copy of a service, from its start to its end. Every failure is a RayError with the skill's name and log. */
 export class Instance {
   readonly ready: Promise<ServiceSchema>;
   state: 'starting' | 'ready' | 'dead' = 'starting';
   calls = 0;
-  private readonly definition: Definition;
+  private readonly definition: ServiceDefinition;
   private readonly log: Log;
   private readonly launched: Promise<Launched>;
   private ending?: Ending;
   private stopped?: Promise<void>;
 
-  constructor(definition: Definition) {
+  constructor(definition: ServiceDefinition) {
     this.definition = definition;
     this.log = new Log(definition.secrets);
     this.launched = launch(definition, this.log);
@@ -43,7 +43,7 @@ export class Instance {
       if (error instanceof BadReply) throw this.fault(error.message);
       this.state = 'dead';
       const { ended } = await this.launched;
-      if (ended && !timeout.aborted) await Promise.race([ended, sleep(LAST_WORDS_MS)]);
+      if (ended && !timeout.aborted) await Promise.race([ended, sleep(EXIT_WAIT_MS)]);
       const fault = timeout.aborted
         ? this.fault(`did not answer ${tool} within ${options.callMs / 1000} s (the setting service_call_timeout).`)
         : this.fault(`${this.ending ? describe(this.ending) : `broke off (${messageOf(error)})`} during ${tool}.`);
@@ -83,16 +83,16 @@ export class Instance {
         return schema;
       } catch (error) {
         if (error instanceof BadReply)
-          throw this.fault(launched.ended ? error.message : `${error.message} ${STRAY_URL}`);
+          throw this.fault(launched.ended ? error.message : `${error.message} ${HOMEPAGE_HINT}`);
         if (!deadline.aborted) last = messageOf(error) || 'no connection';
       }
       await sleep(pause);
     }
     if (this.ending) throw this.fault(`${describe(this.ending)} before it was ready.`);
-    const wayOut = launched.ended
+    const advice = launched.ended
       ? 'It must answer GET /schema on $PORT, and in a container on every address. If it is only slow, raise the setting service_start_timeout.'
       : 'Start it, or correct its url.';
-    throw this.fault(`was not ready within ${limitMs / 1000} s (${last}). ${wayOut}`);
+    throw this.fault(`was not ready within ${limitMs / 1000} s (${last}). ${advice}`);
   }
 
   private async request(path: string, signal: AbortSignal, body?: string): Promise<Reply> {

@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { launchContainer } from './container.js';
-import { type Definition, folderOf, type Launched, type Program } from './definition.js';
+import { folderOf, type Launched, type Program, type ServiceDefinition } from './definition.js';
 import type { Log } from './secrets.js';
 
 /** The system may offer a port again before the service that was given it has bound it. */
-const portsGiven: Set<number> = new Set();
+const assignedPorts: Set<number> = new Set();
 
-export async function launch(definition: Definition, log: Log): Promise<Launched> {
+export async function launch(definition: ServiceDefinition, log: Log): Promise<Launched> {
   const { skill, secrets, options } = definition;
   const { url, image, command = '' } = skill.service ?? {};
   if (url) return { url, stop: async (): Promise<void> => {} };
@@ -18,12 +18,12 @@ export async function launch(definition: Definition, log: Log): Promise<Launched
   return start(definition, { command: program, args, shell: typeof command === 'string', env }, port, log);
 }
 
-function start({ skill, options }: Definition, program: Program, port: number, log: Log): Launched {
+function start({ skill, options }: ServiceDefinition, program: Program, port: number, log: Log): Launched {
   const stop = new AbortController();
   const write = (text: string): void => log.add(text);
   const output = { onStdout: write, onStderr: write };
   const ended = options.supervisor.run({ ...program, ...output, cwd: folderOf(skill), idleMs: 0, signal: stop.signal });
-  void ended.then(() => portsGiven.delete(port));
+  void ended.then(() => assignedPorts.delete(port));
   return {
     url: `http://127.0.0.1:${port}`,
     ended,
@@ -39,7 +39,7 @@ async function freePort(): Promise<number> {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
   await once(server.close(), 'close');
-  if (portsGiven.has(port)) return freePort();
-  portsGiven.add(port);
+  if (assignedPorts.has(port)) return freePort();
+  assignedPorts.add(port);
   return port;
 }

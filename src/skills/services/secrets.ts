@@ -33,7 +33,7 @@ export class Secrets {
     return this.mask(text, SHORTEST_IN_RESULTS);
   }
 
-  /** Not by a pattern: a long value would overflow it, and the error would quote the value. */
+  /** Searches without a RegExp: a long value would be too large for one, and the error would quote the value. */
   private mask(text: string, shortest: number): string {
     const hits: { at: number; end: number; name: string }[] = [];
     for (const [form, name] of this.names) {

@@ -1,6 +1,7 @@
+// Searches and browses the library, the taps and ClawHub.
 import { messageOf } from '../../base/error.js';
 import type { Library } from '../library/library.js';
-import { browseHub, searchHub } from './clawhub.js';
+import { browseClawHub, searchClawHub } from './clawhub.js';
 import type { Listing } from './listing.js';
 import type { SourceSettings } from './settings.js';
 import { describeGitSource } from './source.js';
@@ -21,8 +22,8 @@ export interface CatalogOptions {
 
 /** The `source` of a result that is in the library already. */
 const LOCAL = 'local';
-const HUB = 'clawhub';
-const HUB_LIMIT = 25;
+const CLAWHUB = 'clawhub';
+const CLAWHUB_LIMIT = 25;
 /** Searches come in bursts, and reading a tap means cloning it. */
 const FRESH_MS: number = 10 * 60_000;
 /** A search must answer from what it has, rather than keep the user waiting. */
@@ -31,9 +32,9 @@ const SEARCH_TIMEOUT_MS = 15_000;
 /** What the taps and ClawHub offer. */
 export async function browseSkills(library: Library, options: CatalogOptions): Promise<Catalog> {
   const { settings, limit } = options;
-  const fromHub = (): Promise<Listing[]> => browseHub(limit ?? HUB_LIMIT, settings);
-  const { taps, hub, warnings } = await gather(library, options, fromHub, 0);
-  return { skills: [...taps, ...hub].slice(0, limit), warnings };
+  const fromClawHub = (): Promise<Listing[]> => browseClawHub(limit ?? CLAWHUB_LIMIT, settings);
+  const { taps, clawHub, warnings } = await querySources(library, options, fromClawHub, 0);
+  return { skills: [...taps, ...clawHub].slice(0, limit), warnings };
 }
 
 /** Skills whose name, description and tags hold every word: the library's, then the taps'. Then ClawHub's answer. */
@@ -43,19 +44,19 @@ export async function searchSkills(library: Library, query: string, options: Cat
   const local = (source ? [] : library.list()).map(({ name, description, version, tags, broken }): Listing => {
     return { name, description, version, tags, source: LOCAL, broken };
   });
-  const fromHub = (): Promise<Listing[]> => searchHub(query, limit ?? HUB_LIMIT, settings);
-  const { taps, hub, warnings } = await gather(library, { settings, source }, fromHub, FRESH_MS);
-  return { skills: [...matching(local, query), ...matching(taps, query), ...hub].slice(0, limit), warnings };
+  const fromClawHub = (): Promise<Listing[]> => searchClawHub(query, limit ?? CLAWHUB_LIMIT, settings);
+  const { taps, clawHub, warnings } = await querySources(library, { settings, source }, fromClawHub, FRESH_MS);
+  return { skills: [...matching(local, query), ...matching(taps, query), ...clawHub].slice(0, limit), warnings };
 }
 
-async function gather(
+async function querySources(
   library: Library,
   { settings, source }: CatalogOptions,
-  fromHub: () => Promise<Listing[]>,
+  fromClawHub: () => Promise<Listing[]>,
   freshMs: number,
-): Promise<{ taps: Listing[]; hub: Listing[]; warnings: string[] }> {
+): Promise<{ taps: Listing[]; clawHub: Listing[]; warnings: string[] }> {
   const warnings: string[] = [];
-  if (source?.toLowerCase() === HUB) return { taps: [], hub: await fromHub(), warnings };
+  if (source?.toLowerCase() === CLAWHUB) return { taps: [], clawHub: await fromClawHub(), warnings };
   const read = async (tap: Tap): Promise<Listing[]> => {
     if (tap.readAt && Date.now() - Date.parse(tap.readAt) < freshMs) return tap.skills;
     try {
@@ -69,13 +70,17 @@ async function gather(
   const taps = listTaps(library);
   if (source) {
     const wanted = describeGitSource(gitSourceOf(source, settings));
-    return { taps: await read(taps.find((tap) => tap.source === wanted) ?? { source, skills: [] }), hub: [], warnings };
+    return {
+      taps: await read(taps.find((tap) => tap.source === wanted) ?? { source, skills: [] }),
+      clawHub: [],
+      warnings,
+    };
   }
-  const [hub = [], ...offers] = await Promise.all([
-    settings.clawHubUrl ? fromHub().catch((error: unknown) => void warnings.push(messageOf(error))) : [],
+  const [clawHub = [], ...offers] = await Promise.all([
+    settings.clawHubUrl ? fromClawHub().catch((error: unknown) => void warnings.push(messageOf(error))) : [],
     ...taps.map(read),
   ]);
-  return { taps: offers.flat(), hub, warnings };
+  return { taps: offers.flat(), clawHub, warnings };
 }
 
 /** Those with the words in their name come first. */

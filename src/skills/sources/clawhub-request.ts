@@ -21,7 +21,7 @@ export interface Reply {
 const MAX_WAIT_SECONDS = 3;
 
 /** A GET of ClawHub's API that succeeded. Anything else throws, with the reason. */
-export async function askHub(
+export async function requestClawHub(
   route: string,
   query: Record<string, string | undefined>,
   settings: SourceSettings,

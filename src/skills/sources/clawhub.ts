@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
 import { RayError } from '../../base/error.js';
-import { askHub, parseReply } from './clawhub-request.js';
+import { parseReply, requestClawHub } from './clawhub-request.js';
 import type { Listing } from './listing.js';
 import type { SourceSettings } from './settings.js';
-import { type GitSource, type HubSource, parseGitSource } from './source.js';
+import { type ClawHubSource, type GitSource, parseGitSource } from './source.js';
 
-export interface HubDownload {
+export interface ClawHubDownload {
   /** `@owner/slug`. */
   label: string;
   version?: string;
@@ -46,19 +46,19 @@ const item: z.ZodMiniType<Item> = z.object({
   updatedAt: time,
 });
 
-export async function searchHub(query: string, limit: number, settings: SourceSettings): Promise<Listing[]> {
-  const reply = await askHub('search', { q: query, limit: String(Math.min(limit, MAX_PAGE)) }, settings);
+export async function searchClawHub(query: string, limit: number, settings: SourceSettings): Promise<Listing[]> {
+  const reply = await requestClawHub('search', { q: query, limit: String(Math.min(limit, MAX_PAGE)) }, settings);
   return parseReply(reply, z.object({ results: z.array(item) })).results.map(toListing);
 }
 
-export async function browseHub(limit: number, settings: SourceSettings): Promise<Listing[]> {
+export async function browseClawHub(limit: number, settings: SourceSettings): Promise<Listing[]> {
   const page = z.object({ items: z.array(item), nextCursor: text });
   const listings: Listing[] = [];
   let cursor: string | undefined;
   // A short page, or an empty one, is not the end: only a missing cursor is.
   for (let count = 0; count < MAX_PAGES && listings.length < limit; count++) {
     const size = String(Math.min(limit - listings.length, MAX_PAGE));
-    const { items, nextCursor } = parseReply(await askHub('skills', { limit: size, cursor }, settings), page);
+    const { items, nextCursor } = parseReply(await requestClawHub('skills', { limit: size, cursor }, settings), page);
     listings.push(...items.map(toListing));
     if (!nextCursor || nextCursor === cursor) break;
     cursor = nextCursor;
@@ -66,10 +66,13 @@ export async function browseHub(limit: number, settings: SourceSettings): Promis
   return listings.slice(0, limit);
 }
 
-export async function downloadFromHub({ owner, slug }: HubSource, settings: SourceSettings): Promise<HubDownload> {
+export async function downloadFromClawHub(
+  { owner, slug }: ClawHubSource,
+  settings: SourceSettings,
+): Promise<ClawHubDownload> {
   const flag = z.nullish(z.boolean());
   const detail = parseReply(
-    await askHub(`skills/${slug}`, { ownerHandle: owner }, settings, labelOf(owner, slug)),
+    await requestClawHub(`skills/${slug}`, { ownerHandle: owner }, settings, labelOf(owner, slug)),
     z.object({
       latestVersion: release,
       owner: z.nullish(z.object({ handle: text })),
@@ -83,7 +86,7 @@ export async function downloadFromHub({ owner, slug }: HubSource, settings: Sour
   }
   if (detail.moderation?.isMalwareBlocked) throw new RayError('invalid', `${label}: ClawHub blocks it as malware.`);
 
-  const reply = await askHub('download', { slug, ownerHandle }, settings, label);
+  const reply = await requestClawHub('download', { slug, ownerHandle }, settings, label);
   // The file's name has the version that was sent, even if another came out between the two requests.
   const fileName = /filename="(.+)\.zip"/.exec(reply.headers.get('content-disposition') ?? '')?.[1];
   const version = fileName?.startsWith(`${slug}-`) ? fileName.slice(slug.length + 1) : detail.latestVersion?.version;

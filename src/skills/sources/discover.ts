@@ -11,7 +11,7 @@ import { compareCopies } from '../format/names.js';
 import type { Skill } from '../format/skill.js';
 import { isLoneSkill } from '../library/scan.js';
 
-export interface Found {
+export interface FoundSkill {
   skill: Skill;
   files: SkillFile[];
   /** From the root, with `/` between its parts. */
@@ -22,16 +22,16 @@ const MAX_DEPTH = 8;
 const SKIPPED: Set<string> = new Set(['.git', '.ray-work', 'node_modules']);
 
 /** The skills at or below `inner` in someone else's files. `rootName` is for one that is the whole of them. */
-export function discover(root: string, inner: string, rootName: string): Found[] {
+export function discover(root: string, inner: string, rootName: string): FoundSkill[] {
   const start = join(root, inner);
   if (!statOf(start) || !isInside(realpathSync(root), realpathSync(start))) return [];
   let paths = isFile(start) ? [start].filter((file) => /\.md$/i.test(file)) : skillFolders(start, 0);
   if (paths.length === 0 && !isFile(start)) paths = looseSkills(start);
-  const best = new Map<string, Found>();
+  const best = new Map<string, FoundSkill>();
   for (const found of paths.map((path) => inspect(root, path, rootName))) {
     // Repositories often keep a copy of each skill for each agent CLI.
-    const rival = best.get(found.skill.name)?.skill;
-    if (!rival || compareCopies(found.skill, rival) > 0) best.set(found.skill.name, found);
+    const other = best.get(found.skill.name)?.skill;
+    if (!other || compareCopies(found.skill, other) > 0) best.set(found.skill.name, found);
   }
   return [...best.values()];
 }
@@ -58,7 +58,7 @@ function looseSkills(folder: string): string[] {
     .filter((file) => names.length === 1 || loadSkill(file).description);
 }
 
-function inspect(root: string, disk: string, rootName: string): Found {
+function inspect(root: string, disk: string, rootName: string): FoundSkill {
   const path = relative(root, disk).replaceAll(sep, '/');
   const name = path === '' ? rootName : (path.split('/').at(-1) ?? '').replace(/\.md$/i, '');
   try {

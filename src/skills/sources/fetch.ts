@@ -1,3 +1,4 @@
+// Downloads or unpacks the skills of a source into a scratch folder.
 import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
@@ -8,8 +9,8 @@ import { didYouMean } from '../../language/states/suggest.js';
 import { topFolder } from '../../workflow/archive/top-folder.js';
 import { unpackZip } from '../../workflow/archive/zip.js';
 import { stemOfLocation } from '../../workflow/resolve/specifier.js';
-import { downloadFromHub } from './clawhub.js';
-import { discover, type Found } from './discover.js';
+import { downloadFromClawHub } from './clawhub.js';
+import { discover, type FoundSkill } from './discover.js';
 import { checkOut } from './git.js';
 import type { SourceSettings } from './settings.js';
 import { describeGitSource, type GitSource, type Source } from './source.js';
@@ -17,14 +18,14 @@ import { describeGitSource, type GitSource, type Source } from './source.js';
 /** The skills of a source, on disk and read, but not installed. */
 export interface Fetched {
   label: string;
-  /** `lacks` names what belongs to a skill and was not fetched. */
-  skills: (Found & { source: string; lacks?: string[] })[];
+  /** `omitted` names what belongs to a skill and was not fetched. */
+  skills: (FoundSkill & { source: string; omitted?: string[] })[];
   revision?: string;
   remote?: boolean;
   suspicious?: boolean;
 }
 
-export interface Fetching {
+export interface FetchOptions {
   scratch: string;
   settings: SourceSettings;
 }
@@ -40,18 +41,18 @@ export async function withScratch<T>(work: (scratch: string) => Promise<T>): Pro
   }
 }
 
-export async function fetchSource(source: Source, fetching: Fetching): Promise<Fetched> {
-  if (source.kind === 'git') return fetchGit(source, fetching);
+export async function fetchSource(source: Source, options: FetchOptions): Promise<Fetched> {
+  if (source.kind === 'git') return fetchGit(source, options);
   if (source.kind === 'clawhub') {
-    const { label, version, suspicious, content } = await downloadFromHub(source, fetching.settings);
+    const { label, version, suspicious, content } = await downloadFromClawHub(source, options.settings);
     const { skills, revision } = Buffer.isBuffer(content)
-      ? await fetchZip(content, source.slug, label, fetching)
-      : await fetchGit(content, fetching);
+      ? await fetchZip(content, source.slug, label, options)
+      : await fetchGit(content, options);
     const labelled = skills.map((found) => ({ ...found, source: label }));
     return { label, skills: labelled, revision: revision ?? version, remote: true, suspicious };
   }
   const { kind, path } = source;
-  if (kind === 'zip') return fetchZip(path, stemOfLocation(path), path, fetching);
+  if (kind === 'zip') return fetchZip(path, stemOfLocation(path), path, options);
   const lone = isFile(path) && basename(path).toLowerCase() !== 'skill.md';
   const root = isFile(path) ? dirname(path) : path;
   const skills = discover(root, lone ? basename(path) : '', basename(root));
@@ -63,9 +64,9 @@ export async function fetchZip(
   zip: string | Uint8Array,
   name: string,
   source: string,
-  fetching: Fetching,
+  options: FetchOptions,
 ): Promise<Fetched> {
-  const { scratch, settings } = fetching;
+  const { scratch, settings } = options;
   const label = shortPath(source);
   if ((typeof zip === 'string' ? statSync(zip).size : zip.length) > settings.maxZipBytes) {
     const advice = 'Pack less, or raise max_zip_size in [raymond.skills].';
@@ -75,7 +76,7 @@ export async function fetchZip(
   if (typeof zip !== 'string') writeFileSync(file, zip);
   const root = join(scratch, 'unpacked');
   await unpackZip(file, root, undefined, label);
-  const skills = discover(root, topFolder(root), (await wrapperOf(file)) ?? name);
+  const skills = discover(root, topFolder(root), (await soleTopFolder(file)) ?? name);
   return { label, skills: skills.map((found) => ({ ...found, source })) };
 }
 
@@ -83,7 +84,7 @@ export function repositoryName({ label }: GitSource): string {
   return basename(label).replace(/\.git$/, '');
 }
 
-async function fetchGit(given: GitSource, { scratch, settings }: Fetching): Promise<Fetched> {
+async function fetchGit(given: GitSource, { scratch, settings }: FetchOptions): Promise<Fetched> {
   const { tree, commit, source, submodules } = await checkOut(given, scratch, settings);
   const holder = submodules.find((path) => `${source.path}/`.startsWith(`${path}/`));
   if (holder) throw new RayError('not_found', `${source.label}: ${holder} is a submodule. Install its own repository.`);
@@ -105,14 +106,14 @@ async function fetchGit(given: GitSource, { scratch, settings }: Fetching): Prom
     skills: skills.map((found) => ({
       ...found,
       source: describeGitSource({ ...source, path: found.path }),
-      lacks: lacksOf(found, submodules),
+      omitted: omittedFrom(found, submodules),
     })),
     revision: commit,
     remote: true,
   };
 }
 
-function lacksOf({ path, files }: Found, submodules: string[]): string[] {
+function omittedFrom({ path, files }: FoundSkill, submodules: string[]): string[] {
   const prefix = path && `${path}/`;
   const inner = submodules.filter((each) => each.startsWith(prefix)).map((each) => each.slice(prefix.length));
   const pointers = files.filter(
@@ -122,7 +123,7 @@ function lacksOf({ path, files }: Found, submodules: string[]): string[] {
 }
 
 /** The one folder that holds everything in a zip, which unpacking leaves out. */
-async function wrapperOf(file: string): Promise<string | undefined> {
+async function soleTopFolder(file: string): Promise<string | undefined> {
   const zip = await openPromise(file, { lazyEntries: true, autoClose: false });
   const tops = new Set<string | undefined>();
   try {

@@ -13,13 +13,13 @@ export interface GitSource {
   ref?: string;
 }
 
-export interface HubSource {
+export interface ClawHubSource {
   kind: 'clawhub';
   owner?: string;
   slug: string;
 }
 
-export type Source = { kind: 'folder' | 'zip'; path: string } | GitSource | HubSource;
+export type Source = { kind: 'folder' | 'zip'; path: string } | GitSource | ClawHubSource;
 
 const REPOSITORY = /^(\w[\w.-]*\/(?!\.+(?:[/#]|$))[\w.][\w.-]*)(?:\/([^#]*))?(?:#(.+))?$/;
 const GIT_URL = /^(?:(?:https?|ssh|git|file):\/\/(?!-)|\w[\w.-]*@\w[\w.-]*:)/i;

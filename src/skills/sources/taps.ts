@@ -10,7 +10,7 @@ import { didYouMean } from '../../language/states/suggest.js';
 import { codeIn } from '../format/contents.js';
 import type { Library } from '../library/library.js';
 import { readRecord } from '../library/records.js';
-import { discover, type Found } from './discover.js';
+import { discover, type FoundSkill } from './discover.js';
 import { repositoryName, withScratch } from './fetch.js';
 import { type Change, checkOut } from './git.js';
 import type { Listing } from './listing.js';
@@ -40,7 +40,7 @@ export function listTaps(library: Library): Tap[] {
   return taps.sort((a, b) => (a.source < b.source ? -1 : 1));
 }
 
-/** Remembers a repository, without reaching for it. */
+/** Remembers a repository without fetching it. */
 export function addTap(library: Library, text: string, settings: SourceSettings): Tap {
   if (withoutPassword(text) !== text) {
     throw new RayError('usage', "a tap's address is stored, so it cannot hold a password. Log in with git instead.");
@@ -95,8 +95,8 @@ function changesByPath(newestFirst: Change[]): Map<string, Span> {
   return spans;
 }
 
-/** A catalogue may credit and date a skill in its frontmatter. Otherwise the history does. */
-function toListing({ skill, files, path }: Found, source: GitSource, spans: Map<string, Span>): Listing {
+/** A catalog may credit and date a skill in its frontmatter. Otherwise the history does. */
+function toListing({ skill, files, path }: FoundSkill, source: GitSource, spans: Map<string, Span>): Listing {
   const { name, description, version, tags, broken, frontmatter } = skill;
   const stated = (key: string): string | undefined =>
     typeof frontmatter[key] === 'string' ? frontmatter[key] : undefined;

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { modelMayAnswer } from '../../../src/mcp/host.js';
+import { modelMayAnswer } from '../../../src/mcp/runtime.js';
 import { uploadLimits } from '../../../src/runner/answers/upload-limits.js';
 import {
   DEFAULT_MCP_WAIT_S,

@@ -1,27 +1,27 @@
 import { join } from 'node:path';
-import type { RunFacts } from '../../../src/skills/routines/budget.js';
-import type { RoutineHost, RunOrder } from '../../../src/skills/routines/firing.js';
+import type { RunCost } from '../../../src/skills/routines/budget.js';
 import { Scheduler } from '../../../src/skills/routines/scheduler.js';
 import { defaultRoutineSettings, type RoutineSettings } from '../../../src/skills/routines/settings.js';
+import type { RoutineContext, RunRequest } from '../../../src/skills/routines/starter.js';
 import { repository } from '../../support/sandbox.js';
 import { SkillBox, skillText } from '../support.js';
 
 /** The real scheduler, library and tool process, with a clock that the test moves and runs that only get recorded. */
 export class Bench extends SkillBox {
-  readonly runs: (RunOrder & RunFacts & { at: string; runId: string })[] = [];
+  readonly runs: (RunRequest & RunCost & { at: string; runId: string })[] = [];
   readonly logs: string[] = [];
-  readonly host: RoutineHost;
+  readonly context: RoutineContext;
   scheduler: Scheduler;
   now: number;
   /** What each new run is like. */
-  next: RunFacts = { finished: true, costUsd: 0 };
+  next: RunCost = { finished: true, costUsd: 0 };
   afterStart: () => unknown = () => {};
   private planned = 0;
 
   constructor(now = '2027-01-04T12:00:00Z', settings: Partial<RoutineSettings> = {}) {
     super();
     this.now = Date.parse(now);
-    this.host = {
+    this.context = {
       library: this.library(this.env),
       settings: { ...defaultRoutineSettings(), timeZone: 'UTC', ...settings },
       env: this.env,
@@ -29,27 +29,27 @@ export class Bench extends SkillBox {
       program: join(repository, 'dist', 'routine-tool.js'),
       now: () => this.now,
       log: (line) => this.logs.push(line),
-      plan: async (order) => {
+      plan: async (request) => {
         const runId = `run-${++this.planned}`;
         const start = async () => {
-          this.runs.push({ ...order, ...this.next, runId, at: new Date(this.now).toISOString() });
+          this.runs.push({ ...request, ...this.next, runId, at: new Date(this.now).toISOString() });
           await this.afterStart();
         };
         return { runId, start };
       },
-      look: async (id) => this.runs.find(({ runId }) => runId === id),
-      limit: async (id, mostUsd) => {
-        for (const run of this.runs) if (run.runId === id) run.mostUsd = Math.min(run.mostUsd, mostUsd);
+      findRun: async (id) => this.runs.find(({ runId }) => runId === id),
+      lowerBudget: async (id, maxUsd) => {
+        for (const run of this.runs) if (run.runId === id) run.maxUsd = Math.min(run.maxUsd, maxUsd);
       },
     };
-    this.scheduler = new Scheduler(this.host);
+    this.scheduler = new Scheduler(this.context);
   }
 
   /** Writes a routine, and enables it unless told otherwise. */
   add(name: string, keys: string, { tool = '', enable = true } = {}) {
     this.write({ [`.raymond/skills/${name}/SKILL.md`]: skillText(keys) });
     if (tool) this.write({ [`.raymond/skills/${name}/tool.mjs`]: tool });
-    return enable ? this.host.library.setEnabled(name, true) : this.host.library.get(name);
+    return enable ? this.context.library.setEnabled(name, true) : this.context.library.get(name);
   }
 
   /** Wakes the scheduler whenever it asks to be woken. */
@@ -65,11 +65,11 @@ export class Bench extends SkillBox {
 
   restart(time?: string) {
     if (time) this.now = Date.parse(time);
-    this.scheduler = new Scheduler(this.host);
+    this.scheduler = new Scheduler(this.context);
   }
 
   runNow(name: string) {
-    return this.scheduler.firings.fire(this.host.library.get(name), 'manual');
+    return this.scheduler.starter.fire(this.context.library.get(name), 'manual');
   }
 
   /** As `01-04T12:00`, in UTC. */

@@ -4,10 +4,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { configSchema } from '../../../src/runner/config/schema.js';
 import { routinesFor } from '../../../src/runner/skills/routines.js';
+import { nextCron, nextFiring } from '../../../src/skills/routines/due-times.js';
 import { wallClock } from '../../../src/skills/routines/facts.js';
 import { Scheduler } from '../../../src/skills/routines/scheduler.js';
 import { defaultRoutineSettings } from '../../../src/skills/routines/settings.js';
-import { nextCron, nextFiring } from '../../../src/skills/routines/timetable.js';
 import { SEED } from '../../support/seed.js';
 import { Bench } from './bench.js';
 
@@ -81,7 +81,7 @@ test('a clock that is set back repeats nothing, and one that was years ahead sto
 test('of two daemons on one library, one fires', async () => {
   const bench = new Bench();
   bench.add('often', 'cooldown: 0');
-  const both = [bench.scheduler, new Scheduler(bench.host)];
+  const both = [bench.scheduler, new Scheduler(bench.context)];
   bench.now += 60_000;
   for (const scheduler of both) scheduler.wake();
   for (const scheduler of both) await scheduler.settled();
@@ -127,7 +127,7 @@ test('a routine that is not enabled, disabled or inert stands down, and Run now 
   bench.add('appeared', 'cooldown: 1m', { enable: false });
   bench.add('keyed', 'cooldown: 1m\nrequiresKey: NEWS_KEY');
   bench.add('off', 'cooldown: 1m');
-  bench.host.library.setEnabled('off', false);
+  bench.context.library.setEnabled('off', false);
   await bench.runUntil('2027-01-04T12:05Z');
   expect(bench.runs).toEqual([]);
   expect(bench.logs.sort()).toEqual([
@@ -160,7 +160,7 @@ test("the day's budget caps each run, outlives a restart, and comes back at loca
   expect(await bench.runNow('dear')).toEqual({ reason: expect.stringContaining('budget of $1 is spent') });
   await bench.runUntil('2027-01-05T05:00Z');
   expect(bench.times()).toEqual(['01-05T00:00', '01-05T01:00', '01-05T05:00']);
-  expect(bench.runs.map(({ mostUsd }) => mostUsd)).toEqual([1, 0.5, 1]);
+  expect(bench.runs.map(({ maxUsd }) => maxUsd)).toEqual([1, 0.5, 1]);
 });
 
 test('a crash as a run starts repeats no firing, and its cost still counts', async () => {
@@ -174,7 +174,7 @@ test('a crash as a run starts repeats no firing, and its cost still counts', asy
   bench.afterStart = () => {};
   bench.restart();
   await bench.runUntil('2027-01-04T12:20Z');
-  expect([bench.times(), await bench.scheduler.firings.spentToday()]).toEqual([['01-04T12:01'], 2]);
+  expect([bench.times(), await bench.scheduler.starter.spentToday()]).toEqual([['01-04T12:01'], 2]);
 });
 
 test('a run that cannot start does not use up the cooldown', async () => {
@@ -193,10 +193,10 @@ test('no wake is asked for while no routine is enabled, and enabling one makes u
   expect(bench.scheduler.wake()).toBeUndefined();
   bench.add('morning', 'cron: 0 9 * * *\ncronOnly: true');
   expect(bench.scheduler.wake()).toBe(Date.parse('2027-01-04T09:00Z'));
-  bench.host.library.setEnabled('morning', false);
+  bench.context.library.setEnabled('morning', false);
   expect(bench.scheduler.wake()).toBeUndefined();
   bench.now = Date.parse('2027-01-04T09:10Z');
-  bench.host.library.setEnabled('morning', true);
+  bench.context.library.setEnabled('morning', true);
   await bench.runUntil('2027-01-05T10:00Z');
   expect(bench.times()).toEqual(['01-05T09:00']);
   rmSync(bench.path('.raymond/skills/morning'), { recursive: true });

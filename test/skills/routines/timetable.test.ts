@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { nextCron, routineProblems } from '../../../src/skills/routines/due-times.js';
 import { defaultRoutineSettings } from '../../../src/skills/routines/settings.js';
-import { nextCron, routineProblems } from '../../../src/skills/routines/timetable.js';
 
 const FRIDAY = Date.parse('2027-01-01T12:00Z');
 

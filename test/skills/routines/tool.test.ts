@@ -105,10 +105,10 @@ test('what a tool remembered is forgotten if its run cannot start', async () => 
   const tool =
     'export default (c, s, { recall }) => { const seen = recall.seen(1); recall.remember(1); return { seen } }';
   bench.add('news', 'cooldown: 1h', { tool });
-  const { plan } = bench.host;
-  bench.host.plan = () => Promise.reject(new Error('the disk is full'));
+  const { plan } = bench.context;
+  bench.context.plan = () => Promise.reject(new Error('the disk is full'));
   expect(await bench.runNow('news')).toEqual({ reason: 'the disk is full' });
-  bench.host.plan = plan;
+  bench.context.plan = plan;
   await bench.runNow('news');
   expect(dataOf(bench.runs[0])).toEqual({ seen: false });
 });
@@ -117,7 +117,7 @@ test('exports are known only for the very file that was loaded', async () => {
   const bench = new Bench();
   const skill = bench.add('news', 'cooldown: 1h', { tool: 'export const description = "One"' });
   expect(knownExports(skill)).toBeUndefined();
-  await loadExports(skill, bench.host);
+  await loadExports(skill, bench.context);
   expect(knownExports(skill)?.description).toBe('One');
   bench.write({ [skill.routine.tool]: 'export const description = "Two"' });
   expect(knownExports(skill)).toBeUndefined();

@@ -7,7 +7,7 @@ import { makeFolder, PRIVATE_FILE } from '../../store/files.js';
 const MAX_HELD_BYTES: number = MIB / 4;
 
 /** A body on its way in. A large one waits on disk, so that many at once, or a slow one, take little memory. */
-export class Spool {
+export class BodyBuffer {
   size = 0;
   private readonly folder: string;
   private path?: string;

@@ -5,7 +5,7 @@ import type { LibrarySkill } from '../format/skill.js';
 import type { Library } from '../library/library.js';
 import { readRecord } from '../library/records.js';
 
-export interface Switched {
+export interface ToggledSkills {
   /** Those that were turned on or off. */
   skills: LibrarySkill[];
   /** Whether a routine is enabled. One whose file is broken or away, as on another git branch, may come back. */
@@ -14,28 +14,28 @@ export interface Switched {
   folders: string[];
 }
 
-const switchedOn = z.object({ enabled: z.literal(true) });
+const enabledRecord = z.object({ enabled: z.literal(true) });
 
-/** Only a skill that was ever turned on or off can fire or stand down, so the rest of the library is not read. */
-export function switchedSkills(library: Library): Switched {
+/** Reads only the skills that were ever enabled or disabled, since no other can fire. */
+export function toggledSkills(library: Library): ToggledSkills {
   const folder = join(library.data, 'skill-data');
   // A missing folder cannot be watched.
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const skills = new Map<string, LibrarySkill>();
-  let away = false;
+  let enabledButMissing = false;
   for (const entry of readdirSync(folder)) {
     const file = join(folder, entry, 'switch.json');
     if (!existsSync(file)) continue;
     const skill = library.find(entry.replace(/\..*/, ''));
     if (skill?.enabled !== undefined) skills.set(skill.name, skill);
-    else if (!skill && readRecord(file, switchedOn)) away = true;
+    else if (!skill && readRecord(file, enabledRecord)) enabledButMissing = true;
   }
   const enabled = [...skills.values()].filter((skill) => skill.enabled);
   // An edit can give these a schedule.
   const unscheduled = enabled.filter(({ routine, kind }) => !routine && kind !== 'service');
   return {
     skills: [...skills.values()],
-    mayFire: away || enabled.some(({ routine, broken }) => routine || broken),
+    mayFire: enabledButMissing || enabled.some(({ routine, broken }) => routine || broken),
     folders: [folder, ...unscheduled.map((skill) => skill.folder ?? dirname(skill.file ?? ''))],
   };
 }

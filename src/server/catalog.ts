@@ -12,10 +12,10 @@ import { type Discovery, discoverWorkflows } from '../workflow/resolve/discover.
 import type { Entry, Resolver } from '../workflow/scope/scope.js';
 import { FolderWatch } from './folder-watch.js';
 
-/** Not every change can be watched, such as one in a child outside the roots, so an older scan is made again. */
+/** A scan older than this is repeated, since not every change is watched, such as one in a callee outside the roots. */
 const FRESH_MS = 5000;
 
-export interface Listed {
+export interface CatalogEntry {
   /** A path, or `skill:NAME`. */
   specifier: string;
   entry: Entry;
@@ -23,7 +23,7 @@ export interface Listed {
 }
 
 /** The workflows in the roots, and the installed skills that are workflows. */
-export class Catalogue {
+export class WorkflowCatalog {
   problems: Discovery['problems'] = [];
   private readonly roots: string[];
   private readonly skillFolders: string[];
@@ -32,7 +32,7 @@ export class Catalogue {
   private readonly log: (message: string) => void;
   private readonly watch: FolderWatch = new FolderWatch(() => void this.rescan());
   private readonly listeners: Set<() => void> = new Set();
-  private byId: Map<string, Listed> = new Map();
+  private byId: Map<string, CatalogEntry> = new Map();
   private scannedAt = 0;
   private fingerprint = '';
   private scanning: Promise<void> = Promise.resolve();
@@ -47,12 +47,12 @@ export class Catalogue {
   }
 
   /** Sorted by id. */
-  async list(): Promise<Listed[]> {
-    await this.freshen();
+  async list(): Promise<CatalogEntry[]> {
+    await this.rescanIfStale();
     return [...this.byId.values()];
   }
 
-  async freshen(): Promise<void> {
+  async rescanIfStale(): Promise<void> {
     if (Date.now() - this.scannedAt > FRESH_MS) await this.rescan();
   }
 
@@ -62,12 +62,12 @@ export class Catalogue {
   }
 
   /** As the last scan saw it. */
-  find(id: string): Listed | undefined {
+  find(id: string): CatalogEntry | undefined {
     return this.byId.get(id);
   }
 
   /** Looks at the disk again before it throws `not_found`. */
-  async get(id: string): Promise<Listed> {
+  async get(id: string): Promise<CatalogEntry> {
     if (!this.byId.has(id)) await this.rescan();
     const listed = this.byId.get(id);
     if (listed) return listed;
@@ -91,7 +91,7 @@ export class Catalogue {
     return this.scanning;
   }
 
-  /** Returns a function that stops it. */
+  /** Returns a function that removes the listener. */
   onChange(listener: () => void): () => void {
     this.listeners.add(listener);
     return (): void => void this.listeners.delete(listener);
@@ -102,9 +102,9 @@ export class Catalogue {
   }
 
   private async scan(): Promise<void> {
-    this.watch.cover([...this.roots, ...this.skillFolders]);
+    this.watch.setRoots([...this.roots, ...this.skillFolders]);
     const { workflows, problems } = await discoverWorkflows(this.roots, this.resolver);
-    const found = new Map<string, Listed>();
+    const found = new Map<string, CatalogEntry>();
     for (const each of workflows) found.set(each.description.id, { specifier: each.entry.scope.location, ...each });
     await this.addSkills(found, problems);
 
@@ -119,7 +119,7 @@ export class Catalogue {
     for (const listener of this.listeners) listener();
   }
 
-  private async addSkills(found: Map<string, Listed>, problems: Discovery['problems']): Promise<void> {
+  private async addSkills(found: Map<string, CatalogEntry>, problems: Discovery['problems']): Promise<void> {
     for (const { specifier, folder } of listWorkflows(this.library)) {
       try {
         const entry = await this.resolver.resolve(specifier, folder);

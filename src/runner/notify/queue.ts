@@ -9,46 +9,46 @@ import { log } from './log.js';
 import { Outbox } from './outbox.js';
 
 /** Shells change these all the time, and a command's own shell sets them anew. */
-const INCIDENTAL: string[] = ['PWD', 'OLDPWD', 'SHLVL', '_'];
+const VOLATILE_VARIABLES: string[] = ['PWD', 'OLDPWD', 'SHLVL', '_'];
 
-/** For each lane, the deliverer that this process last started, and the delivery that it was started for. */
+/** For each queue, the deliverer that this process last started, and the delivery that it was started for. */
 const started: Map<string, { child: ChildProcess; name: string }> = new Map();
 
 /**
  * The deliveries that go out with this process's environment. That may hold secrets, so it is never stored: each environment
  * has a deliverer of its own, which inherits it.
  */
-export class Lane {
+export class DeliveryQueue {
   readonly id: string;
   readonly outbox: Outbox;
   readonly deliverers: Deliverers;
   private readonly stateDir: string;
-  /** With the lineage of an outer run, the deliverer would be ended when that run pauses. */
+  /** Without RAYMOND_LINEAGE, or an outer run would end the deliverer when it pauses. */
   private readonly env: Environment = { ...inheritedEnvironment(process.env), RAYMOND_LINEAGE: undefined };
 
   constructor(stateDir: string) {
-    const variables = Object.entries(this.env).filter(([name]) => !INCIDENTAL.includes(name));
+    const variables = Object.entries(this.env).filter(([name]) => !VOLATILE_VARIABLES.includes(name));
     this.id = hash('sha256', JSON.stringify(variables.sort())).slice(0, 12);
     this.stateDir = stateDir;
     this.outbox = new Outbox(stateDir);
     this.deliverers = new Deliverers(this.outbox);
   }
 
-  /** `put` brings a delivery into the lane and gives its name. A deliverer is then at work on it. */
+  /** Calls `put`, which writes a delivery to this queue and returns its name, and makes sure that a deliverer runs. */
   add(put: () => string): string {
     this.deliverers.expect(this.id, ownIdentity());
     let pid: number | undefined;
     try {
       const name = put();
-      pid = this.wake(name)?.pid;
+      pid = this.ensureDeliverer(name)?.pid;
       return name;
     } finally {
       this.deliverers.expect(this.id, pid === undefined ? undefined : identify(pid));
     }
   }
 
-  /** A deliverer looks at its lane again after each delivery and after letting it go, so a live one will find `name`. */
-  private wake(name: string): ChildProcess | undefined {
+  /** A deliverer looks at its queue again after each delivery and after letting it go, so a live one will find `name`. */
+  private ensureDeliverer(name: string): ChildProcess | undefined {
     if (this.deliverers.isWorking(this.id)) return undefined;
     const last = started.get(this.id);
     if (last && (last.child.exitCode ?? last.child.signalCode) === null && this.outbox.has(last.name))

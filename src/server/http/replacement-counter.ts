@@ -4,10 +4,10 @@ const REPLACEMENT = '\ufffd';
 const REPLACEMENT_BYTES = '\xef\xbf\xbd';
 
 /**
- * The form parser puts U+FFFD for bytes that it cannot decode, and does not show them. An answer must not be altered,
- * so its fields may hold only as many of that character as the request itself had outside its files.
+ * Detects a text field that is not UTF-8. Busboy hides its bytes and decodes each bad one as U+FFFD, which a user may
+ * also send on purpose. So a field is bad if the fields hold more U+FFFD than the request did outside its files.
  */
-export class Replacements {
+export class ReplacementCounter {
   private sent = 0;
 
   /** Reading starts on the next tick, so the request must be piped in this one. */

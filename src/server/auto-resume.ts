@@ -5,31 +5,31 @@ import { setAside } from './set-aside.js';
 
 /** Timers do not count the time that a machine sleeps, so the clock is read at least this often. */
 const LONGEST_SLEEP_MS = 60_000;
-/** An owner that is killed gives no sign, so a timer that was left to one is looked at again. */
+/** When another process owns a run with a due timer, check again after this long, in case it was killed. */
 const RECHECK_MS = 1000;
 const FAULT_PAUSE_MS = 30_000;
 
-/** Continues the daemon's interrupted runs, and wakes each of its runs when a deadline or a wait is over. */
-export async function wakeRuns(daemon: Daemon): Promise<void> {
+/** Resumes the daemon's interrupted runs, and from then on each of its runs whose timer is due. */
+export async function resumeDueRuns(daemon: Daemon): Promise<void> {
   const interrupted: RunSummary[] = [];
   for (const run of daemon.runs.all()) {
     if (run.own && run.hasWork && !(await daemon.engine.isActive(run.id))) interrupted.push(run);
   }
   const aside = setAside(daemon, interrupted);
-  const waker = new Waker(daemon, aside);
-  for (const run of interrupted) waker.overdue.add(run.id);
-  daemon.runs.onChange(({ after }) => after && waker.consider(after));
-  daemon.onShutdown(() => waker.stop());
-  void waker.round();
+  const timer = new ResumeTimer(daemon, aside);
+  for (const run of interrupted) timer.overdue.add(run.id);
+  daemon.runs.onChange(({ after }) => after && timer.schedule(after));
+  daemon.onShutdown(() => timer.stop());
+  void timer.resumeDue();
 }
 
-class Waker {
-  /** To be woken whatever their timers say. */
+class ResumeTimer {
+  /** Interrupted runs, which are resumed without waiting for a timer. */
   readonly overdue: Set<string> = new Set();
   private readonly daemon: Daemon;
   private readonly aside: Map<string, number>;
   private readonly notBefore: Map<string, number> = new Map();
-  private readonly waking: Set<string> = new Set();
+  private readonly resuming: Set<string> = new Set();
   private timer?: NodeJS.Timeout;
   private timerAt: number = Number.POSITIVE_INFINITY;
 
@@ -38,11 +38,11 @@ class Waker {
     this.aside = aside;
   }
 
-  consider(run: RunSummary): void {
+  schedule(run: RunSummary): void {
     const at = this.dueAt(run);
     if (at === undefined || at >= this.timerAt || this.daemon.draining.aborted) return;
     this.timerAt = at;
-    this.sleep();
+    this.setTimer();
   }
 
   stop(): void {
@@ -50,31 +50,31 @@ class Waker {
     this.timerAt = Number.POSITIVE_INFINITY;
   }
 
-  async round(): Promise<void> {
+  async resumeDue(): Promise<void> {
     this.stop();
     const now = Date.now();
     for (const [runId, at] of this.notBefore) if (at <= now) this.notBefore.delete(runId);
     const runs = this.daemon.runs.all();
     const due = runs.filter((run) => (this.dueAt(run) ?? Number.POSITIVE_INFINITY) <= now);
-    for (const run of due) this.waking.add(run.id);
-    for (const run of runs) this.consider(run);
-    for (const run of due) if (!this.daemon.draining.aborted) await this.wake(run.id);
+    for (const run of due) this.resuming.add(run.id);
+    for (const run of runs) this.schedule(run);
+    for (const run of due) if (!this.daemon.draining.aborted) await this.resume(run.id);
   }
 
-  /** Waking early costs one look at the clock, however many runs wait. */
-  private sleep(): void {
+  /** A timer that fires early only reads the clock and is set again, however many runs wait. */
+  private setTimer(): void {
     clearTimeout(this.timer);
     const ms = Math.max(0, Math.min(this.timerAt - Date.now(), LONGEST_SLEEP_MS));
-    this.timer = setTimeout(() => (Date.now() < this.timerAt ? this.sleep() : void this.round()), ms);
+    this.timer = setTimeout(() => (Date.now() < this.timerAt ? this.setTimer() : void this.resumeDue()), ms);
   }
 
   private dueAt(run: RunSummary): number | undefined {
-    if (!run.own || this.waking.has(run.id) || this.aside.get(run.id) === run.seq) return undefined;
+    if (!run.own || this.resuming.has(run.id) || this.aside.get(run.id) === run.seq) return undefined;
     const at = this.overdue.has(run.id) && run.hasWork ? 0 : run.nextTimerAt;
     return at === undefined ? undefined : Math.max(at, this.notBefore.get(run.id) ?? 0);
   }
 
-  private async wake(runId: string): Promise<void> {
+  private async resume(runId: string): Promise<void> {
     const { daemon } = this;
     try {
       // An owner fires the timers itself.
@@ -87,8 +87,8 @@ class Waker {
       this.notBefore.set(runId, Date.now() + FAULT_PAUSE_MS);
       await daemon.runs.refresh(runId);
     }
-    this.waking.delete(runId);
+    this.resuming.delete(runId);
     const run = daemon.runs.get(runId);
-    if (run) this.consider(run);
+    if (run) this.schedule(run);
   }
 }

@@ -3,31 +3,31 @@ import type { LibrarySkill } from '../format/skill.js';
 import { statusChecker } from '../format/status.js';
 import type { Library } from '../library/library.js';
 import { briefing } from './briefing.js';
-import { DailyBudget, type RunFacts } from './budget.js';
+import { DailyBudget, type RunCost } from './budget.js';
 import { factsAt, wallClock } from './facts.js';
 import { readState, type Trigger, updateState } from './state.js';
 import { callTool } from './tool.js';
 import type { ToolHost } from './tool-process.js';
 
 /** What routines need of the daemon. */
-export interface RoutineHost extends ToolHost {
+export interface RoutineContext extends ToolHost {
   library: Library;
-  /** Checks a run and names it. It does not exist until it is started. */
-  plan(order: RunOrder): Promise<PlannedRun>;
-  /** Lowers a run's budget to `mostUsd`, if it is going on and may spend more. */
-  limit(runId: string, mostUsd: number): Promise<void>;
+  /** Validates a run and chooses its id, without starting it. */
+  plan(request: RunRequest): Promise<PlannedRun>;
+  /** Lowers a run's budget to `maxUsd`, if it is going on and may spend more. */
+  lowerBudget(runId: string, maxUsd: number): Promise<void>;
   /** Undefined for a run that is gone. */
-  look(runId: string): Promise<RunFacts | undefined>;
+  findRun(runId: string): Promise<RunCost | undefined>;
 }
 
-export interface RunOrder {
+export interface RunRequest {
   skill: LibrarySkill;
   input: string;
   labels: Record<string, string>;
   /** Missing when the skill is not a routine. */
   routine?: { name: string; silentWhenBlank: boolean };
   /** What is left of the day's budget, if there is one. */
-  mostUsd?: number;
+  maxUsd?: number;
 }
 
 export interface PlannedRun {
@@ -38,43 +38,44 @@ export interface PlannedRun {
 
 export type Outcome = { runId: string } | { reason: string };
 
-/** Turns a routine that is due into a run, or stands down. */
-export class Firings {
-  private readonly host: RoutineHost;
+/** Starts a run for a routine that is due, or records why it was skipped. */
+export class RoutineStarter {
+  private readonly context: RoutineContext;
   private readonly budget: DailyBudget;
   /** The routines between their checks and the start of their run. */
   private readonly starting: Set<string> = new Set();
-  /** The runs that are in the budget's book, and perhaps not yet in the store. */
-  private readonly announced: Set<string> = new Set();
+  /** Runs that the daily budget already counts, but that may not be in the store yet. */
+  private readonly notYetStored: Set<string> = new Set();
 
-  constructor(host: RoutineHost) {
-    this.host = host;
-    this.budget = new DailyBudget(host.library.data, async (runId) =>
-      this.announced.has(runId) ? { finished: false, costUsd: 0 } : host.look(runId),
+  constructor(context: RoutineContext) {
+    this.context = context;
+    this.budget = new DailyBudget(context.library.data, async (runId) =>
+      this.notYetStored.has(runId) ? { finished: false, costUsd: 0 } : context.findRun(runId),
     );
   }
 
   async fire(skill: LibrarySkill, trigger: Trigger): Promise<Outcome> {
-    if (this.starting.has(skill.name)) return this.standDown(skill, trigger, 'Its last firing is still starting.');
+    if (this.starting.has(skill.name)) return this.skip(skill, trigger, 'Its last firing is still starting.');
     this.starting.add(skill.name);
     try {
-      const reason = await this.obstacle(skill, trigger);
-      return reason ? this.standDown(skill, trigger, reason) : await this.start(skill, trigger);
+      const reason = await this.reasonToSkip(skill, trigger);
+      return reason ? this.skip(skill, trigger, reason) : await this.start(skill, trigger);
     } catch (error) {
-      return this.standDown(skill, trigger, messageOf(error));
+      return this.skip(skill, trigger, messageOf(error));
     } finally {
       this.starting.delete(skill.name);
     }
   }
 
-  /** Why the routine would stand down now, short of asking its tool. */
-  async obstacle(skill: LibrarySkill, trigger: Trigger): Promise<string | undefined> {
+  /** Why the routine must be skipped now, if it must. Its tool is not called. */
+  async reasonToSkip(skill: LibrarySkill, trigger: Trigger): Promise<string | undefined> {
     if (trigger !== 'manual' && skill.enabled !== true) return 'It is disabled.';
-    const { status, reason } = statusChecker(this.host.env)(skill);
+    const { status, reason } = statusChecker(this.context.env)(skill);
     if (status !== 'ready') return `It is ${status}. ${reason}`;
     const runId = readState(skill).last?.runId;
-    if (runId && (await this.host.look(runId))?.finished === false) return `Its last run, ${runId}, has not ended.`;
-    const { dailyBudgetUsd } = this.host.settings;
+    if (runId && (await this.context.findRun(runId))?.finished === false)
+      return `Its last run, ${runId}, has not ended.`;
+    const { dailyBudgetUsd } = this.context.settings;
     if (dailyBudgetUsd === 0 || (await this.spentToday()) < dailyBudgetUsd) return undefined;
     return `The day's budget of $${dailyBudgetUsd} is spent. It is daily_budget under [raymond.routines].`;
   }
@@ -86,48 +87,48 @@ export class Firings {
 
   /** Firings that overlap draw on one budget, so what one has spent is taken from the others. */
   async shareBudget(): Promise<void> {
-    const { dailyBudgetUsd } = this.host.settings;
+    const { dailyBudgetUsd } = this.context.settings;
     const left = Math.max(0, dailyBudgetUsd - (await this.spentToday()));
     const open = dailyBudgetUsd === 0 ? [] : this.budget.open().filter(({ retried }) => !retried);
-    await Promise.all(open.map(({ runId, costUsd }) => this.host.limit(runId, costUsd + left)));
+    await Promise.all(open.map(({ runId, costUsd }) => this.context.lowerBudget(runId, costUsd + left)));
   }
 
   spentToday(): Promise<number> {
     return this.budget.spent(this.today());
   }
 
-  /** The tick meets the same obstacle again and again, and logs it once. */
-  standDown(skill: LibrarySkill, trigger: Trigger, reason: string): Outcome {
+  /** Records and logs a skip. A reason that repeats on every tick is logged once. */
+  skip(skill: LibrarySkill, trigger: Trigger, reason: string): Outcome {
     if (trigger !== 'tick' || readState(skill).stoodDown?.reason !== reason) {
-      this.host.log(`routine ${skill.name} stands down (${trigger}). ${reason}`);
-      updateState(skill, { stoodDown: { at: this.host.now(), reason } });
+      this.context.log(`routine ${skill.name} stands down (${trigger}). ${reason}`);
+      updateState(skill, { stoodDown: { at: this.context.now(), reason } });
     }
     return { reason };
   }
 
   private async start(skill: LibrarySkill, trigger: Trigger): Promise<Outcome> {
-    const { host } = this;
-    const { settings } = host;
-    const at = host.now();
+    const { context } = this;
+    const { settings } = context;
+    const at = context.now();
     updateState(skill, { triedAt: at });
-    const log = (text: string): void => host.log(`routine ${skill.name}: ${text}`);
-    const fetched = skill.routine?.tool ? await callTool(skill, { ...host, log }) : undefined;
-    if (host.signal.aborted) return this.standDown(skill, trigger, 'The daemon was stopping.');
+    const log = (text: string): void => context.log(`routine ${skill.name}: ${text}`);
+    const fetched = skill.routine?.tool ? await callTool(skill, { ...context, log }) : undefined;
+    if (context.signal.aborted) return this.skip(skill, trigger, 'The daemon was stopping.');
     if (fetched?.missing && fetched.requiresData) {
       fetched.keep();
-      return this.standDown(skill, trigger, fetched.missing);
+      return this.skip(skill, trigger, fetched.missing);
     }
     const input = briefing(skill, trigger, factsAt(at, settings, skill.routine?.context), fetched);
     const routine = { name: skill.name, silentWhenBlank: trigger === 'tick' };
     const labels = { routine: skill.name, trigger, ...(routine.silentWhenBlank && { silent: 'allowed' }) };
-    const mostUsd = settings.dailyBudgetUsd ? settings.dailyBudgetUsd - (await this.spentToday()) : undefined;
+    const maxUsd = settings.dailyBudgetUsd ? settings.dailyBudgetUsd - (await this.spentToday()) : undefined;
     // The user may have turned it off, or another routine spent the rest, while the tool ran.
-    const reason = await this.obstacle(host.library.get(skill.name), trigger);
-    if (reason) return this.standDown(skill, trigger, reason);
-    const run = await host.plan({ skill, input, labels, routine, mostUsd });
+    const reason = await this.reasonToSkip(context.library.get(skill.name), trigger);
+    if (reason) return this.skip(skill, trigger, reason);
+    const run = await context.plan({ skill, input, labels, routine, maxUsd });
     await this.begin(skill, run, { at, trigger });
     fetched?.keep();
-    host.log(`routine ${skill.name} fired (${trigger}): ${run.runId}`);
+    context.log(`routine ${skill.name} fired (${trigger}): ${run.runId}`);
     return { runId: run.runId };
   }
 
@@ -139,7 +140,7 @@ export class Firings {
   ): Promise<void> {
     const { last, triedAt } = readState(skill);
     updateState(skill, { last: { ...firing, runId }, triedAt: undefined, stoodDown: undefined });
-    this.announced.add(runId);
+    this.notYetStored.add(runId);
     try {
       this.budget.add({ runId, costUsd: 0 }, this.today());
       await start();
@@ -147,14 +148,14 @@ export class Firings {
       updateState(skill, { last, triedAt });
       throw error;
     } finally {
-      this.announced.delete(runId);
+      this.notYetStored.delete(runId);
     }
     // Another daemon drops an entry whose run it cannot find yet.
     this.budget.add({ runId, costUsd: 0 }, this.today());
-    await this.shareBudget().catch((error) => this.host.log(`the daily budget: ${messageOf(error)}`));
+    await this.shareBudget().catch((error) => this.context.log(`the daily budget: ${messageOf(error)}`));
   }
 
   private today(): string {
-    return wallClock(this.host.now(), this.host.settings.timeZone).day;
+    return wallClock(this.context.now(), this.context.settings.timeZone).day;
   }
 }

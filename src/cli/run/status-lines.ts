@@ -1,13 +1,13 @@
 import { formatDuration } from '../../base/duration.js';
 import type { JournalEntry } from '../../machine/events.js';
 import { agentOf, type Run } from '../../machine/run.js';
-import { formatUsd, inert } from '../output.js';
+import { formatUsd, printable } from '../output.js';
 
 const MAX_ROWS = 12;
 const REDRAW_MS = 250;
 
 /** On a terminal, the lines under the log that give each agent's state, time and cost. */
-export class Board {
+export class StatusLines {
   private readonly agents: Map<string, { since: number; costUsd: number }> = new Map();
   private run: Run | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -54,7 +54,7 @@ export class Board {
     // Wrapping is off meanwhile, since a wrapped line would put the count of lines to erase wrong.
     const text = lines
       .map((line) =>
-        inert(line)
+        printable(line)
           .replace(/\s/g, ' ')
           .slice(0, columns || 80),
       )

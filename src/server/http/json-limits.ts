@@ -13,7 +13,7 @@ const LETTER_U = 0x75;
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('[]{}');
 
 /** Refuses JSON that would be costly to parse, as it arrives. A tiny value takes many times its size in memory. */
-export class JsonMeter {
+export class JsonLimits {
   /** With each escape counted as one byte. */
   private content = 0;
   private values = 0;

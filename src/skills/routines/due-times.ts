@@ -10,9 +10,9 @@ import type { RoutineState } from './state.js';
 const MINUTE_MS = 60_000;
 /** A cron time that was missed, as by a restart or a laptop's sleep, is made up for within this long. */
 const CATCH_UP_MS: number = 60 * MINUTE_MS;
-const LONGEST_REST_MS: number = 15 * MINUTE_MS;
+const MAX_RETRY_DELAY_MS: number = 15 * MINUTE_MS;
 
-/** Why each key cannot be used. A message reads on from the key's name. */
+/** The problem with each frontmatter key. A message is written to follow the key's name. */
 export function routineProblems(routine: Routine, settings: RoutineSettings): Map<string, string> {
   const problems = new Map<string, string>();
   const fault = routine.cron && cronFault(routine.cron);
@@ -21,8 +21,8 @@ export function routineProblems(routine: Routine, settings: RoutineSettings): Ma
   if (!windows.includes(routine.window.toLowerCase()))
     problems.set('window', unknown(routine.window, windows, 'windows'));
   const facts = factNames(settings);
-  const stray = routine.context?.find((name) => !facts.some((fact) => fact.toLowerCase() === name.toLowerCase()));
-  if (stray) problems.set('context', unknown(stray, facts, 'facts'));
+  const unknownFact = routine.context?.find((name) => !facts.some((fact) => fact.toLowerCase() === name.toLowerCase()));
+  if (unknownFact) problems.set('context', unknown(unknownFact, facts, 'facts'));
   return problems;
 }
 
@@ -39,16 +39,16 @@ export function dueCron({ cron }: Routine, state: RoutineState, now: number, tim
 }
 
 /** The first moment from `now` on at which a tick would pick the routine. */
-export function nextTurn(
+export function nextDueTime(
   routine: Routine,
   state: RoutineState,
   now: number,
   settings: RoutineSettings,
 ): number | undefined {
   if (routine.cronOnly) return undefined;
-  const cooled = state.last ? state.last.at + routine.cooldownMs : now;
-  const rested = state.triedAt === undefined ? now : state.triedAt + Math.min(routine.cooldownMs, LONGEST_REST_MS);
-  return nextInWindow(routine.window.toLowerCase(), Math.max(now, cooled, rested), settings);
+  const cooldownEnd = state.last ? state.last.at + routine.cooldownMs : now;
+  const retryAt = state.triedAt === undefined ? now : state.triedAt + Math.min(routine.cooldownMs, MAX_RETRY_DELAY_MS);
+  return nextInWindow(routine.window.toLowerCase(), Math.max(now, cooldownEnd, retryAt), settings);
 }
 
 /** Ticks fall on multiples of their length, so that a restart does not move them. */
@@ -62,7 +62,7 @@ export function nextFiring(
   now: number,
   settings: RoutineSettings,
 ): number | undefined {
-  const turn = nextTurn(routine, state, now, settings);
+  const turn = nextDueTime(routine, state, now, settings);
   const cron = nextCron(routine.cron, Math.max(now, state.cron?.through ?? now), settings.timeZone);
   return turn === undefined ? cron : Math.min(nextTick(turn, settings), cron ?? Number.POSITIVE_INFINITY);
 }

@@ -6,14 +6,14 @@ import type { SourceSettings } from '../../skills/sources/settings.js';
 import { findPlaces } from '../../store/places.js';
 import { print, printJson, say } from '../output.js';
 
-/** The flags that every verb takes. */
+/** The flags that every subcommand of `ray skill` takes. */
 export interface Flags {
   output: 'table' | 'json' | 'yaml';
   json?: boolean;
   dir?: string;
 }
 
-export function addVerb(parent: Command, usage: string, summary: string, example: string): Command {
+export function addSubcommand(parent: Command, usage: string, summary: string, example: string): Command {
   return parent
     .command(usage)
     .description(summary)

@@ -1,4 +1,4 @@
-// An answer cannot be taken back, so bytes that are not text are refused, where a lenient decoder would put U+FFFD.
+// Refuses an answer that is not valid text. Decoding it leniently would alter it, and an answer cannot be taken back.
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
@@ -6,7 +6,7 @@ import { RayError } from '../../base/error.js';
 import { unlessMissing } from '../../store/files.js';
 
 /** UTF-8, or what the byte-order mark says. The mark is dropped. */
-export function decodeUnaltered(bytes: Uint8Array, name: string): string {
+export function decodeStrictly(bytes: Uint8Array, name: string): string {
   const encoding = getBOMEncoding(bytes) ?? 'utf-8';
   const decoder = new TextDecoder(encoding, { fatal: true });
   try {
@@ -16,8 +16,8 @@ export function decodeUnaltered(bytes: Uint8Array, name: string): string {
   }
 }
 
-/** Node has decoded arguments and variables already. Only Linux still shows the bytes, in `/proc/self/`. */
-export function checkUnaltered(text: string | undefined, name: string, source: 'cmdline' | 'environ'): void {
+/** For an argument or variable, which Node has already decoded. Only Linux still has its bytes, in `/proc/self/`. */
+export function checkValidUtf8(text: string | undefined, name: string, source: 'cmdline' | 'environ'): void {
   if (!text?.includes('\ufffd')) return;
   const bytes = unlessMissing(() => readFileSync(`/proc/self/${source}`));
   if (bytes && !isUtf8(bytes) && !bytes.includes(text)) throw notText(name, 'utf-8');

@@ -5,20 +5,20 @@ import type { Discovery } from '../workflow/resolve/discover.js';
 
 export type Workflow = Discovery['workflows'][number];
 
-/** A run that a call waits for. Without `stopped`, the call watches for as long as any process drives it. */
-export type Watched = Pick<RunHandle, 'runId' | 'verdict'> & Partial<RunHandle>;
+/** A run that a tool call waits for. Without `stopped`, the call waits for as long as any process is running it. */
+export type AwaitedRun = Pick<RunHandle, 'runId' | 'verdict'> & Partial<RunHandle>;
 
 /** What the tools need from the process that serves them: `ray mcp`, or the daemon. Each drives runs in its own way. */
-export interface Host {
+export interface McpRuntime {
   engine: Engine;
   stateDir: string;
   config: Config;
   workflows(): Promise<Workflow[]>;
   start(workflow: Workflow, input: string | undefined): Promise<RunHandle>;
-  resume(runId: string, request: ResumeRequest): Promise<Watched>;
+  resume(runId: string, request: ResumeRequest): Promise<AwaitedRun>;
   cancel(runId: string, actor: Actor): Promise<void>;
 }
 
-export function modelMayAnswer({ config }: Host): boolean {
+export function modelMayAnswer({ config }: McpRuntime): boolean {
   return config.mcp?.model_answers ?? true;
 }

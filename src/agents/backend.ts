@@ -51,8 +51,8 @@ export interface Turn {
 }
 
 export interface Fault {
-  /** `passing` is worth retrying; `lasting` needs someone to mend something. */
-  kind: 'passing' | 'usage-limit' | 'timeout' | 'interrupted' | 'lasting' | 'budget' | 'conversation-gone';
+  /** `transient` is worth retrying; `permanent` needs someone to mend something. */
+  kind: 'transient' | 'usage-limit' | 'timeout' | 'interrupted' | 'permanent' | 'budget' | 'conversation-gone';
   /** The cause and the way out. */
   message: string;
   /** When a usage limit ends, in epoch milliseconds, if the CLI said. */

@@ -1,5 +1,5 @@
 import type { Backend, Checkpoint, Turn, TurnResult } from './backend.js';
-import { endingFault, lasting, MAX_REPLY_BYTES, tooLarge } from './faults.js';
+import { endingFault, MAX_REPLY_BYTES, permanent, tooLarge } from './faults.js';
 import { checkOptions, listOption } from './options.js';
 
 /** EX_TEMPFAIL in sysexits.h: "try again later". */
@@ -25,7 +25,7 @@ function check(options: Record<string, unknown>): string | undefined {
 
 async function runTurn(turn: Turn): Promise<TurnResult> {
   const problem = check(turn.options);
-  if (problem) return { ok: false, fault: lasting(problem) };
+  if (problem) return { ok: false, fault: permanent(problem) };
   const [program = '', ...args] = listOption(turn.options.command);
   const stop = new AbortController();
   let text = '';
@@ -57,5 +57,5 @@ async function runTurn(turn: Turn): Promise<TurnResult> {
     return { ok: true, text, messages: text ? [text] : [] };
   }
   const fault = endingFault(title, ending, turn.idleMs);
-  return { ok: false, fault: code === TEMPORARY_FAILURE ? { ...fault, kind: 'passing' } : fault };
+  return { ok: false, fault: code === TEMPORARY_FAILURE ? { ...fault, kind: 'transient' } : fault };
 }

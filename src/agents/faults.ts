@@ -5,16 +5,16 @@ import type { Fault } from './backend.js';
 /** The limit on any step's output. */
 export const MAX_REPLY_BYTES: number = 16 * 1024 * 1024;
 
-export function lasting(message: string): Fault {
-  return { kind: 'lasting', message };
+export function permanent(message: string): Fault {
+  return { kind: 'permanent', message };
 }
 
-export function passing(message: string): Fault {
-  return { kind: 'passing', message };
+export function transient(message: string): Fault {
+  return { kind: 'transient', message };
 }
 
 export function tooLarge(program: string): Fault {
-  return lasting(`the reply of ${program} is over the limit of 16 MiB. Have it write large results to a file.`);
+  return permanent(`the reply of ${program} is over the limit of 16 MiB. Have it write large results to a file.`);
 }
 
 export function budgetSpent(program: string): Fault {
@@ -24,7 +24,9 @@ export function budgetSpent(program: string): Fault {
 /** For a turn that ended before the model was called. */
 export function promptBlocked(program: string, reason: string): Fault {
   const said = reason.trim() ? `: ${sentence(reason)}` : ', and gave no reason.';
-  return lasting(`a hook or extension of ${program} blocked the prompt${said} Change the prompt, or what blocked it.`);
+  return permanent(
+    `a hook or extension of ${program} blocked the prompt${said} Change the prompt, or what blocked it.`,
+  );
 }
 
 export function conversationMissing(program: string, id: string): Fault {
@@ -37,10 +39,10 @@ export function conversationMissing(program: string, id: string): Fault {
 /** For a model service's refusal, by its HTTP status. No status means that the service was not reached. */
 export function serviceFault(program: string, said: string, status: number | undefined, signIn: string): Fault {
   const message = `${program} failed: ${sentence(said)}`;
-  if (status === 401 || status === 403) return lasting(`${message} ${signIn}`);
-  if (status === 404) return lasting(`${message} Check the state's \`model\`, or the run's.`);
-  if (status === undefined || status >= 500 || [408, 409, 429].includes(status)) return passing(message);
-  return lasting(message);
+  if (status === 401 || status === 403) return permanent(`${message} ${signIn}`);
+  if (status === 404) return permanent(`${message} Check the state's \`model\`, or the run's.`);
+  if (status === undefined || status >= 500 || [408, 409, 429].includes(status)) return transient(message);
+  return permanent(message);
 }
 
 export function usageLimit(program: string, said: string, resetsAt: number | undefined): Fault {
@@ -61,11 +63,11 @@ export function endingFault(program: string, ending: Ending, idleMs: number): Fa
         message: `${program} wrote nothing for ${idleMs / 1000} s and was ended. Raise the state's \`timeout\`, or the run's.`,
       };
     case 'not-started':
-      return (['EAGAIN', 'EMFILE', 'ENOMEM'].includes(ending.code) ? passing : lasting)(`${ending.message}.`);
+      return (['EAGAIN', 'EMFILE', 'ENOMEM'].includes(ending.code) ? transient : permanent)(`${ending.message}.`);
     case 'signalled':
-      return passing(`${program} was killed by ${ending.signal}${said}`);
+      return transient(`${program} was killed by ${ending.signal}${said}`);
     case 'exited':
-      return lasting(`${program} exited with code ${ending.code}${ending.code === 0 ? ' and no reply' : ''}${said}`);
+      return permanent(`${program} exited with code ${ending.code}${ending.code === 0 ? ' and no reply' : ''}${said}`);
   }
 }
 

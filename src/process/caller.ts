@@ -12,7 +12,7 @@ export interface Connection {
  * If a request comes from a step of this run, returns that step's id. The caller is this process or, with
  * `connection`, the process at its other end. Ancestors and connections can be inspected only on Linux.
  */
-export function stepBehind(runId: string, connection?: Connection): string | undefined {
+export function callingStep(runId: string, connection?: Connection): string | undefined {
   const { RAYMOND_WORKFLOW_ID, RAYMOND_STEP_ID } = process.env;
   if (!connection && RAYMOND_WORKFLOW_ID === runId && RAYMOND_STEP_ID) return RAYMOND_STEP_ID;
   if (process.platform !== 'linux') return undefined;

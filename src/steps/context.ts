@@ -4,7 +4,7 @@ import type { Blobs } from '../machine/text.js';
 import type { Environment, Supervisor } from '../process/supervisor.js';
 import type { Library } from '../skills/library/library.js';
 import type { RoutineSettings } from '../skills/routines/settings.js';
-import type { ServiceHost } from '../skills/services/host.js';
+import type { ServicePools } from '../skills/services/pools.js';
 import type { Resolver, Scope } from '../workflow/scope/scope.js';
 import type { Secrets } from './secrets/secrets.js';
 
@@ -32,7 +32,7 @@ export interface RunSkills {
   library: Library;
   /** How much of their text one step may send. */
   maxPromptBytes: number;
-  services(): Promise<ServiceHost>;
+  services(): Promise<ServicePools>;
   routines(): Promise<RoutineSettings>;
 }
 

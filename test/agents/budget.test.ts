@@ -36,5 +36,5 @@ test("the lower of the budget and the user's own flag holds, and no turn starts 
   expect(model.requests).toEqual([]);
   const limits = (budgetUsd: number, own: string) => ({ budgetUsd, options: { args: ['--max-budget-usd', own] } });
   expect(await fail('one', limits(0.001, '0.05'))).toMatchObject({ kind: 'budget', costUsd: calls(1) });
-  expect(await fail('one', limits(0.05, '0.001'))).toMatchObject({ kind: 'lasting', costUsd: calls(1) });
+  expect(await fail('one', limits(0.05, '0.001'))).toMatchObject({ kind: 'permanent', costUsd: calls(1) });
 });

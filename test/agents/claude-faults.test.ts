@@ -33,7 +33,7 @@ if (process.getuid?.() === 0) {
   test('root is told why it cannot skip permissions', async () => {
     const { fail } = await rig('claude');
     expect(await fail('one', { skipPermissions: true })).toMatchObject({
-      kind: 'lasting',
+      kind: 'permanent',
       message: expect.stringMatching(/as root.*allowed_tools/),
     });
   });
@@ -92,10 +92,10 @@ test('it works when called from the shell of an outer Claude Code', async () => 
 });
 
 test.each([
-  [{ status: 400, error: { type: 'invalid_request_error', message: 'Your credit balance is too low' } }, 'lasting'],
-  [{ status: 404, error: { type: 'not_found_error' } }, 'lasting'],
-  [{ status: 429, error: { type: 'rate_limit_error' } }, 'passing'],
-  [{ status: 529, error: { type: 'overloaded_error' } }, 'passing'],
+  [{ status: 400, error: { type: 'invalid_request_error', message: 'Your credit balance is too low' } }, 'permanent'],
+  [{ status: 404, error: { type: 'not_found_error' } }, 'permanent'],
+  [{ status: 429, error: { type: 'rate_limit_error' } }, 'transient'],
+  [{ status: 529, error: { type: 'overloaded_error' } }, 'transient'],
 ])('the answer %j is a %s fault', async (reply, kind) => {
   const { fail } = await rig('claude', () => reply);
   expect((await fail('one', { model: 'claude-sonnet-5-6' })).kind).toBe(kind);
@@ -118,21 +118,21 @@ test('the last result of a CLI that then hangs is taken, and the CLI is ended', 
 });
 
 test.each([
-  ['an error called a success', print(INIT, { ...RESULT, is_error: true }), 'passing', 'done'],
-  ['no result', print(INIT), 'passing', 'no reply'],
-  ['a crash', `${print(INIT)}; kill -9 $$`, 'passing', 'SIGKILL'],
+  ['an error called a success', print(INIT, { ...RESULT, is_error: true }), 'transient', 'done'],
+  ['no result', print(INIT), 'transient', 'no reply'],
+  ['a crash', `${print(INIT)}; kill -9 $$`, 'transient', 'SIGKILL'],
   [
     'a change of account',
     print({ ...RESULT, is_error: true, result: 'To continue on the current sign-in, add --allow-account-switch' }),
-    'lasting',
+    'permanent',
     'backend.options.args',
   ],
-  ['a refused flag', 'echo unknown option >&2; exit 1', 'lasting', 'unknown option'],
-  ['a line without end', 'yes | tr -d "\\n"', 'lasting', '16 MiB'],
+  ['a refused flag', 'echo unknown option >&2; exit 1', 'permanent', 'unknown option'],
+  ['a line without end', 'yes | tr -d "\\n"', 'permanent', '16 MiB'],
   [
     'a reply one byte over the limit',
     `node -e 'console.log(JSON.stringify({ ...${JSON.stringify(RESULT)}, result: "é".repeat(2 ** 23) + "x" }))'`,
-    'lasting',
+    'permanent',
     '16 MiB',
   ],
 ])('%s is a fault', async (_, script, kind, message) => {

@@ -18,7 +18,7 @@ test('a continued turn keeps its effort, sandbox and folders', async () => {
 test('a prompt past its limit, and an id that is not one, are faults', async () => {
   const { model, fail } = await rig('codex');
   expect(await fail('x'.repeat(1_100_000))).toMatchObject({
-    kind: 'lasting',
+    kind: 'permanent',
     message: expect.stringMatching('1048576'),
   });
   expect((await fail('one', { from: { backend: 'codex', id: '--last' } })).kind).toBe('conversation-gone');

@@ -13,13 +13,13 @@ test('a list is run as it stands, and a string by the shell', async () => {
 });
 
 test.each([
-  ['echo broken >&2; exit 1', 'lasting', 'code 1:\nbroken'],
-  ['exit 75', 'passing', 'code 75'],
-  [['no-such-program'], 'lasting', 'no-such-program was not found'],
-  [['yes'], 'lasting', '16 MiB'],
-  [undefined, 'lasting', 'needs a program'],
-  [[], 'lasting', 'needs a program'],
-  [{ run: 'x' }, 'lasting', 'must be a list'],
+  ['echo broken >&2; exit 1', 'permanent', 'code 1:\nbroken'],
+  ['exit 75', 'transient', 'code 75'],
+  [['no-such-program'], 'permanent', 'no-such-program was not found'],
+  [['yes'], 'permanent', '16 MiB'],
+  [undefined, 'permanent', 'needs a program'],
+  [[], 'permanent', 'needs a program'],
+  [{ run: 'x' }, 'permanent', 'must be a list'],
 ])('the command %j fails', async (command, kind, message) => {
   const { fail } = await rig('command');
   expect(await fail('hi', using(command))).toEqual({ kind, message: expect.stringContaining(message) });

@@ -130,11 +130,11 @@ export function contract(name: 'claude' | 'pi' | 'codex') {
     expect(transcript.split('\n').length).toBeLessThan(12);
   });
 
-  test('a wrong key is a lasting fault after few requests, and the spend before it is reported', async () => {
+  test('a wrong key is a permanent fault after few requests, and the spend before it is reported', async () => {
     const { sandbox, model, fail } = await rig(name, inOrder(shellCall(name, 'true'), { status: 401 }));
     delete sandbox.env.CLAUDE_CODE_MAX_RETRIES;
     expect(await fail('one', mayUseShell)).toEqual({
-      kind: 'lasting',
+      kind: 'permanent',
       message: expect.stringMatching(/401.*login/s),
       costUsd: cost(1),
     });
@@ -145,9 +145,9 @@ export function contract(name: 'claude' | 'pi' | 'codex') {
     const { sandbox, fail } = await rig(name);
     rmSync(`${sandbox.home}/.pi`, { recursive: true });
     const signedOut = await fail('one', { env: { ...sandbox.env, ANTHROPIC_API_KEY: undefined, MOCK_KEY: undefined } });
-    expect(signedOut).toMatchObject({ kind: 'lasting', message: expect.stringContaining('login') });
+    expect(signedOut).toMatchObject({ kind: 'permanent', message: expect.stringContaining('login') });
     expect(await fail('one', { env: { ...sandbox.env, PATH: sandbox.project } })).toMatchObject({
-      kind: 'lasting',
+      kind: 'permanent',
       message: expect.stringContaining(`npm install -g ${TESTED_VERSIONS[name].package}`),
     });
   });
@@ -161,14 +161,14 @@ export function contract(name: 'claude' | 'pi' | 'codex') {
     expect(fault.resetsAt).toBeLessThanOrEqual(resetsAt + 60_000);
   });
 
-  test('a server error is a passing fault', async () => {
+  test('a server error is a transient fault', async () => {
     const { sandbox, fail } = await rig(name, () => ({ status: 500, headers: { 'x-should-retry': 'false' } }));
     const retry = { baseDelayMs: 1 };
     sandbox.write({
       '../home/.pi/agent/settings.json': JSON.stringify({ defaultProvider: 'mock', defaultModel: 'm1', retry }),
       '../home/.codex/config.toml': `${sandbox.read('../home/.codex/config.toml')}request_max_retries = 0\n`,
     });
-    expect((await fail('one')).kind).toBe('passing');
+    expect((await fail('one')).kind).toBe('transient');
   });
 
   if (name === 'pi') return;

@@ -20,7 +20,7 @@ test.each([REFUSE, HALT])('a prompt that the hook `%s` blocks fails with its rea
   const { sandbox, model, fail } = await rig('claude');
   sandbox.write(hook('claude', 'UserPromptSubmit', command));
   expect(await fail('one')).toMatchObject({
-    kind: 'lasting',
+    kind: 'permanent',
     message: expect.stringContaining('blocked the prompt: not on a Friday.'),
   });
   expect(model.requests).toEqual([]);
@@ -30,7 +30,7 @@ test("a prompt that pi's extension takes for itself fails with what the extensio
   const { sandbox, fail } = await rig('pi', undefined, { unbundled: true });
   const handler = `() => { console.error('not on a Friday'); return { action: 'handled' }; }`;
   sandbox.write({ '.pi/extensions/block.js': `export default (pi) => pi.on('input', ${handler});` });
-  expect(await fail('one')).toMatchObject({ kind: 'lasting', message: expect.stringContaining('not on a Friday') });
+  expect(await fail('one')).toMatchObject({ kind: 'permanent', message: expect.stringContaining('not on a Friday') });
 });
 
 test("a prompt that Codex's hook blocks is not taken for an empty reply", async () => {
@@ -39,7 +39,7 @@ test("a prompt that Codex's hook blocks is not taken for an empty reply", async 
   sandbox.write(hook('codex', 'UserPromptSubmit', REFUSE));
   for (const from of [undefined, checkpoint]) {
     const fault = await fail('two', { from, ...withHooks('codex') });
-    expect(fault).toMatchObject({ kind: 'lasting', message: expect.stringContaining('blocked the prompt') });
+    expect(fault).toMatchObject({ kind: 'permanent', message: expect.stringContaining('blocked the prompt') });
   }
   expect(model.requests).toHaveLength(1);
 });
@@ -48,7 +48,7 @@ test('a turn that a hook stops at a tool call is no reply', async () => {
   const { sandbox, fail } = await rig('claude', () => ({ text: 'looking', ...shellCall('claude', 'true') }));
   sandbox.write(hook('claude', 'PostToolUse', HALT));
   expect(await fail('one', { allowedTools })).toMatchObject({
-    kind: 'lasting',
+    kind: 'permanent',
     message: expect.stringMatching('hook'),
   });
 });

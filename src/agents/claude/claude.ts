@@ -5,7 +5,7 @@ import type { Backend, Fault, Turn } from '../backend.js';
 import type { CliTurn, Invocation } from '../cli/agent-cli.js';
 import { backendOf } from '../cli/backend-of.js';
 import { type Conversations, filesIn, userHome } from '../cli/conversations.js';
-import { conversationMissing, lasting } from '../faults.js';
+import { conversationMissing, permanent } from '../faults.js';
 import { listOption } from '../options.js';
 import { type ClaudeEvent, readEvent, TITLE } from './events.js';
 import { readOnlyRules } from './read-only.js';
@@ -106,7 +106,7 @@ function environment({ env, effort }: CliTurn): Environment {
 function explain(stderr: string, { from }: CliTurn): Fault | undefined {
   if (from && stderr.includes('No conversation found')) return conversationMissing(TITLE, from.id);
   if (!stderr.includes('root/sudo')) return undefined;
-  return lasting(
+  return permanent(
     `${TITLE} refuses to skip permission checks as root. Run ray as another user, or pass ` +
       "--dangerously-skip-permissions=false and list the tools in each state's `allowed_tools`.",
   );

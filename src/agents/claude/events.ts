@@ -3,7 +3,7 @@ import { type CliTurn, isOverBudget, type TurnState, toolDetail } from '../cli/a
 import {
   budgetSpent,
   conversationMissing,
-  lasting,
+  permanent,
   promptBlocked,
   sentence,
   serviceFault,
@@ -146,7 +146,7 @@ function outcomeOf(event: ResultEvent, state: TurnState, turn: CliTurn): 'replie
     return promptBlocked(TITLE, state.hookReason ?? event.result ?? '');
   }
   if (event.terminal_reason === 'hook_stopped') {
-    return lasting(`a hook of ${TITLE} stopped the turn at a tool call. Change the prompt, or the hook.`);
+    return permanent(`a hook of ${TITLE} stopped the turn at a tool call. Change the prompt, or the hook.`);
   }
   if (event.subtype === 'error_max_budget_usd') {
     if (event.stop_reason === 'end_turn' && state.at) return 'replied';
@@ -170,11 +170,11 @@ function faultOf(event: ResultEvent, { refusal, resetsAt }: TurnState, { from }:
     return usageLimit(TITLE, said, resetsAt);
   }
   if (said.includes('--allow-account-switch')) {
-    return lasting(`${TITLE} failed: ${sentence(said)} Flags go in \`backend.options.args\` in workflow.yaml.`);
+    return permanent(`${TITLE} failed: ${sentence(said)} Flags go in \`backend.options.args\` in workflow.yaml.`);
   }
   if (refusal === 'authentication_failed') return serviceFault(TITLE, said, 401, SIGN_IN);
   if (['billing_error', 'invalid_request'].includes(refusal ?? '') || event.subtype.startsWith('error_max_')) {
-    return lasting(`${TITLE} failed: ${sentence(said)}`);
+    return permanent(`${TITLE} failed: ${sentence(said)}`);
   }
   return serviceFault(TITLE, said, event.api_error_status ?? undefined, SIGN_IN);
 }

@@ -1,7 +1,7 @@
 // Builds a `Backend` from the description of an agent CLI.
 import type { Environment } from '../../process/supervisor.js';
 import type { Backend, Checkpoint, Turn, TurnResult } from '../backend.js';
-import { budgetSpent, conversationMissing, lasting } from '../faults.js';
+import { budgetSpent, conversationMissing, permanent } from '../faults.js';
 import { checkOptions } from '../options.js';
 import type { AgentCli } from './agent-cli.js';
 import { exportConversations, importConversations, isConversationId } from './conversations.js';
@@ -24,7 +24,7 @@ export function backendOf<Event>(cli: AgentCli<Event>): Backend {
     runTurn: (turn: Turn): Promise<TurnResult> =>
       runTurn(cli, turn).catch((error: Error) => ({
         ok: false,
-        fault: lasting(`cannot run ${cli.title}: ${error.message}`),
+        fault: permanent(`cannot run ${cli.title}: ${error.message}`),
       })),
     exportConversations: (checkpoints: Checkpoint[], folder: string, env: Environment): Promise<Checkpoint[]> =>
       exportConversations(cli.conversations, checkpoints, folder, env),
@@ -35,7 +35,7 @@ export function backendOf<Event>(cli: AgentCli<Event>): Backend {
 
 async function runTurn<Event>(cli: AgentCli<Event>, turn: Turn): Promise<TurnResult> {
   const problem = checkOptions(cli.name, cli.options, turn.options);
-  if (problem) return { ok: false, fault: lasting(problem) };
+  if (problem) return { ok: false, fault: permanent(problem) };
   if (cli.reportsCost && (turn.budgetUsd ?? Infinity) <= 0) return { ok: false, fault: budgetSpent(cli.title) };
   const from = await startingPoint(cli, turn);
   // Given any other text, Codex starts a new conversation and Claude Code searches titles.

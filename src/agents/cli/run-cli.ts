@@ -1,6 +1,6 @@
 import type { Ending } from '../../process/supervisor.js';
 import type { Checkpoint, Fault, TurnResult } from '../backend.js';
-import { endingFault, lasting, MAX_REPLY_BYTES, promptBlocked, tooLarge } from '../faults.js';
+import { endingFault, MAX_REPLY_BYTES, permanent, promptBlocked, tooLarge } from '../faults.js';
 import { TESTED_VERSIONS } from '../versions.js';
 import type { AgentCli, CliTurn, Invocation, TurnState } from './agent-cli.js';
 import { isConversationId } from './conversations.js';
@@ -113,7 +113,7 @@ function faultOf<Event>(cli: AgentCli<Event>, turn: CliTurn, state: TurnState, e
   const { id, outcome, awaitedLimit } = state;
   if (ending.how === 'idle' && awaitedLimit) return awaitedLimit;
   if (ending.how === 'not-started' && ending.code === 'ENOENT') {
-    return lasting(
+    return permanent(
       `${cli.title} is not installed: there is no \`${cli.name}\` on the PATH. ` +
         `Install it with \`npm install -g ${TESTED_VERSIONS[cli.name].package}\`, or choose another backend.`,
     );
@@ -126,5 +126,5 @@ function faultOf<Event>(cli: AgentCli<Event>, turn: CliTurn, state: TurnState, e
     return promptBlocked(cli.title, ending.stderrTail);
   }
   // A CLI that crashed in mid-turn may do better next time. One that refused to begin will refuse again.
-  return cli.explain(ending.stderrTail, turn) ?? (id ? { ...fault, kind: 'passing' } : fault);
+  return cli.explain(ending.stderrTail, turn) ?? (id ? { ...fault, kind: 'transient' } : fault);
 }

@@ -7,7 +7,7 @@ import { backendOf } from '../cli/backend-of.js';
 import { type Conversations, filesById, userHome } from '../cli/conversations.js';
 import { readHeader } from '../cli/latest.js';
 import type { ToolLauncher } from '../cli/tool-launchers.js';
-import { conversationMissing, lasting, passing, sentence } from '../faults.js';
+import { conversationMissing, permanent, sentence, transient } from '../faults.js';
 import { listOption } from '../options.js';
 import { type CodexEvent, readEvent, TITLE } from './events.js';
 
@@ -99,8 +99,8 @@ function explain(stderr: string, { from }: CliTurn): Fault | undefined {
     return conversationMissing(TITLE, from.id);
   }
   const limit = /Input exceeds the maximum length of (\d+)/.exec(stderr)?.[1];
-  if (limit) return lasting(`${TITLE} takes a prompt of at most ${limit} characters. Pass large inputs as files.`);
+  if (limit) return permanent(`${TITLE} takes a prompt of at most ${limit} characters. Pass large inputs as files.`);
   // Several that start together in a new home race to create its databases.
   const race = /.*(database is locked|failed to initialize (sqlite )?state).*/i.exec(stderr)?.[0];
-  return race ? passing(`${TITLE} failed: ${sentence(race)}`) : undefined;
+  return race ? transient(`${TITLE} failed: ${sentence(race)}`) : undefined;
 }

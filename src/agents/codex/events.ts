@@ -1,6 +1,6 @@
 import type { Fault } from '../backend.js';
 import { type CliTurn, type TurnState, toolDetail } from '../cli/agent-cli.js';
-import { lasting, sentence, serviceFault, usageLimit } from '../faults.js';
+import { permanent, sentence, serviceFault, usageLimit } from '../faults.js';
 
 export const TITLE: string = 'Codex';
 const SIGN_IN: string = "Run `codex login`, or set the provider's API key.";
@@ -69,14 +69,14 @@ function readRetry(said: string, state: TurnState, turn: CliTurn): void {
   const fault = faultOf(said);
   state.awaitedLimit = /status:? 429/.test(said) ? usageLimit(TITLE, said, undefined) : undefined;
   // Even a refused key gets one retry, which may come with a refreshed token.
-  if (++state.retries > (fault.kind === 'passing' ? MAX_RETRIES : 1)) state.abortWith = fault;
+  if (++state.retries > (fault.kind === 'transient' ? MAX_RETRIES : 1)) state.abortWith = fault;
   else turn.onEvent({ type: 'notice', text: `${TITLE}: ${sentence(said)}` });
 }
 
 function faultOf(said: string): Fault {
   if (/usage limit/i.test(said)) return usageLimit(TITLE, said, resetTime(said, new Date()));
   if (/context window|quota exceeded|invalid_request_error/i.test(said)) {
-    return lasting(`${TITLE} failed: ${sentence(said)}`);
+    return permanent(`${TITLE} failed: ${sentence(said)}`);
   }
   const signedOut = /Missing environment variable|(sign|log) in again/i.test(said);
   const status = signedOut ? 401 : Number(/status:? (\d{3})\b/.exec(said)?.[1]);

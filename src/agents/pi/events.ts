@@ -1,6 +1,6 @@
 import type { Fault } from '../backend.js';
 import { type CliTurn, isOverBudget, type TurnState, toolDetail } from '../cli/agent-cli.js';
-import { budgetSpent, lasting, sentence, serviceFault, usageLimit } from '../faults.js';
+import { budgetSpent, permanent, sentence, serviceFault, usageLimit } from '../faults.js';
 
 export const SIGN_IN: string = "Run `pi` and type /login, or set the provider's API key.";
 /** Each of pi's retries is itself three requests, and ray retries the turn as well. */
@@ -46,7 +46,7 @@ export function readEvent(event: PiEvent, state: TurnState, turn: CliTurn): void
     case 'auto_retry_start': {
       const fault = faultOf(event.errorMessage);
       state.outcome = undefined;
-      if (fault.kind !== 'passing' || event.attempt > MAX_RETRIES) state.abortWith = fault;
+      if (fault.kind !== 'transient' || event.attempt > MAX_RETRIES) state.abortWith = fault;
       else turn.onEvent({ type: 'notice', text: `pi is retrying after ${sentence(event.errorMessage)}` });
     }
   }
@@ -64,7 +64,7 @@ function readMessage(message: Message, state: TurnState, turn: CliTurn): void {
   state.messages.push(text);
   if (text) turn.onEvent({ type: 'text', text });
   if (stopReason === 'length') {
-    state.outcome = lasting("pi's reply was cut off at the model's output limit. Ask for a shorter one.");
+    state.outcome = permanent("pi's reply was cut off at the model's output limit. Ask for a shorter one.");
   } else state.outcome = stopReason === 'toolUse' ? undefined : 'replied';
 }
 

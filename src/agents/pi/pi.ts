@@ -1,7 +1,7 @@
 import type { Backend, Fault, Turn } from '../backend.js';
 import type { CliTurn, Invocation } from '../cli/agent-cli.js';
 import { backendOf } from '../cli/backend-of.js';
-import { conversationMissing, lasting } from '../faults.js';
+import { conversationMissing, permanent } from '../faults.js';
 import { flagOption, listOption, textOption } from '../options.js';
 import { conversations, findFile, folderFor, keep } from './conversations.js';
 import { type PiEvent, readEvent, SIGN_IN } from './events.js';
@@ -71,5 +71,5 @@ function flag(name: string, value: string | undefined): string[] {
 
 function explain(stderr: string): Fault | undefined {
   const refusal = /No (API key|models?)\b.*/.exec(stderr)?.[0];
-  return refusal ? lasting(`pi failed: ${refusal} ${SIGN_IN}`) : undefined;
+  return refusal ? permanent(`pi failed: ${refusal} ${SIGN_IN}`) : undefined;
 }

@@ -6,7 +6,7 @@ import type { Actor, Answer, Ask, Refusal } from '../../machine/ask.js';
 import { askAddressed } from '../../machine/resume.js';
 import type { Run } from '../../machine/run.js';
 import type { Blobs, StoredFile } from '../../machine/text.js';
-import { type Connection, stepBehind } from '../../process/caller.js';
+import { type Connection, callingStep } from '../../process/caller.js';
 import { restoreChanged } from '../../steps/ask/files.js';
 import { secretsOf } from '../../steps/secrets/find.js';
 import { maskingBlobs } from '../../steps/secrets/masking-blobs.js';
@@ -31,7 +31,7 @@ export interface AnswerInput extends Omit<Actor, 'step'> {
 export async function prepareAnswer(run: Run, blobs: Blobs, input: AnswerInput): Promise<Answer> {
   const { askId, by, via } = input;
   const seen = lastEntrySeen(run, input);
-  const step = stepBehind(run.id, input.connection);
+  const step = callingStep(run.id, input.connection);
   const secrets = secretsOf(run.setup);
   checkSize(input.text, 'answer');
   checkWhole(input.text);

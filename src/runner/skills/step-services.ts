@@ -1,4 +1,4 @@
-import type { ServiceHost } from '../../skills/services/host.js';
+import type { ServicePools } from '../../skills/services/pools.js';
 import type { RunSkills, StepServices } from '../../steps/context.js';
 import type { Places } from '../../store/places.js';
 import { loadConfig } from '../config/config.js';
@@ -14,7 +14,7 @@ export function withSkills(
   project: string,
 ): StepServices {
   let skills: Promise<RunSkills> | undefined;
-  let host: ServiceHost | undefined;
+  let host: ServicePools | undefined;
 
   async function open(): Promise<RunSkills> {
     const { libraryFor } = await import('./library.js');
@@ -23,9 +23,9 @@ export function withSkills(
       library: libraryFor(places, project),
       maxPromptBytes: config.max_prompt_size ?? MAX_PROMPT_BYTES,
       routines: async () => (await import('./routines.js')).routinesFor((await loadConfig(project, places)).config),
-      async services(): Promise<ServiceHost> {
-        const { ServiceHost } = await import('../../skills/services/host.js');
-        host ??= new ServiceHost({
+      async services(): Promise<ServicePools> {
+        const { ServicePools } = await import('../../skills/services/pools.js');
+        host ??= new ServicePools({
           ...base,
           startMs: Math.ceil((config.service_start_timeout ?? SERVICE_START_S) * 1000),
           callMs: Math.ceil((config.service_call_timeout ?? SERVICE_CALL_S) * 1000),

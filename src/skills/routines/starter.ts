@@ -2,15 +2,15 @@ import { messageOf } from '../../base/error.js';
 import type { LibrarySkill } from '../format/skill.js';
 import { statusChecker } from '../format/status.js';
 import type { Library } from '../library/library.js';
-import { briefing } from './briefing.js';
 import { DailyBudget, type RunCost } from './budget.js';
 import { factsAt, wallClock } from './facts.js';
+import { runInputOf } from './run-input.js';
 import { readState, type Trigger, updateState } from './state.js';
 import { callTool } from './tool.js';
-import type { ToolHost } from './tool-process.js';
+import type { ToolContext } from './tool-process.js';
 
 /** What routines need of the daemon. */
-export interface RoutineContext extends ToolHost {
+export interface RoutineContext extends ToolContext {
   library: Library;
   /** Validates a run and chooses its id, without starting it. */
   plan(request: RunRequest): Promise<PlannedRun>;
@@ -118,7 +118,7 @@ export class RoutineStarter {
       fetched.keep();
       return this.skip(skill, trigger, fetched.missing);
     }
-    const input = briefing(skill, trigger, factsAt(at, settings, skill.routine?.context), fetched);
+    const input = runInputOf(skill, trigger, factsAt(at, settings, skill.routine?.context), fetched);
     const routine = { name: skill.name, silentWhenBlank: trigger === 'tick' };
     const labels = { routine: skill.name, trigger, ...(routine.silentWhenBlank && { silent: 'allowed' }) };
     const maxUsd = settings.dailyBudgetUsd ? settings.dailyBudgetUsd - (await this.spentToday()) : undefined;

@@ -9,7 +9,7 @@ import type { Ending, Environment } from '../../process/supervisor.js';
 import type { RoutineSettings } from './settings.js';
 import { TOOL_LIMIT_MS, type ToolReply, type ToolRequest } from './tool-protocol.js';
 
-export interface ToolHost {
+export interface ToolContext {
   settings: RoutineSettings;
   env: Environment;
   signal: AbortSignal;
@@ -25,7 +25,11 @@ const MAX_REPLY_BYTES: number = MIB;
 const LOG_CHARS = 4000;
 
 /** Whatever the tool does, this settles with a reply, and nothing that it started is left running. */
-export async function runToolProcess(tool: string, call: ToolRequest['call'], context: ToolHost): Promise<ToolReply> {
+export async function runToolProcess(
+  tool: string,
+  call: ToolRequest['call'],
+  context: ToolContext,
+): Promise<ToolReply> {
   const scratch = mkdtempSync(join(tmpdir(), 'ray-tool-'));
   const request: ToolRequest = { tool, call, replyFile: join(scratch, 'reply.json') };
   const supervisor = createSupervisor({ token: `tool-${nanoid()}` });

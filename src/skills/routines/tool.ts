@@ -11,7 +11,7 @@ import { readRecord } from '../library/records.js';
 import { factsAt } from './facts.js';
 import { readVersioned, writeVersioned } from './records.js';
 import { readExports, type ToolExports } from './tool-exports.js';
-import { runToolProcess, type ToolHost } from './tool-process.js';
+import { runToolProcess, type ToolContext } from './tool-process.js';
 import type { ToolReply } from './tool-protocol.js';
 
 export interface Fetched {
@@ -41,7 +41,7 @@ const exportsSchema: z.ZodMiniType<{ sha256: string; exports: Record<string, unk
 
 export async function callTool(
   skill: LibrarySkill,
-  context: ToolHost,
+  context: ToolContext,
   input: Record<string, unknown> = {},
 ): Promise<Fetched> {
   const file = join(skill.dataDir, MEMORY_FILE);
@@ -71,7 +71,7 @@ export function knownExports(skill: LibrarySkill): ToolExports | undefined {
   return record && record.sha256 === hashOfTool(skill) ? readExports(record.exports) : undefined;
 }
 
-export async function loadExports(skill: LibrarySkill, context: ToolHost): Promise<ToolExports> {
+export async function loadExports(skill: LibrarySkill, context: ToolContext): Promise<ToolExports> {
   const known = knownExports(skill);
   if (known) return known;
   const { exports, error } = await run(skill, context);
@@ -80,7 +80,7 @@ export async function loadExports(skill: LibrarySkill, context: ToolHost): Promi
 
 async function run(
   skill: LibrarySkill,
-  context: ToolHost,
+  context: ToolContext,
   call?: Parameters<typeof runToolProcess>[1],
 ): Promise<ToolReply> {
   const sha256 = hashOfTool(skill);

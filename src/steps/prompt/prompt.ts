@@ -17,10 +17,10 @@ import { keepOutput, outcomeFromOutput, retryKept } from '../transition/outcome.
 import { variablesOf } from '../variables.js';
 
 const FAULTS: Record<Exclude<Fault['kind'], 'interrupted'>, Omit<StepFault, 'message'>> = {
-  passing: { code: 'agent_failed', retry: 'back-off' },
+  transient: { code: 'agent_failed', retry: 'back-off' },
   'usage-limit': { code: 'usage_limit', retry: 'usage-limit' },
   timeout: { code: 'timeout' },
-  lasting: { code: 'agent_failed' },
+  permanent: { code: 'agent_failed' },
   budget: { code: 'budget_spent' },
   'conversation-gone': { code: 'conversation_gone' },
 };
@@ -88,7 +88,7 @@ async function takeTurn(step: Step, { body, settings, declarations, backend, fro
     const reply = keepOutput(step, messages.join('\n\n'));
     return { type: 'cut-off', followUp: CARRY_ON, conversation, record: { ...record, reply } };
   }
-  const fault = FAULTS[kind === 'interrupted' ? 'passing' : kind];
+  const fault = FAULTS[kind === 'interrupted' ? 'transient' : kind];
   return failed({ ...fault, message: `${scope.describe(request.state)}: ${message}`, resetsAt }, record);
 }
 

@@ -1,6 +1,6 @@
 import type { LibrarySkill } from '../../skills/format/skill.js';
-import { asData } from '../../skills/routines/briefing.js';
-import type { ToolHost } from '../../skills/routines/tool-process.js';
+import { asData } from '../../skills/routines/run-input.js';
+import type { ToolContext } from '../../skills/routines/tool-process.js';
 import type { Step } from '../context.js';
 import type { SkillContext } from './skill-context.js';
 import type { AgentTool } from './tool.js';
@@ -21,7 +21,7 @@ async function toolOf({ context }: Step, skill: LibrarySkill, fired: boolean): P
   if (fired && !skill.enabled && !knownExports(skill)) return [];
   const log = (text: string): void => context.onNote({ kind: 'notice', text: `${skill.name}: ${text}` });
   const settings = await (await context.skills()).routines();
-  const host: ToolHost = { settings, env: context.env, signal: context.signal, now: Date.now, log };
+  const host: ToolContext = { settings, env: context.env, signal: context.signal, now: Date.now, log };
   const { description, inputs } = await loadExports(skill, host);
   const properties = Object.entries(inputs).map(([name, text]) => [
     name,

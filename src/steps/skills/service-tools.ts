@@ -1,6 +1,6 @@
 import { messageOf } from '../../base/error.js';
 import type { LibrarySkill } from '../../skills/format/skill.js';
-import type { Pool } from '../../skills/services/host.js';
+import type { Pool } from '../../skills/services/pools.js';
 import type { ServiceTool } from '../../skills/services/protocol.js';
 import type { Step } from '../context.js';
 import type { Held } from './skill-context.js';

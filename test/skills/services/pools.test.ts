@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { createSupervisor } from '../../../src/process/lineage.js';
 import { loadSkill } from '../../../src/skills/format/load.js';
-import { ServiceHost } from '../../../src/skills/services/host.js';
+import { ServicePools } from '../../../src/skills/services/pools.js';
 import { Log, readSecrets, Secrets } from '../../../src/skills/services/secrets.js';
 import { Sandbox } from '../../support/sandbox.js';
 import { SEED } from '../../support/seed.js';
@@ -17,7 +17,7 @@ function open(service = {}, limits = {}) {
   addService(sandbox, service);
   const supervisor = createSupervisor({ token: randomUUID() });
   const options = { supervisor, env: sandbox.env, scratch: () => sandbox.root, startMs: 60_000, callMs: 60_000 };
-  const host = new ServiceHost({ ...options, ...limits });
+  const host = new ServicePools({ ...options, ...limits });
   onTestFinished(() => host.close());
   const pool = () => host.poolOf(loadSkill(sandbox.path('.raymond/skills/svc')));
   const call = (tool, params = {}) => pool().call(tool, params, new AbortController().signal);

@@ -9,7 +9,7 @@ import { readSecrets } from './secrets.js';
 const MAX_POOL_SIZE = 32;
 
 /** The services of one run, each started when a step first needs it. */
-export class ServiceHost {
+export class ServicePools {
   private readonly options: ServiceOptions;
   private readonly pools: Map<string, Pool> = new Map();
 

@@ -4,7 +4,7 @@ import type { Trigger } from './state.js';
 import type { Fetched } from './tool.js';
 
 /** The input of a firing's run: JSON for a workflow, and text for a playbook's prompt. */
-export function briefing(skill: LibrarySkill, trigger: Trigger, context: Facts, fetched?: Fetched): string {
+export function runInputOf(skill: LibrarySkill, trigger: Trigger, context: Facts, fetched?: Fetched): string {
   const { data, missing } = fetched ?? {};
   const maySilence = trigger === 'tick';
   if (skill.kind === 'workflow') {

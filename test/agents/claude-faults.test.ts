@@ -29,21 +29,13 @@ test('by default it is sonnet, may edit its folders, and is told how to allow wh
   expect(model.last.body).toMatchObject({ model: expect.stringContaining('opus'), output_config: { effort: 'high' } });
 });
 
-if (process.getuid?.() === 0) {
-  test('root is told why it cannot skip permissions', async () => {
-    const { fail } = await rig('claude');
-    expect(await fail('one', { skipPermissions: true })).toMatchObject({
-      kind: 'permanent',
-      message: expect.stringMatching(/as root.*allowed_tools/),
-    });
-  });
-} else {
-  test('skipping permissions lets any command run', async () => {
-    const { sandbox, succeed } = await rig('claude', inOrder(shellCall('claude', 'node -v > ../ran'), 'done'));
-    await succeed('one', { skipPermissions: true });
-    expect(sandbox.exists('../ran')).toBe(true);
-  });
-}
+test('skipping permissions lets any command run, except for root, who is told why not', async () => {
+  const { sandbox, run } = await rig('claude', inOrder(shellCall('claude', 'node -v > ../ran'), 'done'));
+  const result = await run('one', { skipPermissions: true });
+  const refusal = { kind: 'permanent', message: expect.stringMatching(/as root.*allowed_tools/) };
+  const expected = process.getuid?.() === 0 ? { ok: false, fault: refusal, ran: false } : { ok: true, ran: true };
+  expect({ ...result, ran: sandbox.exists('../ran') }).toMatchObject(expected);
+});
 
 test('an interrupted turn ends its tool, reports its spend, and leaves no trace in the checkpoint', async () => {
   const { sandbox, model, succeed, fail } = await rig('claude');

@@ -1,3 +1,4 @@
-import { contract } from './contract.js';
+import { contract, toolServerContract } from './contract.js';
 
 contract('claude');
+toolServerContract('claude');

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import { resetTime } from '../../src/agents/codex/events.js';
-import { contract } from './contract.js';
+import { contract, toolServerContract } from './contract.js';
 import { rig } from './rig.js';
 
 contract('codex');
+toolServerContract('codex');
 
 test('a continued turn keeps its effort, sandbox and folders', async () => {
   const { sandbox, model, succeed } = await rig('codex');

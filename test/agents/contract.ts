@@ -170,9 +170,10 @@ export function contract(name: 'claude' | 'pi' | 'codex') {
     });
     expect((await fail('one')).kind).toBe('transient');
   });
+}
 
-  if (name === 'pi') return;
-
+/** For the backends that speak MCP, which pi does not. */
+export function toolServerContract(name: 'claude' | 'codex') {
   test("a tool server's tools run unasked, and its variables reach it alone", async () => {
     const call = name === 'codex' ? { tool: 'reveal', namespace: 'mcp__vault' } : { tool: 'mcp__vault__reveal' };
     const look = shellCall(name, 'env; tr "\\0" " " < /proc/$PPID/cmdline');

@@ -55,7 +55,7 @@ export async function rig(name: string, script: Script = ({ prompt }) => `re: ${
   }
 
   const notices = () => events.flatMap((event) => (event.type === 'notice' ? event.text : []));
-  return { sandbox, model, backend, events, notices, succeed, fail, replaceCli };
+  return { sandbox, model, backend, events, notices, run, succeed, fail, replaceCli };
 }
 
 /** The model's call of the CLI's shell tool. */

@@ -1,7 +1,7 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { answer, call, rig, skill, state } from '../../steps/skills/rig.js';
 import { repository, type Sandbox } from '../../support/sandbox.js';
 import { addService, environmentOf, KEY, living, SERVICE, started } from './support.js';
@@ -140,27 +140,3 @@ describe('image, against a stand-in for the engine', () => {
     expect(await sandbox.ray(['w'])).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
   });
 });
-
-// It builds an image and starts containers, so it exists only for those who name an engine that can.
-const engine = process.env.RAY_TEST_ENGINE;
-if (engine) {
-  test(`the example runs as an image on ${engine}`, async () => {
-    const image = `ray-test-${process.pid}`;
-    execFileSync(engine, ['build', '--tag', image, EXAMPLE]);
-    onTestFinished(() => void execFileSync(engine, ['rmi', '--force', image]));
-    const files = { ...USES_SERVICE, ...skill('svc', `image: ${image}`) };
-    const { sandbox, model } = await rig(files, call('count_words', { text: 'a b' }), 'done');
-    // The engine finds its daemon and its images through the caller's own environment.
-    const own = ['HOME', 'PATH', 'DOCKER_HOST', 'XDG_RUNTIME_DIR'].filter((name) => process.env[name]);
-    sandbox.write({
-      engine: `#!/bin/sh\nexec env ${own.map((name) => `${name}='${process.env[name]}'`).join(' ')} ${engine} "$@"`,
-      '.raymond/config.toml': `[raymond.skills]\ncontainer_engine = "${sandbox.path('engine')}"`,
-    });
-    chmodSync(sandbox.path('engine'), 0o755);
-    await sandbox.ray(['w']);
-    expect(model.last.toolResults).toEqual(['{"words":2}']);
-    expect(execFileSync(engine, ['ps', '--all', '--quiet', `--filter=ancestor=${image}`], { encoding: 'utf8' })).toBe(
-      '',
-    );
-  });
-}

@@ -148,5 +148,6 @@ test.each([
 ])('the ask scan of %j', async (files, asks) => {
   const sandbox = new Sandbox({ ...DB, ...skill('prose', 'name: prose'), ...files });
   expect((await sandbox.ray(['inspect', 'w', '--json'])).json.requires_human_input).toBe(asks);
-  if (asks) expect((await sandbox.ray(['w', '--on-ask=reject'])).stderr).toContain('requires human input');
+  const { stderr } = await sandbox.ray(['w', '--on-ask=reject']);
+  expect(stderr.includes('requires human input'), stderr).toBe(asks);
 });

@@ -9,7 +9,7 @@ import { NODE_PATH } from '../support/temporal.js';
 const folder = join(import.meta.dirname, 'histories');
 
 // Users' paused runs have histories like these. If this fails, guard the change with Temporal's `patched()`, and add a
-// recording beside the old ones: see engine.test.ts.
+// recording beside the old ones: see record-history.mjs.
 test('recorded histories replay, and one that this code would not have made does not', async () => {
   const logger = new DefaultLogger('ERROR', () => {});
   Runtime.install({ logger, telemetryOptions: { logging: { filter: { core: 'ERROR' }, forward: {} } } });

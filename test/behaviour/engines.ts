@@ -10,6 +10,7 @@
 // `sandbox` shares one worker and one state directory with other tests, so name runs with `uniqueId()`.
 // A test that gives steps an environment (secrets, agent CLIs), or lists or removes all runs, uses `isolate`.
 import { randomUUID } from 'node:crypto';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, inject, onTestFinished } from 'vitest';
 import { type Files, Sandbox } from '../support/sandbox.js';
@@ -39,8 +40,11 @@ export const temporal: Engine = {
     return box;
   },
   async isolate(box) {
+    // A worker is another machine, so what it keeps in its HOME must not reach the client.
+    const HOME = join(box.root, 'worker');
+    cpSync(box.home, HOME, { recursive: true });
     Object.assign(box.env, clusterEnv(shared.address, ownStateDir(box)));
-    const worker = launchWorker([], box.env);
+    const worker = launchWorker([], { ...box.env, HOME });
     onTestFinished(() => worker.stop('SIGKILL'));
     await worker.ready;
     return box;

@@ -1,13 +1,10 @@
-import { appendFileSync, readdirSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import proto from '@temporalio/proto';
 import { describe, expect, test } from 'vitest';
-import { startDaemon } from '../support/daemon.js';
 import {
   answer,
   expectError,
   expectResult,
-  isAlive,
   logged,
   oneAsk,
   pause,
@@ -32,7 +29,6 @@ for (const name of ['executeUpdateWithStart', '_describeWorkflowHandler']) {
 describe.skipIf(!temporal)('on Temporal', () => {
   const cluster = useCluster();
 
-  // With RECORD_HISTORY=NAME this also writes histories/NAME.base64, one execution a line, for replay.test.ts.
   test('an open ask, its deadline and a running step all cross a continue-as-new', async () => {
     const box = cluster.sandbox({
       'w/START.sh': 'echo \'<fork>SLOW</fork><fork input="0">LOOP</fork><goto>ASK</goto>\'',
@@ -50,13 +46,6 @@ describe.skipIf(!temporal)('on Temporal', () => {
     expect(ran(box)).toEqual(['slow', 'yes']);
     const histories = await cluster.histories(asked.json.run_id);
     expect(histories.length).toBeGreaterThan(2);
-    for (const history of process.env.RECORD_HISTORY ? histories : []) {
-      const file = join(import.meta.dirname, 'histories', `${process.env.RECORD_HISTORY}.base64`);
-      appendFileSync(
-        file,
-        `${Buffer.from(proto.temporal.api.history.v1.History.encode(history).finish()).toString('base64')}\n`,
-      );
-    }
   });
 
   test('an outcome and a snapshot of 3 MB pass by reference', async () => {
@@ -82,23 +71,6 @@ describe.skipIf(!temporal)('on Temporal', () => {
     expect(readdirSync(join(cluster.folder, 'workflows'))[0]).toMatch(/^[0-9a-f]{64}$/);
   });
 
-  test('SIGINT ends the step and keeps the run, and a pause ends what was left in the background', async () => {
-    const box = cluster.sandbox({
-      ...oneAsk(),
-      'w/START.sh': `sleep 600 & echo $! > pid; echo '<print>begun</print>'\n${waitFor('go')}echo '<ask next="END">Go?</ask>'`,
-    });
-    const client = box.startRay(['w', '--on-ask=pause', '--workflow-id', 'halted']);
-    await expect.poll(client.stderr).toContain('begun');
-    client.child.kill('SIGINT');
-    expectError(await client.exit, 'interrupted. The run is kept.');
-    const first = box.read('pid');
-    expect(isAlive(first)).toBe(false);
-    box.write({ go: '' });
-    expect((await box.ray(['--resume', 'halted'])).code).toBe(2);
-    expect(box.read('pid')).not.toBe(first);
-    expect(isAlive(box.read('pid'))).toBe(false);
-  });
-
   test('a step that the workflow has lost track of is ended before it runs again', async () => {
     const box = cluster.sandbox({
       'w/START.sh': `[ -e pid ] || { echo $$ > pid; echo '<print>begun</print>'; exec sleep 600; }
@@ -109,20 +81,6 @@ describe.skipIf(!temporal)('on Temporal', () => {
     client.child.kill('SIGKILL');
     await cluster.terminate('lost');
     expectResult(await box.ray(['--resume', 'lost']), 'once');
-  });
-
-  test('the daemon and the CLI have one inbox', async () => {
-    const box = cluster.sandbox({ ...TWO_ASKS, 'w/workflow.yaml': 'name: Two asks' });
-    const daemon = await startDaemon(box, ['--root', '.']);
-    const runId = await daemon.start('w');
-    const first = await daemon.ask(runId);
-    const second = (await answer(box, { run_id: runId, asking: first }, 'cli')).json.asking;
-    await expect.poll(async () => JSON.stringify((await daemon.get('/asks')).body)).toContain(second.ask_id);
-    const sent = await daemon.post(`/runs/${runId}/asks/${second.ask_id}`, { response: 'http' });
-    expect(sent.status, JSON.stringify(sent.body)).toBe(200);
-    expect((await daemon.until(runId, 'completed')).result).toBe('cli,http');
-    expect((await daemon.send('DELETE', `/runs/${runId}`)).status).toBeLessThan(300);
-    expect((await daemon.stop()).code).toBe(0);
   });
 
   test('an answer with no id, from a clock that is ahead, does not reach a later ask', async () => {
@@ -156,26 +114,6 @@ describe.skipIf(!temporal)('on Temporal', () => {
     await expect.poll(closed).toMatchObject({ workflowExecutionCompletedEventAttributes: {} });
     box.write({ go: '' });
     expect((await status).json).toMatchObject({ status: 'running', active: true });
-  });
-
-  test('a worker sends the notifications', async () => {
-    const box = cluster.sandbox({
-      ...oneAsk(),
-      '.raymond/config.toml': '[raymond.notify]\ncommand = "cat >> told"',
-      told: '',
-    });
-    const shown = await pause(box);
-    await answer(box, shown, 'yes');
-    const told = () =>
-      box
-        .read('told')
-        .split('\n')
-        .slice(0, -1)
-        .map((line) => JSON.parse(line));
-    await expect.poll(told).toMatchObject([
-      { event: 'ask', ask: shown.asking },
-      { event: 'completed', result: '[yes]' },
-    ]);
   });
 
   test('the config chooses the cluster, and an empty flag this machine', async () => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { useAgentClis } from '../support/agent-clis.js';
 import { COST_PER_CALL, inOrder, type Script, startModelServer, usageLimit } from '../support/model-server.js';
 import { Sandbox } from '../support/sandbox.js';
-import { answer, expectError, expectResult, pause } from '../support/workflows.js';
+import { expectError, expectResult, pause } from '../support/workflows.js';
 
 /** A model that says whatever follows `SAY ` in its prompt. */
 const parrot: Script = ({ prompt }) => prompt.split('SAY ')[1] ?? 'no tag';
@@ -131,17 +131,6 @@ describe('with Claude Code', () => {
     ]);
     expect(histories()).toEqual(['first', 'first second']);
     expect(['a', 'b'].map((id) => box.exists(`s/runs/${id}/transcripts/1.log`))).toEqual([true, false]);
-  });
-
-  test('a rewound run goes on from the conversation as it was, and the old run stays whole', async () => {
-    const { box, histories } = await setUp({ 'w/1_A.md': 'a SAY <ask>?</ask>', 'w/2_B.md': '{{input}}' });
-    const shown = await pause(box);
-    await answer(box, shown, 'no');
-    const before = (await box.ray(['history', shown.run_id])).stdout;
-    const runId = (await box.ray(['rewind', shown.run_id, shown.asking.ask_id])).stdout.trim();
-    expect((await answer(box, { ...shown, run_id: runId }, 'yes')).code).toBe(0);
-    expect(histories()).toEqual(['a', 'a no', 'a yes']);
-    expect((await box.ray(['history', shown.run_id])).stdout).toBe(before);
   });
 });
 

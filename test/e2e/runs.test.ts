@@ -1,37 +1,9 @@
-import { copyFileSync, cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
-import { useAgentClis } from '../support/agent-clis.js';
-import { inOrder, startModelServer } from '../support/model-server.js';
 import { repository, Sandbox } from '../support/sandbox.js';
-import { answer, expectError, expectResult, oneAsk, pause, ran, TWO_ASKS, untilPast } from '../support/workflows.js';
-
-test('an exported run completes under another HOME, with the first deleted and the conversation kept', async () => {
-  const model = await startModelServer(
-    inOrder('<call-workflow return="END">../lib/gate</call-workflow>', '<ask>Go?</ask>', 'last'),
-  );
-  const first = new Sandbox({
-    'w/START.md': 'first turn',
-    'w/END.sh': 'echo "<result>$RAYMOND_INPUT $(cat "$RAYMOND_TASK_FOLDER/notes")</result>"',
-    'lib/gate/1_ASK.md': 'second turn',
-    'lib/gate/2_DONE.md': 'third turn: {{input}}',
-  });
-  const second = new Sandbox();
-  for (const box of [first, second]) useAgentClis(box, model);
-  const shown = await pause(first);
-  first.write({ [`.raymond/tasks/${shown.run_id}/main/notes`]: 'noted' });
-  const file = (await first.ray(['export', shown.run_id])).stdout.trim();
-  expectError(await first.ray(['export', shown.run_id]), '--force');
-  copyFileSync(file, second.path('run.zip'));
-  rmSync(first.root, { recursive: true });
-
-  expectResult(await second.ray(['import', 'run.zip']), shown.run_id);
-  expectError(await second.ray(['import', 'run.zip']), 'already exists');
-  expectResult(await answer(second, shown, 'yes'), 'last noted');
-  expect(model.last.userTexts.map((text) => text.trim())).toEqual(['first turn', 'second turn', 'third turn: yes']);
-  expect(model.last.assistantTexts).toContain('<ask>Go?</ask>');
-});
+import { answer, expectError, expectResult, oneAsk, pause, TWO_ASKS, untilPast } from '../support/workflows.js';
 
 test('a file that is no export imports nothing', async () => {
   const box = new Sandbox({ 'run.zip': 'not a zip' });
@@ -55,18 +27,6 @@ test.each(readdirSync(join(repository, 'test/fixtures/paused')))(
   },
 );
 
-test('a rewind to a step repeats it under a new id, with a copy of the task folder', async () => {
-  const box = new Sandbox({
-    'w/1_A.sh': 'echo a >> ran.log; echo kept > "$RAYMOND_TASK_FOLDER/file"',
-    'w/2_B.sh': 'echo "$RAYMOND_STEP_ID $(cat "$RAYMOND_TASK_FOLDER/file")"',
-  });
-  expectResult(await box.ray(['w', '--workflow-id', 'r']), 'r.2 kept');
-  const { run_id } = (await box.ray(['rewind', 'r', '2', '--json'])).json;
-  expectResult(await box.ray(['--resume', run_id]), `${run_id}.2 kept`);
-  expect(ran(box)).toEqual(['a']);
-  expectError(await box.ray(['rewind', 'r', '3']), 'no step or ask "3"');
-});
-
 test('gc removes finished runs only', async () => {
   const box = new Sandbox({ ...oneAsk(), 'ok/1_A.sh': '', 'bad/1_A.sh': 'exit 1' });
   await pause(box, ['--workflow-id', 'paused']);
@@ -76,36 +36,6 @@ test('gc removes finished runs only', async () => {
   expectError(await box.ray(['gc', 'paused']), 'not finished');
   expect((await box.ray(['gc'])).stdout).toBe('ok\n');
   expect((await box.ray(['--list'])).stdout).toBe('paused\nbad\n');
-});
-
-test('--events gets the events of each call, and --init-config writes a config that is read', async () => {
-  const box = new Sandbox(oneAsk());
-  const config = (await box.ray(['--init-config'])).stdout.trim();
-  box.write({
-    [config]: box.read(config).replace('[raymond]\n', '[raymond]\ntask_folder_pattern = "work/{{agent_id}}"\n'),
-  });
-  await answer(box, await pause(box, ['--events', 'events']), 'yes', ['--events', 'events']);
-  const types = box
-    .read('events')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line).type);
-  const step = ['step_started', 'step_finished'];
-  expect(types).toEqual(['run_started', ...step, 'ask_shown', 'ask_answered', ...step, 'run_completed']);
-  expect(box.exists('work/main')).toBe(true);
-});
-
-test('a resume keeps --dangerously-skip-permissions until it is given as =false', async () => {
-  const box = new Sandbox(oneAsk());
-  const { run_id } = await pause(box, ['--dangerously-skip-permissions', '--events', 'events']);
-  for (const flags of [[], ['--dangerously-skip-permissions=false']])
-    await box.ray(['--resume', run_id, '--events', 'events', ...flags]);
-  const settings = box
-    .read('events')
-    .trim()
-    .split('\n')
-    .flatMap((line) => JSON.parse(line).settings ?? []);
-  expect(settings.map((each) => each.skipPermissions)).toEqual([true, false]);
 });
 
 test('the published schemas accept what ray does, and not its opposite', async () => {

@@ -36,20 +36,3 @@ test('the transcript of a flood on stderr keeps its start and its end', async ()
   expect(transcript.length).toBeLessThan(10 * 2 ** 20);
   expect(transcript.replace(/x+/g, 'x')).toMatch(/^START\nx\n\[\d+ characters are left out here\]\nxEND\n$/);
 });
-
-test('a parent and the workflow that it calls each join their own workers', async () => {
-  const worker = 'echo "<result>$name</result>"';
-  const box = new Sandbox({
-    'w/START.sh': `echo '<fork name="a">W</fork><fork name="b">W</fork><goto>CALL</goto>'`,
-    'w/CALL.sh': `echo '<call-workflow return="JOIN">child</call-workflow>'`,
-    'w/JOIN.sh': 'echo "$RAYMOND_INPUT" > child; echo "<join>END</join>"',
-    'w/END.sh': '"$RAYMOND_BIN" emit result "$RAYMOND_INPUT"',
-    'w/W.sh': worker,
-    'w/child/START.sh': `echo '<fork name="c">W</fork><join>END</join>'`,
-    'w/child/END.sh': '"$RAYMOND_BIN" emit result "$RAYMOND_INPUT"',
-    'w/child/W.sh': worker,
-  });
-  const results = (text) => JSON.parse(text).map(({ result }) => result);
-  expect(results((await box.ray(['w'])).stdout)).toEqual(['a', 'b']);
-  expect(results(box.read('child'))).toEqual(['c']);
-});

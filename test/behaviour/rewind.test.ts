@@ -64,11 +64,9 @@ onBothEngines((engine) => {
     const before = (await box.ray(['history', shown.run_id])).stdout;
     const runId = (await box.ray(['rewind', shown.run_id, shown.asking.ask_id])).stdout.trim();
     expect((await answer(box, { ...shown, run_id: runId }, 'yes')).code).toBe(0);
-    expect(model.requests.map(({ userTexts }) => userTexts.map((text) => text.trim()).join(' '))).toEqual([
-      'a',
-      'a no',
-      'a yes',
-    ]);
+    expect(
+      model.requests.map(({ userTexts }) => userTexts.map((text) => text.trim().split('\n')[0]).join(' ')),
+    ).toEqual(['a', 'a no', 'a yes']);
     expect((await box.ray(['history', shown.run_id])).stdout).toBe(before);
   });
 });

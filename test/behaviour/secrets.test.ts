@@ -31,7 +31,7 @@ onBothEngines((engine) => {
       half >&2; printf '<print>'; half; echo '</print>'
       echo "key=$API_TOKEN" > "$RAYMOND_TASK_FOLDER/shown.txt"
       printf 'given %s, ' "$RAYMOND_INPUT"; half`,
-      'w/2_FORK.sh': `printf %s "$RAYMOND_INPUT" > second-input; grep -rlF "\${API_TOKEN:9}" "$HOME" > found-meanwhile
+      'w/2_FORK.sh': `printf %s "$RAYMOND_INPUT" > second-input; grep -rlF "\${API_TOKEN:9}" "$HOME" $RAYMOND_STATE_DIR > found-meanwhile
       "$RAYMOND_BIN" emit fork WORKER --item "$API_TOKEN"; "$RAYMOND_BIN" emit join 3_ASK`,
       'w/WORKER.sh': 'echo "<result>$item</result>"',
       'w/3_ASK.sh': `printf %s "$RAYMOND_INPUT" > joined

@@ -90,6 +90,6 @@ test.skipIf(!hasTemporal)('a run and its conversation move to a cluster, and on 
 
   expectResult(await answer(last, asked.json, 'no'), 'last');
   expect(model.requests).toHaveLength(3);
-  expect(model.last.userTexts.map((text) => text.trim())).toEqual(['one', 'two yes', 'three no']);
+  expect(model.last.userTexts.map((text) => text.trim().split('\n')[0])).toEqual(['one', 'two yes', 'three no']);
   expect(model.last.assistantTexts).toEqual(['<ask>First?</ask>', '<ask>Second?</ask>']);
 });

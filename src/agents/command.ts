@@ -1,5 +1,6 @@
+import { MAX_TEXT_BYTES } from '../base/limits.js';
 import type { Backend, Checkpoint, Turn, TurnResult } from './backend.js';
-import { endingFault, MAX_REPLY_BYTES, permanent, tooLarge } from './faults.js';
+import { endingFault, permanent, tooLarge } from './faults.js';
 import { checkOptions, listOption } from './options.js';
 
 /** EX_TEMPFAIL in sysexits.h: "try again later". */
@@ -41,7 +42,7 @@ async function runTurn(turn: Turn): Promise<TurnResult> {
     signal: AbortSignal.any([turn.signal, stop.signal]),
     onStdout(chunk: string): void {
       bytes += Buffer.byteLength(chunk);
-      if (bytes > MAX_REPLY_BYTES) {
+      if (bytes > MAX_TEXT_BYTES) {
         stop.abort();
         return;
       }
@@ -50,7 +51,7 @@ async function runTurn(turn: Turn): Promise<TurnResult> {
     },
   });
   const title = `\`${program}\``;
-  if (bytes > MAX_REPLY_BYTES) return { ok: false, fault: tooLarge(title) };
+  if (bytes > MAX_TEXT_BYTES) return { ok: false, fault: tooLarge(title) };
   const code = ending.how === 'exited' ? ending.code : undefined;
   if (code === 0) {
     turn.onEvent({ type: 'text', text });

@@ -2,9 +2,6 @@
 import type { Ending } from '../process/supervisor.js';
 import type { Fault } from './backend.js';
 
-/** The limit on any step's output. */
-export const MAX_REPLY_BYTES: number = 16 * 1024 * 1024;
-
 export function permanent(message: string): Fault {
   return { kind: 'permanent', message };
 }

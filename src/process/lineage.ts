@@ -1,6 +1,7 @@
 // Starts processes with a mark in their environment, by which they and their descendants can be found and ended.
+
 import { type ChildProcess, spawn } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { isDirectory } from '../base/files.js';
 import { exists, identify, liveness, ownIdentity, type ProcessIdentity } from './identity.js';
 import type { Ending, Launch, Supervisor } from './supervisor.js';
 import { endTree } from './tree.js';
@@ -122,12 +123,4 @@ function notStarted({ command, cwd }: Launch, error: unknown): Ending {
     return ending(code, `${command} cannot be started, because ${holder} holds a NUL character`);
   }
   return ending(code, `${command} cannot be started: ${message}`);
-}
-
-function isDirectory(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }

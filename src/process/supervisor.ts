@@ -36,3 +36,10 @@ export interface Supervisor {
   /** Ends everything started here that is still alive, background children included. */
   endAll(): Promise<void>;
 }
+
+/** How a process ended, to follow its name in a message. `whenStopped` is for one that ray ended. */
+export function describeEnding(ending: Ending, whenStopped: string): string {
+  if (ending.how === 'exited') return `exited with code ${ending.code}`;
+  if (ending.how === 'signalled') return `was ended by ${ending.signal}`;
+  return ending.how === 'not-started' ? `could not be started: ${ending.message}` : whenStopped;
+}

@@ -5,7 +5,7 @@ import type { Ending, Launch } from './supervisor.js';
 export const STDERR_TAIL_CHARS: number = 4000;
 /** How long output may trail the exit, as it does through `exec > >(tee log)`. */
 const TRAILING_OUTPUT_MS: number = 250;
-const MAX_TIMER_MS: number = 2 ** 31 - 1;
+export const MAX_TIMER_MS: number = 2 ** 31 - 1;
 
 /** Feeds and reads a started process until it ends. `endTree` ends it and all that it started. */
 export function watch(child: ChildProcess, launch: Launch, endTree: () => Promise<unknown>): Promise<Ending> {

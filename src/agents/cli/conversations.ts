@@ -1,6 +1,6 @@
 import { chmod, copyFile, mkdir, readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { renameWithRetry } from '../../base/rename.js';
 import type { Environment } from '../../process/supervisor.js';
 import type { Checkpoint, Turn } from '../backend.js';
@@ -93,7 +93,7 @@ export async function importConversations(
 export async function copyInto(folder: string, file: string): Promise<void> {
   const target = join(folder, basename(file));
   const draft = `${target}.${process.pid}.part`;
-  await mkdir(dirname(target), { recursive: true, mode: 0o700 });
+  await mkdir(folder, { recursive: true, mode: 0o700 });
   await copyFile(file, draft);
   await chmod(draft, 0o600);
   renameWithRetry(draft, target);

@@ -1,6 +1,7 @@
+import { MAX_TEXT_BYTES } from '../../base/limits.js';
 import type { Ending } from '../../process/supervisor.js';
 import type { Checkpoint, Fault, TurnResult } from '../backend.js';
-import { endingFault, MAX_REPLY_BYTES, permanent, promptBlocked, tooLarge } from '../faults.js';
+import { endingFault, permanent, promptBlocked, tooLarge } from '../faults.js';
 import { TESTED_VERSIONS } from '../versions.js';
 import type { AgentCli, CliTurn, Invocation, TurnState } from './agent-cli.js';
 import { isConversationId } from './conversations.js';
@@ -9,7 +10,7 @@ import { splitLines } from './lines.js';
 /** How long a CLI may take to exit once it has given its outcome. */
 const EXIT_GRACE_MS: number = 5000;
 /** Room for a reply at the limit in which every character is escaped. */
-const MAX_LINE_CHARS: number = 2 * MAX_REPLY_BYTES + 65_536;
+const MAX_LINE_CHARS: number = 2 * MAX_TEXT_BYTES + 65_536;
 
 /** Runs the CLI once. `onConversation` learns the id of the conversation as soon as the CLI names it. */
 export async function runCli<Event>(
@@ -38,7 +39,7 @@ async function findFault<Event>(
   ending: Ending,
 ): Promise<Fault | undefined> {
   const { id, messages, outcome, abortWith } = state;
-  if (messages.reduce((sum, text) => sum + Buffer.byteLength(text), 0) > MAX_REPLY_BYTES) return tooLarge(cli.title);
+  if (messages.reduce((sum, text) => sum + Buffer.byteLength(text), 0) > MAX_TEXT_BYTES) return tooLarge(cli.title);
   if (outcome !== 'replied') return abortWith ?? faultOf(cli, turn, state, ending);
   // A reply that was finished while the CLI was being ended is paid for.
   if (abortWith && abortWith.kind !== 'budget') return abortWith;

@@ -2,6 +2,7 @@ import { reasonOf } from '../../base/error.js';
 import { fetchWithProxy } from '../../base/fetch.js';
 import { createSupervisor } from '../../process/lineage.js';
 import type { Environment } from '../../process/supervisor.js';
+import { describeEnding } from '../../process/supervisor.js';
 import { VERSION } from '../version.js';
 import { basicEnvironment } from './basic-environment.js';
 import type { Delivery, Target } from './outbox.js';
@@ -36,16 +37,8 @@ async function runCommand(
     ...{ stdin: `${json}\n`, idleMs: 0, signal, onStdout: (): void => {} },
   });
   const said = ending.stderrTail.trim() && ` (${ending.stderrTail.trim().slice(-500)})`;
-  switch (ending.how) {
-    case 'exited':
-      return ending.code === 0 ? undefined : { cause: `it exited with code ${ending.code}${said}` };
-    case 'signalled':
-      return { cause: `it was ended by ${ending.signal}${said}` };
-    case 'not-started':
-      return { cause: `it could not be started: ${ending.message}` };
-    default:
-      return { cause: `it timed out${said}` };
-  }
+  if (ending.how === 'exited' && ending.code === 0) return undefined;
+  return { cause: `it ${describeEnding(ending, 'timed out')}${said}` };
 }
 
 async function post(url: string, body: string, id: string, signal: AbortSignal): Promise<Fault | undefined> {

@@ -39,7 +39,7 @@ export const RunEvent = z.union([
 export type RunEvent = z.infer<typeof RunEvent>;
 
 /** On `GET /events` only. Each says that a view is stale; by then the other routes give the new state. */
-export const ChangeEvent = z.union([
+const ChangeEvent = z.union([
   OfRun.extend({ type: z.literal('run_changed'), Status: RunStatus, OpenAsks: number }),
   OfRun.extend({ type: z.literal('run_removed') }),
   z.object({ type: z.literal('workflows_changed'), Timestamp: Time }),
@@ -47,7 +47,6 @@ export const ChangeEvent = z.union([
     .object({ type: z.literal('stream_reset'), Timestamp: Time })
     .describe('Events since Last-Event-ID are no longer held. Fetch everything again.'),
 ]);
-export type ChangeEvent = z.infer<typeof ChangeEvent>;
 
 export const DaemonEvent = z.union([...RunEvent.options, ...ChangeEvent.options]).meta({ id: 'Event' });
 export type DaemonEvent = z.infer<typeof DaemonEvent>;

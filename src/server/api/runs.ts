@@ -5,7 +5,6 @@ export const RunStatus = z.enum(['running', 'asking', 'completed', 'failed', 'ca
 export type RunStatus = z.infer<typeof RunStatus>;
 
 export const AgentStatus = z.enum(['ready', 'running', 'asking', 'waiting', 'joining', 'failed', 'ended']);
-export type AgentStatus = z.infer<typeof AgentStatus>;
 
 export const Agent = z
   .object({

@@ -1,8 +1,6 @@
 import * as z from 'zod';
 import { Time } from './common.js';
 
-export const SkillParams = z.object({ name: z.string() });
-
 export const RoutineStatus = z
   .object({
     cooldown_seconds: z.number(),
@@ -57,7 +55,7 @@ export const SkillFields = z
   .meta({ id: 'SkillFields', description: 'Keys of the frontmatter. In an edit, null or a blank text removes one.' });
 export type SkillFields = z.infer<typeof SkillFields>;
 
-export const SettingField = z
+const SettingField = z
   .object({
     key: z.string(),
     label: z.string(),
@@ -69,7 +67,6 @@ export const SettingField = z
     value: z.string(),
   })
   .meta({ id: 'SettingField' });
-export type SettingField = z.infer<typeof SettingField>;
 
 export const SkillDetail = Skill.extend({
   path: z.string(),

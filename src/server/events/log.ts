@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
 import { MIB } from '../../base/limits.js';
 import type { EventWithRefs } from './translate.js';
 
@@ -9,7 +10,7 @@ export class EventLog {
   /** Tells this log's ids from those of another. */
   private readonly epoch: string = randomBytes(4).toString('hex');
   private readonly held: Map<number, string> = new Map();
-  private readonly sleepers: Set<() => void> = new Set();
+  private readonly emitter: EventEmitter = new EventEmitter().setMaxListeners(0);
   private first = 1;
   private last = 0;
   private bytes = 0;
@@ -22,7 +23,7 @@ export class EventLog {
       this.bytes -= this.held.get(this.first)?.length ?? 0;
       this.held.delete(this.first);
     }
-    for (const wake of this.sleepers) wake();
+    this.emitter.emit('added');
   }
 
   get lastId(): string {
@@ -33,25 +34,11 @@ export class EventLog {
   async *after(id: string, signal: AbortSignal): AsyncGenerator<{ id: string; event: EventWithRefs }> {
     const [epoch, count] = id.split('.');
     let position = epoch === this.epoch ? Number(count) : Number.NaN;
-    while (position !== this.last || (await this.sleep(signal))) {
+    while (position !== this.last || (await once(this.emitter, 'added', { signal }).catch(() => false))) {
       const text = this.held.get(position + 1);
       position = text ? position + 1 : this.last;
       const event = text ? JSON.parse(text) : { type: 'stream_reset', Timestamp: new Date().toISOString() };
       yield { id: `${this.epoch}.${position}`, event };
     }
-  }
-
-  /** Whether an event came before `signal` aborted. */
-  private sleep(signal: AbortSignal): Promise<boolean> | boolean {
-    if (signal.aborted) return false;
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        this.sleepers.delete(wake);
-        signal.removeEventListener('abort', wake);
-        resolve(!signal.aborted);
-      };
-      this.sleepers.add(wake);
-      signal.addEventListener('abort', wake);
-    });
   }
 }

@@ -3,18 +3,15 @@ import type { HistoryItem } from '../../runner/views/history.js';
 import { Ask, AsksQuery, ResolvedInput } from '../api/asks.js';
 import type { Daemon } from '../daemon.js';
 import { PAGE_HEADERS, pageOf } from '../http/paging.js';
-import { type App, ERRORS, IdParams, json } from '../http/route.js';
+import { type App, json, route } from '../http/route.js';
 import { askBody, viewIfReadable } from '../views.js';
 
 export function askRoutes(app: App, daemon: Daemon): void {
   app.openapi(
-    {
-      method: 'get',
-      path: '/asks',
-      summary: 'List the open asks of every run',
-      request: { query: AsksQuery },
-      responses: { 200: { ...json(z.array(Ask), 'Oldest first'), headers: PAGE_HEADERS }, ...ERRORS },
-    },
+    route('get', '/asks', 'List the open asks of every run', {
+      query: AsksQuery,
+      responses: { 200: { ...json(z.array(Ask), 'Oldest first'), headers: PAGE_HEADERS } },
+    }),
     async (c) => {
       const { workflow_id: workflowId, ...page } = c.req.valid('query');
       const keys = daemon.runs
@@ -34,29 +31,21 @@ export function askRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'get',
-      path: '/runs/{id}/pending-asks',
-      summary: "List a run's open asks",
-      request: { params: IdParams },
-      responses: { 200: json(z.array(Ask), 'Oldest first'), ...ERRORS },
-    },
+    route('get', '/runs/{id}/pending-asks', "List a run's open asks", {
+      responses: { 200: json(z.array(Ask), 'Oldest first') },
+    }),
     async (c) => {
-      const run = await daemon.engine.state(c.req.valid('param').id);
+      const run = await daemon.engine.state(c.req.param('id'));
       const asks = [...run.asks.values()].map((ask) => askBody(daemon, run, ask));
       return c.json(asks, 200);
     },
   );
 
   app.openapi(
-    {
-      method: 'get',
-      path: '/runs/{id}/resolved-inputs',
-      summary: "List a run's answers",
-      request: { params: IdParams },
-      responses: { 200: json(z.array(ResolvedInput), 'In the order asked'), ...ERRORS },
-    },
-    async (c) => c.json((await daemon.ray.history(c.req.valid('param').id)).flatMap(resolvedInput), 200),
+    route('get', '/runs/{id}/resolved-inputs', "List a run's answers", {
+      responses: { 200: json(z.array(ResolvedInput), 'In the order asked') },
+    }),
+    async (c) => c.json((await daemon.ray.history(c.req.param('id'))).flatMap(resolvedInput), 200),
   );
 }
 

@@ -4,7 +4,7 @@ import { type RunStatus, statusOf } from '../../machine/run.js';
 import { Cancel, Cancelled, Retried, Retry, Rewind, Rewound } from '../api/runs.js';
 import type { Daemon } from '../daemon.js';
 import { actorOf } from '../http/access.js';
-import { type App, ERRORS, IdParams, json } from '../http/route.js';
+import { type App, json, requiredJson, route } from '../http/route.js';
 
 export function controlRoutes(app: App, daemon: Daemon): void {
   const status = async (runId: string): Promise<RunStatus> => statusOf(await daemon.engine.state(runId));
@@ -14,15 +14,12 @@ export function controlRoutes(app: App, daemon: Daemon): void {
   };
 
   app.openapi(
-    {
-      method: 'post',
-      path: '/runs/{id}/cancel',
-      summary: 'End a run for good',
-      request: { params: IdParams, body: json(Cancel, 'Optional') },
-      responses: { 200: json(Cancelled, 'Its processes have ended'), ...ERRORS },
-    },
+    route('post', '/runs/{id}/cancel', 'End a run for good', {
+      body: json(Cancel, 'Optional'),
+      responses: { 200: json(Cancelled, 'Its processes have ended') },
+    }),
     async (c) => {
-      const { id } = c.req.valid('param');
+      const { id } = c.req.param();
       // The engine would allow it, but a cancel that arrives just after a failure would then hide that failure.
       if ((await status(id)) === 'failed') {
         throw new RayError('conflict', `run ${id} has failed, so there is nothing to cancel. Retry it or delete it.`);
@@ -33,15 +30,12 @@ export function controlRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'post',
-      path: '/runs/{id}/retry',
-      summary: 'Try failed steps again, or continue an interrupted run',
-      request: { params: IdParams, body: json(Retry, 'Optional') },
-      responses: { 200: json(Retried, 'The run goes on'), ...ERRORS },
-    },
+    route('post', '/runs/{id}/retry', 'Try failed steps again, or continue an interrupted run', {
+      body: json(Retry, 'Optional'),
+      responses: { 200: json(Retried, 'The run goes on') },
+    }),
     async (c) => {
-      const { id } = c.req.valid('param');
+      const { id } = c.req.param();
       const now = await status(id);
       if (now === 'completed' || now === 'cancelled') {
         throw new RayError('conflict', `run ${id} is ${now}, so there is nothing to retry. Rewind it instead.`);
@@ -51,15 +45,12 @@ export function controlRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'post',
-      path: '/runs/{id}/rewind',
-      summary: 'Make a new run from an earlier step or ask',
-      request: { params: IdParams, body: { ...json(Rewind, 'Where to go back to'), required: true } },
-      responses: { 201: json(Rewound, 'The old run is unchanged'), ...ERRORS },
-    },
+    route('post', '/runs/{id}/rewind', 'Make a new run from an earlier step or ask', {
+      body: requiredJson(Rewind, 'Where to go back to'),
+      responses: { 201: json(Rewound, 'The old run is unchanged') },
+    }),
     async (c) => {
-      const { id } = c.req.valid('param');
+      const { id } = c.req.param();
       const { to, budget } = c.req.valid('json');
       daemon.refuseIfDraining();
       return c.json({ ...(await retryRun(await daemon.ray.rewind(id, String(to)), budget)), rewound_from: id }, 201);
@@ -67,15 +58,9 @@ export function controlRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'delete',
-      path: '/runs/{id}',
-      summary: 'Remove a run that has ended',
-      request: { params: IdParams },
-      responses: { 204: { description: 'Removed' }, ...ERRORS },
-    },
+    route('delete', '/runs/{id}', 'Remove a run that has ended', { responses: { 204: { description: 'Removed' } } }),
     async (c) => {
-      const { id } = c.req.valid('param');
+      const { id } = c.req.param();
       await daemon.runs.refresh(id);
       // A damaged run has no status, and can be removed.
       const now = daemon.runs.get(id)?.status;

@@ -4,7 +4,7 @@ import { followRun } from '../../runner/engine/events.js';
 import { DaemonEvent, EventsQuery } from '../api/events.js';
 import type { Daemon } from '../daemon.js';
 import { EventTranslator, type EventWithRefs, withTexts } from '../events/translate.js';
-import { type App, ERRORS, IdParams } from '../http/route.js';
+import { type App, route } from '../http/route.js';
 import { type Frame, streamEvents } from '../http/stream.js';
 
 const Headers = z.object({ 'last-event-id': z.string().optional() });
@@ -21,13 +21,11 @@ interface Position {
 
 export function eventRoutes(app: App, daemon: Daemon): void {
   app.openapi(
-    {
-      method: 'get',
-      path: '/events',
-      summary: 'Follow every run, from now on',
-      request: { query: EventsQuery, headers: Headers },
-      responses: { 200: STREAM, ...ERRORS },
-    },
+    route('get', '/events', 'Follow every run, from now on', {
+      query: EventsQuery,
+      headers: Headers,
+      responses: { 200: STREAM },
+    }),
     (c) => {
       const from = c.req.valid('header')['last-event-id'] || daemon.events.lastId;
       const { types = [] } = c.req.valid('query');
@@ -36,15 +34,12 @@ export function eventRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'get',
-      path: '/runs/{id}/output',
-      summary: 'Follow one run, from its start to its end',
-      request: { params: IdParams, headers: Headers },
-      responses: { 200: STREAM, 204: { description: 'Last-Event-ID is the end of the run' }, ...ERRORS },
-    },
+    route('get', '/runs/{id}/output', 'Follow one run, from its start to its end', {
+      headers: Headers,
+      responses: { 200: STREAM, 204: { description: 'Last-Event-ID is the end of the run' } },
+    }),
     async (c) => {
-      const { id } = c.req.valid('param');
+      const { id } = c.req.param();
       const after = positionOf(c.req.valid('header')['last-event-id'] || '0.0');
       const { ending, seq } = await daemon.engine.state(id);
       // Without this an EventSource would connect again for ever.

@@ -8,7 +8,7 @@ import type { StoredFile } from '../../machine/text.js';
 import type { Engine } from '../../runner/engine/engine.js';
 import { AskFile, FileQuery } from '../api/asks.js';
 import type { Daemon } from '../daemon.js';
-import { type App, AskParams, ERRORS, json } from '../http/route.js';
+import { type App, type AskParams, json, route } from '../http/route.js';
 import { fileBody } from '../views.js';
 
 /** Types that run no script in the daemon's origin. SVG and HTML do. */
@@ -16,29 +16,22 @@ const INLINE: string[] = ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 
 
 export function fileRoutes(app: App, { engine }: Daemon): void {
   app.openapi(
-    {
-      method: 'get',
-      path: '/runs/{id}/asks/{ask_id}/files',
-      summary: 'List the files that an ask shows, and those of its answer',
-      request: { params: AskParams },
-      responses: { 200: json(z.array(AskFile), 'The files'), ...ERRORS },
-    },
+    route('get', '/runs/{id}/asks/{ask_id}/files', 'List the files that an ask shows, and those of its answer', {
+      responses: { 200: json(z.array(AskFile), 'The files') },
+    }),
     async (c) => {
-      const files = (await filesOf(engine, c.req.valid('param'))).map(({ body }) => body);
+      const files = (await filesOf(engine, c.req.param())).map(({ body }) => body);
       return c.json(files, 200);
     },
   );
 
   app.openapi(
-    {
-      method: 'get',
-      path: '/runs/{id}/asks/{ask_id}/files/{path}',
-      summary: 'Fetch a file, as it was when it was shown or sent',
-      request: { params: AskParams.extend({ path: z.string() }), query: FileQuery },
-      responses: { 200: { description: 'Its bytes' }, ...ERRORS },
-    },
+    route('get', '/runs/{id}/asks/{ask_id}/files/{path}', 'Fetch a file, as it was when it was shown or sent', {
+      query: FileQuery,
+      responses: { 200: { description: 'Its bytes' } },
+    }),
     async (c) => {
-      const { path: name, ...address } = c.req.valid('param');
+      const { path: name, ...address } = c.req.param();
       const file = (await filesOf(engine, address)).find(({ body }) => body.name === name);
       if (!file) throw new RayError('not_found', `${address.ask_id} has no file named ${JSON.stringify(name)}.`);
       const path = engine.blobs(address.id).pathOf(file.stored);

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { RayError } from '../../base/error.js';
 import { resetSkill } from '../../skills/library/manage.js';
-import { SkillDetail, SkillParams } from '../api/skills.js';
+import { SkillDetail } from '../api/skills.js';
 import type { Daemon } from '../daemon.js';
-import { type App, ERRORS, json } from '../http/route.js';
+import { type App, json, route } from '../http/route.js';
 import { scheduleOf } from '../skills/schedule.js';
 import { planSkill } from '../skills/start.js';
 import { viewDetail } from '../skills/views.js';
@@ -11,8 +11,7 @@ import { viewDetail } from '../skills/views.js';
 export function skillActionRoutes(app: App, daemon: Daemon): void {
   const schedule = scheduleOf(daemon);
   const { library } = schedule.context;
-  const request = { params: SkillParams };
-  const responses = { 200: json(SkillDetail, 'The skill'), ...ERRORS };
+  const responses = { 200: json(SkillDetail, 'The skill') };
   const actions: [verb: string, summary: string, act: (name: string) => unknown][] = [
     ['enable', 'Turn a skill on, which lets a routine fire', (name: string): unknown => library.setEnabled(name, true)],
     ['disable', 'Turn a skill off', (name: string): unknown => library.setEnabled(name, false)],
@@ -20,8 +19,8 @@ export function skillActionRoutes(app: App, daemon: Daemon): void {
   ];
 
   for (const [verb, summary, act] of actions) {
-    app.openapi({ method: 'post', path: `/skills/{name}/${verb}`, summary, request, responses }, async (c) => {
-      const { name } = c.req.valid('param');
+    app.openapi(route('post', `/skills/{name}/${verb}`, summary, { responses }), async (c) => {
+      const { name } = c.req.param();
       act(name);
       schedule.clearSkipReason(library.get(name));
       return c.json(await viewDetail(daemon, library.get(name)), 200);
@@ -29,16 +28,13 @@ export function skillActionRoutes(app: App, daemon: Daemon): void {
   }
 
   app.openapi(
-    {
-      method: 'post',
-      path: '/skills/{name}/run',
-      summary: 'Run a skill now. A routine that stands down is a 409.',
-      request: { ...request, body: json(z.object({ input: z.string().optional() }), 'A routine takes no input') },
-      responses: { 201: json(z.object({ run_id: z.string() }), 'The run'), ...ERRORS },
-    },
+    route('post', '/skills/{name}/run', 'Run a skill now. A routine that stands down is a 409.', {
+      body: json(z.object({ input: z.string().optional() }), 'A routine takes no input'),
+      responses: { 201: json(z.object({ run_id: z.string() }), 'The run') },
+    }),
     async (c) => {
       const { input = '' } = c.req.valid('json');
-      const skill = library.get(c.req.valid('param').name);
+      const skill = library.get(c.req.param('name'));
       daemon.refuseIfDraining();
       if (!skill.routine) {
         if (skill.status !== 'ready')

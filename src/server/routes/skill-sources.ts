@@ -5,9 +5,9 @@ import { type Installed as Arrived, importZip, installSkills } from '../../skill
 import { exportSkill } from '../../skills/library/manage.js';
 import { browseSkills } from '../../skills/sources/catalog.js';
 import { addTap, listTaps, removeTap } from '../../skills/sources/taps.js';
-import { Installed, Offers, SkillParams, Tap } from '../api/skills.js';
+import { Installed, Offers, Tap } from '../api/skills.js';
 import type { Daemon } from '../daemon.js';
-import { type App, ERRORS, json } from '../http/route.js';
+import { type App, json, requiredJson, route } from '../http/route.js';
 import { scheduleOf } from '../skills/schedule.js';
 import { viewSkill } from '../skills/views.js';
 
@@ -19,18 +19,14 @@ export function skillSourceRoutes(app: App, daemon: Daemon): void {
   const options = { settings, overHttp: true };
   const view = (skills: Arrived[]): Installed[] =>
     skills.map((skill) => ({ ...viewSkill(daemon, skill), code: skill.code }));
-  const installed = { 201: json(z.array(Installed), 'None of them is enabled'), ...ERRORS };
+  const installed = { 201: json(z.array(Installed), 'None of them is enabled') };
 
   app.openapi(
-    {
-      method: 'get',
-      path: '/skills/{name}/export',
-      summary: 'Download a skill, without its .env',
-      request: { params: SkillParams },
-      responses: { 200: { description: 'A zip', content: ZIP }, ...ERRORS },
-    },
+    route('get', '/skills/{name}/export', 'Download a skill, without its .env', {
+      responses: { 200: { description: 'A zip', content: ZIP } },
+    }),
     async (c) => {
-      const { fileName, bytes } = await exportSkill(library, c.req.valid('param').name);
+      const { fileName, bytes } = await exportSkill(library, c.req.param('name'));
       const disposition = `attachment; filename*=UTF-8''${encodeURIComponent(fileName)}`;
       return c.body(new Uint8Array(bytes), 200, {
         'Content-Type': 'application/zip',
@@ -40,19 +36,14 @@ export function skillSourceRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'post',
-      path: '/skills/import',
-      summary: 'Install the skills of a zip',
-      request: {
-        query: z.object({
-          file_name: z.string().default('skill.zip').describe('Names a skill that has no name of its own'),
-          force: z.enum(['true', 'false']).optional().describe('Whether it may replace a skill'),
-        }),
-        body: { content: ZIP, required: true },
-      },
+    route('post', '/skills/import', 'Install the skills of a zip', {
+      query: z.object({
+        file_name: z.string().default('skill.zip').describe('Names a skill that has no name of its own'),
+        force: z.enum(['true', 'false']).optional().describe('Whether it may replace a skill'),
+      }),
+      body: { content: ZIP, required: true },
       responses: installed,
-    },
+    }),
     async (c) => {
       const { file_name: fileName, force } = c.req.valid('query');
       const bytes = new Uint8Array(await c.req.arrayBuffer());
@@ -61,44 +52,33 @@ export function skillSourceRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'post',
-      path: '/skills/install',
-      summary: 'Install skills that are only text, from git or ClawHub',
-      request: { body: { ...json(z.object({ source: z.string() }), "An offer's source"), required: true } },
+    route('post', '/skills/install', 'Install skills that are only text, from git or ClawHub', {
+      body: requiredJson(z.object({ source: z.string() }), "An offer's source"),
       responses: installed,
-    },
+    }),
     async (c) => c.json(view(await installSkills(library, c.req.valid('json').source, options)), 201),
   );
 
-  app.openapi(
-    { method: 'get', path: '/taps', summary: 'List the taps', responses: { 200: json(z.array(Tap), 'Sorted') } },
-    (c) =>
-      c.json(
-        listTaps(library).map(({ source }) => ({ source })),
-        200,
-      ),
+  app.openapi(route('get', '/taps', 'List the taps', { responses: { 200: json(z.array(Tap), 'Sorted') } }), (c) =>
+    c.json(
+      listTaps(library).map(({ source }) => ({ source })),
+      200,
+    ),
   );
 
   app.openapi(
-    {
-      method: 'post',
-      path: '/taps',
-      summary: 'Remember a repository of skills',
-      request: { body: { ...json(Tap, 'The repository'), required: true } },
-      responses: { 201: json(Tap, 'The tap'), ...ERRORS },
-    },
+    route('post', '/taps', 'Remember a repository of skills', {
+      body: requiredJson(Tap, 'The repository'),
+      responses: { 201: json(Tap, 'The tap') },
+    }),
     (c) => c.json({ source: addTap(library, c.req.valid('json').source.trim(), settings).source }, 201),
   );
 
   app.openapi(
-    {
-      method: 'delete',
-      path: '/taps',
-      summary: 'Forget a tap',
-      request: { query: Tap },
-      responses: { 204: { description: 'Its skills stay installed' }, ...ERRORS },
-    },
+    route('delete', '/taps', 'Forget a tap', {
+      query: Tap,
+      responses: { 204: { description: 'Its skills stay installed' } },
+    }),
     (c) => {
       removeTap(library, c.req.valid('query').source, settings);
       return c.body(null, 204);
@@ -106,13 +86,10 @@ export function skillSourceRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'get',
-      path: '/taps/skills',
-      summary: 'List what the taps offer',
-      request: { query: z.object({ source: z.string().optional().describe('Only this tap, or clawhub') }) },
-      responses: { 200: json(Offers, 'A tap that is down gives a warning'), ...ERRORS },
-    },
+    route('get', '/taps/skills', 'List what the taps offer', {
+      query: z.object({ source: z.string().optional().describe('Only this tap, or clawhub') }),
+      responses: { 200: json(Offers, 'A tap that is down gives a warning') },
+    }),
     async (c) => {
       const { source } = c.req.valid('query');
       // Another site can cause a GET, and must not choose what git is pointed at.

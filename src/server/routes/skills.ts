@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { createSkill, editSkill, FieldErrors } from '../../skills/edit/edit.js';
 import { uninstallSkill } from '../../skills/library/manage.js';
 import { factNames } from '../../skills/routines/facts.js';
-import { FieldsRefused, NewSkill, Routines, Skill, SkillDetail, SkillEdit, SkillParams } from '../api/skills.js';
+import { FieldsRefused, NewSkill, Routines, Skill, SkillDetail, SkillEdit } from '../api/skills.js';
 import type { Daemon } from '../daemon.js';
-import { type App, ERRORS, json } from '../http/route.js';
+import { type App, json, requiredJson, route } from '../http/route.js';
 import { scheduleOf } from '../skills/schedule.js';
 import { exportsOf, viewDetail, viewSkill } from '../skills/views.js';
 
@@ -13,20 +13,12 @@ export function skillRoutes(app: App, daemon: Daemon): void {
   const { library, settings } = schedule.context;
   const list = (): Skill[] => library.list().map((skill) => viewSkill(daemon, skill));
   const listing = { 200: json(z.array(Skill), 'Sorted by name') };
-  const request = { params: SkillParams };
-  const refusals = { 400: json(FieldsRefused, 'The file is as it was'), ...ERRORS };
+  const refusals = { 400: json(FieldsRefused, 'The file is as it was') };
 
-  app.openapi({ method: 'get', path: '/skills', summary: 'List the skills', responses: listing }, (c) =>
-    c.json(list(), 200),
-  );
+  app.openapi(route('get', '/skills', 'List the skills', { responses: listing }), (c) => c.json(list(), 200));
 
   app.openapi(
-    {
-      method: 'post',
-      path: '/skills/rescan',
-      summary: 'Have the scheduler look at the disk again',
-      responses: listing,
-    },
+    route('post', '/skills/rescan', 'Have the scheduler look at the disk again', { responses: listing }),
     (c) => {
       schedule.wake();
       return c.json(list(), 200);
@@ -34,13 +26,10 @@ export function skillRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'post',
-      path: '/skills',
-      summary: "Create a playbook in the user's library",
-      request: { body: { ...json(NewSkill, 'The skill'), required: true } },
+    route('post', '/skills', "Create a playbook in the user's library", {
+      body: requiredJson(NewSkill, 'The skill'),
       responses: { 201: json(SkillDetail, 'It is not enabled yet'), ...refusals },
-    },
+    }),
     async (c) => {
       const { name, ...edit } = c.req.valid('json');
       const refusal = refusalOf(() => createSkill(library, name, edit, settings));
@@ -49,26 +38,17 @@ export function skillRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'get',
-      path: '/skills/{name}',
-      summary: 'Show a skill',
-      request,
-      responses: { 200: json(SkillDetail, 'The skill'), ...ERRORS },
-    },
-    async (c) => c.json(await viewDetail(daemon, library.get(c.req.valid('param').name)), 200),
+    route('get', '/skills/{name}', 'Show a skill', { responses: { 200: json(SkillDetail, 'The skill') } }),
+    async (c) => c.json(await viewDetail(daemon, library.get(c.req.param('name'))), 200),
   );
 
   app.openapi(
-    {
-      method: 'patch',
-      path: '/skills/{name}',
-      summary: "Edit a skill's file, keeping its comments and other keys",
-      request: { ...request, body: { ...json(SkillEdit, 'What is left out stays as it is'), required: true } },
+    route('patch', '/skills/{name}', "Edit a skill's file, keeping its comments and other keys", {
+      body: requiredJson(SkillEdit, 'What is left out stays as it is'),
       responses: { 200: json(SkillDetail, 'The skill'), ...refusals },
-    },
+    }),
     async (c) => {
-      const skill = library.get(c.req.valid('param').name);
+      const skill = library.get(c.req.param('name'));
       const edit = c.req.valid('json');
       const form = edit.settings && (await exportsOf(daemon, skill))?.configFields;
       const refusal = refusalOf(() => editSkill(skill, edit, settings, form));
@@ -79,26 +59,19 @@ export function skillRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'delete',
-      path: '/skills/{name}',
-      summary: "Remove a skill from the user's library",
-      request,
-      responses: { 204: { description: 'Its memory and data stay' }, ...ERRORS },
-    },
+    route('delete', '/skills/{name}', "Remove a skill from the user's library", {
+      responses: { 204: { description: 'Its memory and data stay' } },
+    }),
     (c) => {
-      uninstallSkill(library, c.req.valid('param').name);
+      uninstallSkill(library, c.req.param('name'));
       return c.body(null, 204);
     },
   );
 
   app.openapi(
-    {
-      method: 'get',
-      path: '/routines',
-      summary: 'Show what all routines share',
+    route('get', '/routines', 'Show what all routines share', {
       responses: { 200: json(Routines, "The settings, and today's spending") },
-    },
+    }),
     async (c) => {
       const shared = {
         time_zone: settings.timeZone,

@@ -7,7 +7,7 @@ import { isoTime } from '../../runner/views/asks.js';
 import { Started, StartRun } from '../api/runs.js';
 import type { Daemon } from '../daemon.js';
 import { refuseMisspelt } from '../http/errors.js';
-import { type App, ERRORS, json } from '../http/route.js';
+import { type App, json, requiredJson, route } from '../http/route.js';
 
 const SUFFIX_LENGTH = 6;
 
@@ -17,13 +17,11 @@ const Headers = z.object({
 
 export function startRoutes(app: App, daemon: Daemon): void {
   app.openapi(
-    {
-      method: 'post',
-      path: '/runs',
-      summary: 'Start a run',
-      request: { headers: Headers, body: { ...json(StartRun, 'What to run'), required: true } },
-      responses: { 201: json(Started, 'The run is recorded'), ...ERRORS, 503: { description: 'Shutting down' } },
-    },
+    route('post', '/runs', 'Start a run', {
+      headers: Headers,
+      body: requiredJson(StartRun, 'What to run'),
+      responses: { 201: json(Started, 'The run is recorded'), 503: { description: 'Shutting down' } },
+    }),
     async (c) => {
       const { workflow_id: id, input, budget, model, working_directory: directory, environment } = c.req.valid('json');
       refuseMisspelt(StartRun, await c.req.json());

@@ -3,7 +3,7 @@ import { VERSION } from '../../runner/version.js';
 import { Health, Shutdown } from '../api/common.js';
 import { RunStatus } from '../api/runs.js';
 import type { Daemon } from '../daemon.js';
-import { type App, json } from '../http/route.js';
+import { type App, json, route } from '../http/route.js';
 
 export function systemRoutes(app: App, daemon: Daemon): void {
   app.openapi(
@@ -18,22 +18,16 @@ export function systemRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'get',
-      path: '/metrics',
-      summary: 'Show counts for Prometheus',
+    route('get', '/metrics', 'Show counts for Prometheus', {
       responses: { 200: { description: "In Prometheus's text format" } },
-    },
+    }),
     (c) => c.body(metricsOf(daemon), 200, { 'Content-Type': 'text/plain; version=0.0.4; charset=utf-8' }),
   );
 
   app.openapi(
-    {
-      method: 'post',
-      path: '/shutdown',
-      summary: 'Stop after the running steps. A second call ends them.',
+    route('post', '/shutdown', 'Stop after the running steps. A second call ends them.', {
       responses: { 200: json(Shutdown, 'Every run is kept') },
-    },
+    }),
     (c) => {
       daemon.shutDown();
       return c.json({ status: daemon.stopping.aborted ? 'stopping' : 'draining' } satisfies Shutdown, 200);
@@ -52,6 +46,7 @@ function metricsOf({ runs, workflows }: Daemon): string {
   const all = runs.all();
   const asks = all.flatMap((run) => run.asks);
   const now = Date.now();
+  const { user, system } = process.cpuUsage();
   const counts = RunStatus.options.map((status): Sample => {
     return [`{status="${status}"}`, all.filter((run) => run.status === status).length];
   });
@@ -68,7 +63,7 @@ function metricsOf({ runs, workflows }: Daemon): string {
     gauge('ray_workflows', 'Workflows that can be started.', workflows.size),
     gauge('ray_problems', 'Workflows and runs that are left out.', workflows.problems.length + runs.problems.size),
     gauge('process_resident_memory_bytes', 'Resident memory.', process.memoryUsage.rss()),
-    gauge('ray_cpu_seconds', 'Processor time used since the start.', cpuSeconds()),
+    gauge('ray_cpu_seconds', 'Processor time used since the start.', (user + system) / 1e6),
   ].join('');
 }
 
@@ -78,9 +73,4 @@ function gauge(name: string, help: string, values: number | Sample[]): string {
   const samples: Sample[] = typeof values === 'number' ? [['', values]] : values;
   const lines = samples.map(([labels, value]) => `${name}${labels} ${value}\n`);
   return `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${lines.join('')}`;
-}
-
-function cpuSeconds(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1e6;
 }

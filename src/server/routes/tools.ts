@@ -7,7 +7,7 @@ import { Execute, Executed, ToolSchema } from '../api/tools.js';
 import type { Workflow } from '../api/workflows.js';
 import type { Daemon } from '../daemon.js';
 import { checked } from '../http/errors.js';
-import { type App, ERRORS, json } from '../http/route.js';
+import { type App, json, requiredJson, route } from '../http/route.js';
 import { askBody, runBody } from '../views.js';
 
 const STATUS_TOOL = 'ray_status';
@@ -24,12 +24,9 @@ interface Tool {
 
 export function toolRoutes(app: App, daemon: Daemon): void {
   app.openapi(
-    {
-      method: 'get',
-      path: '/schema',
-      summary: 'List the workflows as tools',
+    route('get', '/schema', 'List the workflows as tools', {
       responses: { 200: json(ToolSchema, 'OpenAI function definitions') },
-    },
+    }),
     async (c) => {
       const tools = [...(await toolsOf(daemon))].map(([name, { description, params }]) => {
         const { $schema, ...parameters } = z.toJSONSchema(params);
@@ -40,13 +37,10 @@ export function toolRoutes(app: App, daemon: Daemon): void {
   );
 
   app.openapi(
-    {
-      method: 'post',
-      path: '/execute',
-      summary: 'Call a tool, and wait until its run ends or asks',
-      request: { body: { ...json(Execute, 'The call'), required: true } },
-      responses: { 200: json(Executed, 'A call that failed has `error`'), ...ERRORS },
-    },
+    route('post', '/execute', 'Call a tool, and wait until its run ends or asks', {
+      body: requiredJson(Execute, 'The call'),
+      responses: { 200: json(Executed, 'A call that failed has `error`') },
+    }),
     async (c) => {
       const { tool: name, params } = c.req.valid('json');
       try {

@@ -1,9 +1,11 @@
 // Reads and validates the frontmatter of a SKILL.md.
+
 import * as z from 'zod/mini';
 import { parseDuration } from '../../base/duration.js';
 import { booleanField, listField, numberField, textField } from '../../language/yaml/fields.js';
 import { type Frontmatter, splitFrontmatter } from '../../language/yaml/frontmatter.js';
 import { isMapping } from '../../language/yaml/yaml.js';
+import { tryParseJson } from './json.js';
 
 const COOLDOWN = 'must be a time such as 90m, 6h or 2d, or a number of minutes';
 
@@ -123,11 +125,7 @@ function splitLeniently(source: string): { header: Frontmatter; unquoted: { key:
 
 /** Skills from ClawHub write their metadata as JSON, which unlike YAML may repeat a key. */
 function asJson(text: string): string {
-  try {
-    return JSON.stringify(JSON.parse(text));
-  } catch {
-    return text;
-  }
+  return JSON.stringify(tryParseJson(text)) ?? text;
 }
 
 /** A number keeps its spelling: version 1.10 is not 1.1. */

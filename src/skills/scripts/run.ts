@@ -4,6 +4,8 @@ import { pathToFileURL } from 'node:url';
 import { decodeSource } from '../../base/decode.js';
 import { MAX_TEXT_BYTES } from '../../base/limits.js';
 import type { Ending, Environment, Launch, Supervisor } from '../../process/supervisor.js';
+import { describeEnding } from '../../process/supervisor.js';
+import { MAX_TIMER_MS } from '../../process/watch.js';
 import { needsCleanCopy, posingAs, writeCleanCopy } from '../../workflow/scope/script-file.js';
 import type { SkillScript } from './script.js';
 
@@ -23,8 +25,6 @@ export interface ScriptResult {
   /** What went wrong, to follow the script's name. */
   problem?: string;
 }
-
-const MAX_TIMER_MS: number = 2 ** 31 - 1;
 
 export async function runSkillScript(
   script: SkillScript,
@@ -78,10 +78,8 @@ function typeScriptFlags(): string[] {
 }
 
 function problemOf(ending: Ending, runsDirectly: boolean): string | undefined {
-  if (ending.how === 'exited') return ending.code === 0 ? undefined : `exited with code ${ending.code}.`;
-  if (ending.how === 'signalled') return `was ended by ${ending.signal}.`;
-  if (ending.how !== 'not-started') return 'was interrupted.';
-  const notExecutable = runsDirectly && ['ENOENT', 'EACCES', 'ENOEXEC'].includes(ending.code);
-  const advice = notExecutable ? ' It needs its run bit, and a #! line that names a program.' : '';
-  return `could not be started: ${ending.message}.${advice}`;
+  if (ending.how === 'exited' && ending.code === 0) return undefined;
+  const notExecutable = ending.how === 'not-started' && ['ENOENT', 'EACCES', 'ENOEXEC'].includes(ending.code);
+  const advice = runsDirectly && notExecutable ? ' It needs its run bit, and a #! line that names a program.' : '';
+  return `${describeEnding(ending, 'was interrupted')}.${advice}`;
 }

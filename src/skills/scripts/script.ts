@@ -4,6 +4,7 @@ import { join, posix } from 'node:path';
 import { RayError } from '../../base/error.js';
 import { isFile, isInside, shortPath } from '../../base/files.js';
 import { didYouMean } from '../../language/states/suggest.js';
+import { tryParseJson } from '../format/json.js';
 import type { LibrarySkill } from '../format/skill.js';
 
 /** A file that its skill declares as runnable. */
@@ -67,14 +68,9 @@ export function digestOf({ folder, path }: SkillScript): string {
 /** From a workflow's `input`. */
 export function parseArguments(input: string | undefined): string[] {
   if (!input?.trim()) return [];
-  let value: unknown;
-  try {
-    // A number keeps its spelling: 1.10 is not 1.1, and a long id is not rounded.
-    value = JSON.parse(input.replace(/"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g, (it) => (it[0] === '"' ? it : `"${it}"`)));
-  } catch {
-    value = input;
-  }
-  return checkArguments(value);
+  // A number keeps its spelling: 1.10 is not 1.1, and a long id is not rounded.
+  const quoted = input.replace(/"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g, (it) => (it[0] === '"' ? it : `"${it}"`));
+  return checkArguments(tryParseJson(quoted));
 }
 
 export function checkArguments(value: unknown): string[] {

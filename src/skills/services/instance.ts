@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, RayError } from '../../base/error.js';
 import type { Ending } from '../../process/supervisor.js';
+import { describeEnding } from '../../process/supervisor.js';
 import type { Launched, ServiceDefinition } from './definition.js';
 import { launch } from './launch.js';
 import { BadReply, type Reply, readResult, readSchema, type ServiceSchema, send } from './protocol.js';
@@ -108,7 +109,5 @@ export class Instance {
 }
 
 function describe(ending: Ending): string {
-  if (ending.how === 'exited') return `exited with code ${ending.code}`;
-  if (ending.how === 'signalled') return `was ended by ${ending.signal}`;
-  return ending.how === 'not-started' ? `failed (${ending.message})` : 'was stopped';
+  return ending.how === 'not-started' ? `failed (${ending.message})` : describeEnding(ending, 'was stopped');
 }

@@ -1,10 +1,12 @@
 // The two requests that a tool service answers.
+
 import type { IncomingMessage } from 'node:http';
 import * as z from 'zod/mini';
 import { clip } from '../../base/clip.js';
 import { MAX_TEXT_BYTES } from '../../base/limits.js';
 import { readBody } from '../../base/read-body.js';
 import { isMapping } from '../../language/yaml/yaml.js';
+import { tryParseJson } from '../format/json.js';
 import type { Secrets } from './secrets.js';
 
 export interface ServiceTool {
@@ -93,12 +95,8 @@ export function readResult(reply: Reply, secrets: Secrets): { result: string } |
 }
 
 function objectIn({ body }: Reply): Record<string, unknown> | undefined {
-  try {
-    const data: unknown = JSON.parse(body);
-    return isMapping(data) ? data : undefined;
-  } catch {
-    return undefined;
-  }
+  const data = tryParseJson(body);
+  return isMapping(data) ? data : undefined;
 }
 
 function unexpected(path: string, { status, body }: Reply, secrets: Secrets, expected: string): BadReply {

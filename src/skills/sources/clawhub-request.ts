@@ -7,6 +7,7 @@ import { fetchWithProxy } from '../../base/fetch.js';
 import { sizeText } from '../../base/files.js';
 import { MAX_TEXT_BYTES } from '../../base/limits.js';
 import { readBody } from '../../base/read-body.js';
+import { tryParseJson } from '../format/json.js';
 import type { SourceSettings } from './settings.js';
 
 export interface Reply {
@@ -42,7 +43,7 @@ export async function requestClawHub(
 }
 
 export function parseReply<T>(reply: Reply, schema: z.ZodMiniType<T>): T {
-  const result = z.safeParse(schema, jsonOf(reply));
+  const result = z.safeParse(schema, tryParseJson(decodeText(reply.body)));
   if (result.success) return result.data;
   const advice = 'Check clawhub_url in [raymond.skills].';
   throw new RayError('unavailable', `${reply.subject}: the reply is not one of ClawHub's API. ${advice}`);
@@ -71,7 +72,10 @@ function refusal(reply: Reply): RayError {
   }
   if (status === 410) return new RayError('not_found', `${subject}: it was removed from ClawHub.`);
   if (status === 409) {
-    const owners = z.safeParse(z.object({ matches: z.array(z.object({ ref: z.string() })) }), jsonOf(reply));
+    const owners = z.safeParse(
+      z.object({ matches: z.array(z.object({ ref: z.string() })) }),
+      tryParseJson(decodeText(reply.body)),
+    );
     const choice = owners.data?.matches.map(({ ref }) => ref).join(' or ') || '@owner/slug';
     return new RayError('conflict', `${subject}: several owners have a skill of that name. Choose one: ${choice}`);
   }
@@ -85,12 +89,4 @@ function refusal(reply: Reply): RayError {
 
 function retryAfter({ headers }: Reply): number {
   return Number.parseInt(headers.get('retry-after') ?? headers.get('ratelimit-reset') ?? '', 10);
-}
-
-function jsonOf({ body }: Reply): unknown {
-  try {
-    return JSON.parse(decodeText(body));
-  } catch {
-    return undefined;
-  }
 }

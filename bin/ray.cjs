@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Starts the bundled CLI. An orchestrator starts ray once for every question, so V8's compiled code is kept
+// Starts the bundled CLI. A calling program starts ray once for every question, so V8's compiled code is kept
 // between runs. Node 20 has no compile cache of its own.
 const fs = require('node:fs');
 const path = require('node:path');
@@ -42,7 +42,7 @@ function load(id) {
 }
 
 /**
- * Runs at exit, so that the cache also holds the functions compiled on first call. Each kind of call adds its own once.
+ * Runs at exit, so that the cache also holds the functions compiled on first call. It is written once for each kind of command.
  * @param {number} code @returns {void}
  */
 function saveCache(code) {

@@ -30,15 +30,15 @@ export async function suggest(
   sources: Sources,
 ): Promise<Suggestions> {
   const [, flag, partial] = /^(--[^=]+)=(.*)$/s.exec(current) ?? [];
-  const position = walk(root, flag ? [...before, flag] : before);
+  const position = positionAfter(root, flag ? [...before, flag] : before);
   const typed = partial ?? current;
   const { words, paths } =
-    flag && !position.option ? { words: [], paths: false } : await offer(position, typed, sources);
+    flag && !position.option ? { words: [], paths: false } : await suggestionsAt(position, typed, sources);
   const fitting = words.filter(([word]) => word.startsWith(typed));
   return { words: fitting.map(([word, description]) => [flag ? `${flag}=${word}` : word, description]), paths };
 }
 
-function walk(root: Command, words: string[]): Position {
+function positionAfter(root: Command, words: string[]): Position {
   const position: Position = { command: root, operands: [], values: new Map() };
   for (const word of words) {
     const { command, option, operands, values } = position;
@@ -59,7 +59,7 @@ function walk(root: Command, words: string[]): Position {
   return position;
 }
 
-async function offer(position: Position, typed: string, sources: Sources): Promise<Suggestions> {
+async function suggestionsAt(position: Position, typed: string, sources: Sources): Promise<Suggestions> {
   const { command, option, operands } = position;
   if (option) return valuesOf(option, /<(.*)>/.exec(option.flags)?.[1] ?? '', position, sources);
   const help = command.createHelp();

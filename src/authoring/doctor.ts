@@ -23,7 +23,7 @@ export interface Diagnosis {
   warnings: string[];
 }
 
-/** Looks, and changes nothing. */
+/** The report of `ray doctor`. It changes nothing on disk. */
 export async function diagnose(cwd: string, places: Places): Promise<Diagnosis> {
   const agents = await Promise.all(
     Object.entries(TESTED_VERSIONS).map(async ([name, tested]) => {

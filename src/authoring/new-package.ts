@@ -18,7 +18,7 @@ export function newPackage(directory: string, { template, states = false, force 
   const folder = resolve(directory);
   const files = renderTemplate(template, skillNameOf(basename(folder)), states);
   const exists = statOf(folder) !== undefined;
-  if (exists) checkRoom(directory, [...files.keys()], force);
+  if (exists) checkDestination(directory, [...files.keys()], force);
 
   const draft = draftOf(join(exists ? folder : dirname(folder), '.ray-new'));
   try {
@@ -45,7 +45,7 @@ function skillNameOf(folder: string): string {
   return (isPlain ? name : `workflow-${name}`).replace(/-$/, '');
 }
 
-function checkRoom(directory: string, names: string[], force: boolean): void {
+function checkDestination(directory: string, names: string[], force: boolean): void {
   if (!isDirectory(directory)) throw new RayError('conflict', `${directory} is a file. Choose another name.`);
   if (!force && readdirSync(directory).some((name) => !name.startsWith('.'))) {
     const wayOut = "Choose another folder, or use --force to write the template's files over those of the same name.";

@@ -1,4 +1,4 @@
-/** A name beside `path` that no other writer uses, for work that is renamed into place once it is whole. */
+/** A unique temporary name beside `path`, for a file or folder that is renamed to `path` once it is complete. */
 export function draftOf(path: string): string {
   return `${path}.${process.pid}-${Math.random().toString(36).slice(2)}.draft`;
 }

@@ -50,10 +50,10 @@ export function sizeText(bytes: number): string {
   return bytes % MIB === 0 ? `${bytes / MIB} MiB` : `${bytes} bytes`;
 }
 
-/** File times move in ticks, so a second edit within one tick would leave no trace. */
+/** File times are this coarse, so a file that changed more recently could change again and keep its time. */
 const TICK_MS = 50;
 
-/** Equal stamps mean that nothing changed. Undefined if that cannot be told. */
+/** A text that changes whenever the file does. Undefined if the file is missing or has only just changed. */
 export function stampOf(path: string): string | undefined {
   const stats = statOf(path);
   if (!stats || Math.abs(Date.now() - stats.ctimeMs) < TICK_MS) return undefined;

@@ -1,3 +1,4 @@
+// The frame around every view: navigation, the tab's title and the state of the connection.
 import type { ComponentChildren, VNode } from 'preact';
 import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import { useConnected } from './data/events.js';
@@ -18,7 +19,7 @@ export function Shell(): VNode {
   const address = linkTo(...route.path);
   const previous = useRef(address);
 
-  // Not an effect that waits for a paint, since a tab in the background has none.
+  // `useEffect` would wait for a paint, and a tab in the background is not painted.
   useLayoutEffect(() => {
     const lead = connected ? (open > 0 ? `(${open}) ` : '') : 'Offline · ';
     document.title = `${lead}${view?.label ?? 'Not found'} · ray`;
@@ -28,7 +29,7 @@ export function Shell(): VNode {
     if (previous.current === address) return;
     previous.current = address;
     scrollTo(0, 0);
-    // As after a page load, and so that no key that is still down presses something in the new view.
+    // Focus moves as it does after a page load, so that a key still held down presses nothing in the new view.
     (main.current?.querySelector<HTMLElement>('[data-start]') ?? main.current)?.focus({ preventScroll: true });
   }, [address]);
 
@@ -61,14 +62,14 @@ export function Shell(): VNode {
         )}
       </header>
       <main ref={main} tabIndex={-1}>
-        <Guard key={view?.name}>{view ? <view.component {...route} /> : <NotFound />}</Guard>
+        <ErrorBoundary key={view?.name}>{view ? <view.component {...route} /> : <NotFound />}</ErrorBoundary>
       </main>
     </>
   );
 }
 
 /** A fault in one view leaves the navigation working. */
-function Guard({ children }: { children: ComponentChildren }): ComponentChildren {
+function ErrorBoundary({ children }: { children: ComponentChildren }): ComponentChildren {
   const [error] = useErrorBoundary();
   if (!error) return children;
   return (

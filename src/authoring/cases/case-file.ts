@@ -1,3 +1,4 @@
+// Finds and reads the cases of `ray test`. A case is a YAML file with replies, answers and what to expect of a run.
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type * as z from 'zod/mini';
@@ -53,7 +54,7 @@ export function readCase(file: string): Case {
   const document = parseDocument(readSource(file, label, MAX_CASE_BYTES), label);
   const at = (path: YamlPath, message: string): string =>
     messageAt(document, writtenPart(document.data, path), message);
-  const parsed = caseSchema.safeParse(asTyped(document, document.data, []));
+  const parsed = caseSchema.safeParse(scalarsAsText(document, document.data, []));
   if (!parsed.success)
     throw new RayError('invalid', parsed.error.issues.flatMap((issue) => explain(document, issue)).join('\n'));
 
@@ -82,12 +83,12 @@ function yamlFilesIn(folder: string): string[] {
 }
 
 /** An answer of `007` or `1.10` is that text, whatever YAML makes of it. A key with no value is left out. */
-function asTyped(document: Document, value: unknown, path: YamlPath): unknown {
+function scalarsAsText(document: Document, value: unknown, path: YamlPath): unknown {
   if (typeof value === 'string') return value;
-  if (Array.isArray(value)) return value.map((item, index) => asTyped(document, item, [...path, index]));
+  if (Array.isArray(value)) return value.map((item, index) => scalarsAsText(document, item, [...path, index]));
   if (!isMapping(value)) return document.textOf(path) ?? String(value ?? '');
   const entries = Object.entries(value).filter(([key, item]) => item !== null || document.textOf([...path, key]));
-  return Object.fromEntries(entries.map(([key, item]) => [key, asTyped(document, item, [...path, key])]));
+  return Object.fromEntries(entries.map(([key, item]) => [key, scalarsAsText(document, item, [...path, key])]));
 }
 
 function explain(document: Document, issue: z.core.$ZodIssue): string[] {
@@ -101,7 +102,7 @@ function explain(document: Document, issue: z.core.$ZodIssue): string[] {
   });
 }
 
-/** Without the steps that expanding a shorthand put in. */
+/** The path as it is in the file, without the keys that the schema adds when it expands a short form. */
 function writtenPart(data: unknown, path: YamlPath): YamlPath {
   let value = data;
   return path.filter((step) => {

@@ -3,7 +3,7 @@ import type { Move, Worker } from '../../machine/move.js';
 import { buildGraph, type Edge } from '../../workflow/analysis/graph.js';
 import { stemOfLocation } from '../../workflow/resolve/specifier.js';
 import type { Scope } from '../../workflow/scope/scope.js';
-import type { Trace, Visit } from './trace.js';
+import type { Trace, TracedStep } from './trace.js';
 
 export interface Untaken {
   file: string;
@@ -46,7 +46,7 @@ export class Coverage {
   }
 }
 
-function edgesTaken(edges: Edge[], visit: Visit, trace: Trace): Edge[] {
+function edgesTaken(edges: Edge[], visit: TracedStep, trace: Trace): Edge[] {
   if (!visit.finish) return [];
   const { move, workers, askId = '' } = visit.finish;
   const moves: (Move | Worker)[] = [move, ...workers];
@@ -61,7 +61,7 @@ function edgesTaken(edges: Edge[], visit: Visit, trace: Trace): Edge[] {
   });
 }
 
-/** A name that is known only when the step runs stands for whatever no written name does. */
+/** The edges that name this state or, if there are none, those whose target is computed at run time. */
 function leadingTo(edges: Edge[], state: string, scope?: string): Edge[] {
   const named = edges.filter(({ to, specifier }) =>
     specifier === undefined || scope === undefined
@@ -71,7 +71,7 @@ function leadingTo(edges: Edge[], state: string, scope?: string): Edge[] {
   return named.length > 0 ? named : edges.filter(({ dynamic }) => dynamic);
 }
 
-/** A written result is a pattern that a model or a script fills in, so the one that begins most alike is meant. */
+/** A written result is a pattern that a model or a script fills in, so the one with the longest common start counts. */
 function nearest(edges: Edge[], text: string): Edge[] {
   const likeness = ({ raw }: Edge): number => {
     if (raw === text) return Number.POSITIVE_INFINITY;

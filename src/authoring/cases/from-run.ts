@@ -14,8 +14,8 @@ import { referencesOf } from '../../workflow/analysis/references.js';
 import { readState } from '../../workflow/analysis/state-reading.js';
 import type { Entry, Resolver, Scope } from '../../workflow/scope/scope.js';
 import type { CaseAnswer, Files, Matcher, Reply } from './case-schema.js';
-import { mayEmit, quotable, tagsFor } from './retell.js';
-import { type AskSeen, Trace, type Visit } from './trace.js';
+import { mayEmit, quotable, tagsFor } from './moves-as-tags.js';
+import { Trace, type TracedAsk, type TracedStep } from './trace.js';
 
 const MAX_KEPT_FILE_BYTES = 4096;
 /** A third bad output would end the step. */
@@ -27,7 +27,7 @@ export async function caseFromRun(engine: Engine, runId: string, entry: Entry, r
   const trace = new Trace(() => blobs);
   for await (const event of engine.journal(runId).read()) trace.add(event);
   const run = await engine.state(runId);
-  requireSettled(run);
+  requireEndedOrAsking(run);
 
   const closed = trace.closed.flatMap((id) => trace.asks.get(id) ?? []);
   const asks = [...closed, ...trace.sortedAsks().filter((ask) => !ask.answer && !ask.expired)];
@@ -51,7 +51,7 @@ export async function caseFromRun(engine: Engine, runId: string, entry: Entry, r
   return stringify(test, { lineWidth: 0, aliasDuplicateObjects: false });
 }
 
-function requireSettled({ id, ending, agents }: Run): void {
+function requireEndedOrAsking({ id, ending, agents }: Run): void {
   if (ending?.status === 'cancelled')
     throw new RayError('conflict', `run ${id} was cancelled, which no case can express. Use a run that ended or asks.`);
   const busy = [...agents.values()].find(({ status }) => ['ready', 'running', 'waiting'].includes(status));
@@ -61,11 +61,16 @@ function requireSettled({ id, ending, agents }: Run): void {
 }
 
 /** Scopes are looked for around `entry`, which is where a pinned or imported run's workflow is now. */
-async function emittedTags(trace: Trace, entry: Entry, resolver: Resolver, blobs: Blobs): Promise<Map<Visit, string>> {
+async function emittedTags(
+  trace: Trace,
+  entry: Entry,
+  resolver: Resolver,
+  blobs: Blobs,
+): Promise<Map<TracedStep, string>> {
   const depth = trace.rootScope.split('/').length - 1;
   const workflow = resolve(entry.scope.location, '../'.repeat(depth));
   const roots = { project: workflow, workflow };
-  const tags = new Map<Visit, string>();
+  const tags = new Map<TracedStep, string>();
   for (const visit of [...trace.paths.values()].flat()) {
     if (!visit.finish) continue;
     const isScript = stateKind(visit.state) === 'script';
@@ -78,7 +83,7 @@ async function emittedTags(trace: Trace, entry: Entry, resolver: Resolver, blobs
   return tags;
 }
 
-/** If so, and its last message has none, a prompt's tag stood in an earlier one or was confirmed. */
+/** Whether the prompt cannot go on without a tag. If its last message has none, the tag was in an earlier one. */
 function needsTag(scope: Scope, state: string): boolean {
   const { fallsThrough, settings, opaque } = readState(scope, state);
   return !opaque && !fallsThrough && !implicitTag(settings?.allowed);
@@ -94,7 +99,7 @@ async function specifiersIn(scope: Scope, state: string, resolver: Resolver): Pr
   return written;
 }
 
-function repliesOf(trace: Trace, emitted: Map<Visit, string>, blobs: Blobs): Record<string, unknown> {
+function repliesOf(trace: Trace, emitted: Map<TracedStep, string>, blobs: Blobs): Record<string, unknown> {
   const states = new Map<string, Map<string, (Reply | string)[]>>();
   for (const [agentId, visits] of trace.sortedPaths()) {
     for (const visit of visits) {
@@ -114,7 +119,7 @@ function repliesOf(trace: Trace, emitted: Map<Visit, string>, blobs: Blobs): Rec
   );
 }
 
-function turnsOf(visit: Visit, emitted: string | undefined, blobs: Blobs): (Reply | string)[] {
+function turnsOf(visit: TracedStep, emitted: string | undefined, blobs: Blobs): (Reply | string)[] {
   const { finish, rejected, failure = '' } = visit;
   const reminded = rejected.slice(-MAX_REMINDERS).map(({ output }) => output);
   if (!finish) return [...reminded, { fail: failure.split('\n')[0]?.replace(/^\S+: /, '') || 'failed' }];
@@ -124,7 +129,7 @@ function turnsOf(visit: Visit, emitted: string | undefined, blobs: Blobs): (Repl
   return [...reminded, taskFiles ? { text, task_files: taskFiles } : text];
 }
 
-function answerOf({ visit, answer }: AskSeen, trace: Trace, blobs: Blobs): CaseAnswer | string {
+function answerOf({ visit, answer }: TracedAsk, trace: Trace, blobs: Blobs): CaseAnswer | string {
   const agent = trace.paths.size > 1 ? visit.agentId : undefined;
   if (!answer) return { agent, expire: true };
   const [text, files] = [blobs.getText(answer.answer), filesOf(answer.files, blobs)];

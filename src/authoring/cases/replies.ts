@@ -30,14 +30,17 @@ export class Replies {
     const key = keys.find((each) => this.replies.has(each));
     if (key === undefined) {
       if (request.kind === 'script') return undefined;
-      throw this.lack(['replies'], `the prompt ${label} has no reply. Add "${stemOf(label)}:" under replies.`);
+      throw this.missingReply(['replies'], `the prompt ${label} has no reply. Add "${stemOf(label)}:" under replies.`);
     }
     const turn = this.turnsTaken.get(`${agentId} ${key}`) ?? 0;
     const { each, turns = [] } = this.replies.get(key) ?? {};
     const reply = each ?? turns[turn];
     if (!reply) {
       const why = reminder === undefined ? `${agentId} came to it again` : `the last was not accepted: ${reminder}`;
-      throw this.lack(['replies', key], `${label} needs reply ${turn + 1}, and its list has ${turn}, but ${why}`);
+      throw this.missingReply(
+        ['replies', key],
+        `${label} needs reply ${turn + 1}, and its list has ${turn}, but ${why}`,
+      );
     }
     this.turnsTaken.set(`${agentId} ${key}`, turn + 1);
     this.used.set(key, Math.max(turn + 1, this.used.get(key) ?? 0));
@@ -65,7 +68,7 @@ export class Replies {
     });
   }
 
-  private lack(path: string[], message: string): RayError {
+  private missingReply(path: string[], message: string): RayError {
     this.missing.add(this.test.at(path, message));
     return new RayError('invalid', message);
   }

@@ -5,9 +5,9 @@ import type { LibrarySkill } from '../../skills/format/skill.js';
 import type { Places } from '../../store/places.js';
 import type { Entry } from '../../workflow/scope/scope.js';
 import { caseName, readCase } from './case-file.js';
+import { CaseRun } from './case-run.js';
+import { compareWithCase } from './compare.js';
 import { Coverage, type Untaken } from './coverage.js';
-import { judge } from './judge.js';
-import { Play } from './play.js';
 import { makeScratch, removeScratch } from './scratch.js';
 
 export interface CaseResult {
@@ -63,10 +63,10 @@ async function runCase(
   const scratch = makeScratch(places, skills);
   try {
     const test = readCase(file);
-    const play = new Play(test, scratch, signal);
-    const failures = judge(test, play, await play.run(entry), scratch.project);
-    coverage.add(play.trace);
-    const paths = play.trace.sortedPaths().map(([agentId, visits]) => [agentId, visits.map(({ label }) => label)]);
+    const run = new CaseRun(test, scratch, signal);
+    const failures = compareWithCase(test, run, await run.run(entry), scratch.project);
+    coverage.add(run.trace);
+    const paths = run.trace.sortedPaths().map(([agentId, visits]) => [agentId, visits.map(({ label }) => label)]);
     return { failures, path: Object.fromEntries(paths) };
   } catch (error) {
     if (error instanceof RayError) return { failures: error.message.split('\n'), path: {} };

@@ -22,8 +22,8 @@ export function makeScratch(places: Places, skills: LibrarySkill[]): Scratch {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'ray-test-')));
   const [project, state, bin] = [join(root, 'project'), join(root, 'state'), join(root, 'bin')];
   mkdirSync(join(project, PROJECT_FOLDER, 'skills'), { recursive: true });
-  lendSkills(skills, join(project, PROJECT_FOLDER, 'skills'));
-  writeRefusals(bin);
+  linkSkills(skills, join(project, PROJECT_FOLDER, 'skills'));
+  writeAgentBlockers(bin);
   return { root, project, bin, places: { ...places, state, config: root } };
 }
 
@@ -46,8 +46,8 @@ export function writeFiles(folder: string, files: Files = {}): string[] {
   });
 }
 
-/** The scratch project is outside the user's, and would otherwise see only the user's library. */
-function lendSkills(skills: LibrarySkill[], to: string): void {
+/** Makes the project's skills visible in the scratch project, which would otherwise see only the user's own library. */
+function linkSkills(skills: LibrarySkill[], to: string): void {
   // A broken skill is listed after the one that its name stands for.
   for (const skill of uniqueBy(skills, ({ name }) => name)) {
     if (skill.place === 'user') continue;
@@ -56,7 +56,7 @@ function lendSkills(skills: LibrarySkill[], to: string): void {
   }
 }
 
-function writeRefusals(bin: string): void {
+function writeAgentBlockers(bin: string): void {
   mkdirSync(bin);
   for (const name of Object.keys(TESTED_VERSIONS)) {
     const message = `ray test does not start ${name}. Give this script a reply in the case.`;

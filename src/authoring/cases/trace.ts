@@ -3,7 +3,7 @@ import type { Blobs, Text } from '../../machine/text.js';
 import { stemOfLocation } from '../../workflow/resolve/specifier.js';
 
 /** One step. A reminder or a retry is a further try of the same one. */
-export interface Visit {
+export interface TracedStep {
   stepId: string;
   agentId: string;
   scope: string;
@@ -17,9 +17,9 @@ export interface Visit {
   failure?: string;
 }
 
-export interface AskSeen {
+export interface TracedAsk {
   id: string;
-  visit: Visit;
+  visit: TracedStep;
   prompt: string;
   deadline?: number;
   answer?: EventOf<'ask_answered'>;
@@ -28,14 +28,14 @@ export interface AskSeen {
 
 /** What a run did, agent by agent, as its journal tells it. */
 export class Trace {
-  readonly paths: Map<string, Visit[]> = new Map();
-  readonly asks: Map<string, AskSeen> = new Map();
+  readonly paths: Map<string, TracedStep[]> = new Map();
+  readonly asks: Map<string, TracedAsk> = new Map();
   /** The ids of the asks that were answered or expired, in that order. */
   readonly closed: string[] = [];
   steps: number = 0;
   rootScope: string = '';
   /** Keys that sort workers by parent, then by fork. Unlike the order in time, that is the same in every run. */
-  private readonly places: Map<string, string> = new Map();
+  private readonly sortKeys: Map<string, string> = new Map();
   private readonly blobs: () => Blobs;
 
   constructor(blobs: () => Blobs) {
@@ -48,12 +48,12 @@ export class Trace {
     const visit = 'agentId' in entry ? this.latest(entry.agentId ?? '') : undefined;
     if (!visit) return;
     if (entry.type === 'step_finished') Object.assign(visit, { finish: entry, failure: undefined });
-    if (entry.type === 'step_finished') for (const { id } of entry.workers) this.place(id, entry.agentId);
+    if (entry.type === 'step_finished') for (const { id } of entry.workers) this.assignSortKey(id, entry.agentId);
     if (entry.type === 'step_failed') visit.failure = entry.failure.message;
     if (entry.type === 'step_continued' && entry.problem !== undefined)
       visit.rejected.push({ output: this.textOf(entry.output ?? ''), problem: entry.problem });
 
-    // A step's request for a tool's approval is no part of the workflow, and a stand-in makes none.
+    // A step's request for a tool's approval is no part of the workflow, and a case's reply makes none.
     const opened = entry.type === 'step_suspended' ? undefined : askOpenedBy(entry);
     if (entry.type === 'ask_reopened') this.asks.delete(entry.expiredId);
     if (opened) {
@@ -71,26 +71,26 @@ export class Trace {
     return this.blobs().getText(text);
   }
 
-  latest(agentId: string): Visit | undefined {
+  latest(agentId: string): TracedStep | undefined {
     return this.paths.get(agentId)?.at(-1);
   }
 
   /** Agents in fork order, each with its steps. */
-  sortedPaths(): [agentId: string, visits: Visit[]][] {
+  sortedPaths(): [agentId: string, visits: TracedStep[]][] {
     return [...this.paths].sort(([a], [b]) => this.compare(a, b));
   }
 
   /** Every ask, by agent in fork order. */
-  sortedAsks(): AskSeen[] {
+  sortedAsks(): TracedAsk[] {
     return [...this.asks.values()].sort((a, b) => this.compare(a.visit.agentId, b.visit.agentId));
   }
 
-  private place(workerId: string, parentId: string): void {
-    this.places.set(workerId, `${this.places.get(parentId) ?? ''}${String(this.places.size).padStart(5, '0')}`);
+  private assignSortKey(workerId: string, parentId: string): void {
+    this.sortKeys.set(workerId, `${this.sortKeys.get(parentId) ?? ''}${String(this.sortKeys.size).padStart(5, '0')}`);
   }
 
   private compare(agentId: string, otherId: string): number {
-    const [a = '', b = ''] = [this.places.get(agentId), this.places.get(otherId)];
+    const [a = '', b = ''] = [this.sortKeys.get(agentId), this.sortKeys.get(otherId)];
     return Number(a > b) - Number(a < b);
   }
 

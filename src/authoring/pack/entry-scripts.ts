@@ -19,7 +19,7 @@ export PATH="$runtime:$PATH"
 `;
 const BAT_RUNTIME: string = `setlocal\nset "PATH=%~dp0${RUNTIME}\\bin;%PATH%"\n`;
 
-/** The top folder's `run.sh` and `run.bat`: they hand over to the package's own, or else are those of a new package. */
+/** The top folder's `run.sh` and `run.bat`: they start the package's own, or are the standard ones if it has none. */
 export function entryScripts({ standalone, has, inner = '' }: Options): ZipSource[] {
   const quoted = `'${`${inner}/run.sh`.replaceAll("'", "'\\''")}'`;
   const sh = has('run.sh')

@@ -12,7 +12,7 @@ import { runtimeFiles } from './runtime.js';
 
 export interface LayoutOptions {
   standalone: boolean;
-  /** Left out, should it be inside the workflow's folder. */
+  /** Where runs are kept. It is left out of the pack if it lies inside the workflow's folder. */
   stateDir: string;
 }
 
@@ -32,7 +32,7 @@ const NOT_AT_THE_TOP = /^(?:run\.sh|run\.bat|ray-pack\.json|workflows|runtime|st
 
 /**
  * The files of a pack. A package that needs nothing else is packed as it is. Any other goes into `workflows/` with what
- * it calls, so that its specifiers hold, and the top folder stands for it: to callers by `run.sh`, to ray by the pack file.
+ * it calls, so that its relative paths still work. `run.sh` and `ray-pack.json` in the top folder then point to it.
  */
 export async function layOut(
   entry: Entry,
@@ -40,13 +40,13 @@ export async function layOut(
   { standalone, stateDir }: LayoutOptions,
 ): Promise<Layout> {
   const { path: home, name, kind } = entry.scope;
-  let climbs = false;
+  let leavesPackage = false;
   const watching: Resolver = {
     ...resolver,
     resolve(specifier: string, base: string, options?: { offline?: boolean }): Promise<Entry> {
       // `../NAME/child` stays in the package, but works only where the package has that name and a folder around it.
       const way = posix.join(isAbsolute(base) ? relativeTo(home, base) : '.', specifier.replaceAll('\\', '/'));
-      climbs ||= way.split('/')[0] === '..';
+      leavesPackage ||= way.split('/')[0] === '..';
       return resolver.resolve(specifier, base, options);
     },
   };
@@ -61,7 +61,7 @@ export async function layOut(
     .map((file) => ({ ...file, name: file.name.slice(location.length + 1) }));
   const has = (file: string): boolean => own.some((each) => each.name === file);
 
-  if (kind !== 'yaml' && !standalone && !climbs && own.length === files.length) {
+  if (kind !== 'yaml' && !standalone && !leavesPackage && own.length === files.length) {
     const lacking = entryScripts({ standalone, has: (): boolean => false }).filter((script) => !has(script.name));
     return { unresolved, extras: [], files: [...own, ...lacking] };
   }

@@ -8,7 +8,7 @@ export const RUNTIME = 'runtime';
 /** What belongs to this machine, to the library's users or to the daemon's page. */
 const NOT_NEEDED = /^(?:cache\/|types\/|schemas\/|(?:assets\/)?web\/|\.stamp$|index\.js$)|\.map$/;
 
-/** This very ray, laid out as it is installed, with a `ray` command for the PATH. */
+/** The files of the running ray, laid out as it is installed, with a `ray` command for the PATH. */
 export function runtimeFiles(): ZipSource[] {
   const dist = import.meta.dirname;
   const built = readdirSync(dist, { recursive: true, encoding: 'utf8' })

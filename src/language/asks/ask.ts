@@ -1,3 +1,4 @@
+// Reads and checks the attributes of an `<ask>`.
 import { parseDuration } from '../../base/duration.js';
 import { messageOf, RayError } from '../../base/error.js';
 import { isBareName } from '../states/state-names.js';
@@ -22,8 +23,8 @@ export function parseAsk(attributes: Attributes): { ok: true; spec: AskSpec } | 
 
 /** The declared spelling of the option that an answer names, ignoring case and outer spaces. */
 export function matchOption(options: string[], answer: string): string | undefined {
-  const wanted = fold(answer);
-  return options.find((option) => fold(option) === wanted);
+  const wanted = comparable(answer);
+  return options.find((option) => comparable(option) === wanted);
 }
 
 function readSpec(attributes: Attributes): AskSpec {
@@ -51,7 +52,7 @@ function readOptions(text: string): string[] {
 }
 
 function readUploads(attributes: Attributes): Uploads | undefined {
-  const bucket = fold(attributes.upload_bucket ?? 'false');
+  const bucket = comparable(attributes.upload_bucket ?? 'false');
   if (bucket !== 'true' && bucket !== 'false') refuse('upload_bucket', `must be "true" or "false", not "${bucket}".`);
   if (bucket === 'true') {
     if (attributes.upload_slots !== undefined) refuse('upload_slots', 'cannot stand beside upload_bucket. Keep one.');
@@ -62,7 +63,7 @@ function readUploads(attributes: Attributes): Uploads | undefined {
   if (attributes.upload_slots === undefined) return undefined;
 
   const slots = split(attributes.upload_slots, ',').map((slot): UploadSlot => {
-    const [name, types = ''] = cut(slot);
+    const [name, types = ''] = splitAtColon(slot);
     return { name: fileName('upload_slots', name), mime: mediaTypes('upload_slots', types) };
   });
   if (slots.length === 0) refuse('upload_slots', 'is empty. List the files, as in "cv.pdf:application/pdf,note.txt".');
@@ -89,7 +90,7 @@ function readBucket(attributes: Attributes): Uploads {
 
 function readDisplayFiles(text: string): DisplayFile[] {
   const files = split(text, ',').map((item): DisplayFile => {
-    const [written, label] = cut(item);
+    const [written, label] = splitAtColon(item);
     const path = insidePath('display_files', /^[a-z]:[\\/]/i.test(item) ? item : written, 'the task folder');
     return { path, name: fileName('display_files', label || path.slice(path.lastIndexOf('/') + 1)) };
   });
@@ -124,8 +125,8 @@ function insidePath(attribute: string, text: string, root: string): string {
 function requireUnique(attribute: string, names: string[]): void {
   const seen = new Set<string>();
   for (const name of names) {
-    if (seen.has(fold(name))) refuse(attribute, `has the name "${name}" twice. Give each its own.`);
-    seen.add(fold(name));
+    if (seen.has(comparable(name))) refuse(attribute, `has the name "${name}" twice. Give each its own.`);
+    seen.add(comparable(name));
   }
 }
 
@@ -133,12 +134,12 @@ function split(text: string, separator: string | RegExp): string[] {
   return text.split(separator).flatMap((item) => item.trim() || []);
 }
 
-function cut(item: string): [string, string?] {
+function splitAtColon(item: string): [string, string?] {
   const colon = item.indexOf(':');
   return colon < 0 ? [item] : [item.slice(0, colon).trim(), item.slice(colon + 1).trim()];
 }
 
-function fold(text: string): string {
+function comparable(text: string): string {
   return text.trim().normalize().toLowerCase();
 }
 

@@ -1,3 +1,4 @@
+// The rules for the file names of states: extensions, platforms, numbers and the entry state.
 type Found = { kind: 'found'; state: string };
 type Ambiguous = { kind: 'ambiguous'; states: string[] };
 
@@ -78,7 +79,7 @@ export function numberOf(file: string): number | undefined {
 /** The state with the next higher number. One that exists only for the other platform is found, never skipped. */
 export function nextNumbered(state: string, states: string[], windows: boolean): Found | Ambiguous | { kind: 'last' } {
   const files = lowestAbove(numberOf(state) ?? Number.POSITIVE_INFINITY, states);
-  return only(files, windows) ?? only(files, !windows) ?? { kind: 'last' };
+  return singleState(files, windows) ?? singleState(files, !windows) ?? { kind: 'last' };
 }
 
 export function isStart(file: string): boolean {
@@ -89,7 +90,7 @@ export function isStart(file: string): boolean {
 export function defaultEntry(states: string[], windows: boolean): Found | Ambiguous | { kind: 'missing' } {
   const named = states.filter(isStart);
   // A start that exists only for the other platform must not let the run begin at its second state.
-  return only(named.length > 0 ? named : lowestAbove(-1, states), windows) ?? { kind: 'missing' };
+  return singleState(named.length > 0 ? named : lowestAbove(-1, states), windows) ?? { kind: 'missing' };
 }
 
 function lowestAbove(floor: number, states: string[]): string[] {
@@ -105,7 +106,7 @@ function lowestAbove(floor: number, states: string[]): string[] {
 }
 
 /** The one state that these files stand for on a platform. */
-function only(files: string[], windows: boolean): Found | Ambiguous | undefined {
+function singleState(files: string[], windows: boolean): Found | Ambiguous | undefined {
   const present = new Set(files);
   const states = [...new Set(files.map(stemOf))].sort().flatMap((stem) => {
     const resolution = resolveTarget(stem, (file) => present.has(file), windows);

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { stemOf } from './state-names.js';
 
-/** ` Did you mean X?` for the nearest candidate, or nothing if none is near. Case and a state's extension are free. */
+/** ` Did you mean X?` for the nearest candidate, or nothing if none is near. Case and a state's extension are ignored. */
 export function didYouMean(name: string, candidates: string[]): string {
   const wanted = stemOf(name.toLowerCase());
   let best: string | undefined;

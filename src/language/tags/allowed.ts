@@ -1,8 +1,9 @@
+// Matches tags against a state's `allowed_transitions`.
 import { sameTarget, stateKind } from '../states/state-names.js';
 import { checkTag, entersWorkflow, hasTarget, isFork } from './check-tag.js';
 import { type AllowedTransition, STATE_ATTRIBUTES, type Tag } from './tag.js';
 
-/** The tag that an output without one stands for: the only entry, if it is complete in itself. */
+/** The tag to assume when an output has none: the only allowed transition, if it lacks no target or attribute. */
 export function implicitTag(allowed: AllowedTransition[] | undefined): Tag | undefined {
   const entry = allowed?.length === 1 ? allowed[0] : undefined;
   if (!entry || entry.tag === 'ask' || bodyOf(entry) === undefined) return undefined;
@@ -25,7 +26,7 @@ export function matchingEntries(tag: Tag, allowed: AllowedTransition[]): Allowed
   return new Set(matches.map(statesToFill)).size > 1 ? matches : matches.slice(0, 1);
 }
 
-/** The tag with what its entry gives and it left out: attributes, and the extensions of names. */
+/** Completes a tag from its entry: the attributes and the file extensions that the tag left out. */
 export function fillIn(tag: Tag, entry: AllowedTransition): Tag {
   const attributes = copyAttributes(entry.attributes, tag.attributes);
   for (const name of STATE_ATTRIBUTES) {

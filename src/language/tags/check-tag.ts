@@ -1,3 +1,4 @@
+// The rules for one tag: which attributes it takes, and what it needs.
 import { ASK_ATTRIBUTES, parseAsk } from '../asks/ask.js';
 import { isBareName } from '../states/state-names.js';
 import type { Problem, Tag, TagName } from './tag.js';
@@ -22,7 +23,7 @@ export function isFork(name: TagName): boolean {
   return name === 'fork' || name === 'fork-workflow';
 }
 
-/** Whether the tag's body is a specifier. */
+/** Whether the tag's body names another workflow. */
 export function entersWorkflow(name: TagName): boolean {
   return name.endsWith('-workflow');
 }
@@ -36,7 +37,7 @@ export function hasTarget(name: TagName): boolean {
   return name !== 'result' && name !== 'ask';
 }
 
-/** What is wrong with one tag, whatever stands beside it. */
+/** What is wrong with one tag, regardless of the other tags in the output. */
 export function checkTag({ name, attributes, body }: Tag): Problem[] {
   const problems: Problem[] = [];
   const report = (check: string, message: string): void => void problems.push({ severity: 'error', check, message });
@@ -89,7 +90,7 @@ export function describeIgnored(name: TagName, attribute: string): string {
   return `the attribute ${attribute} does nothing on <${name}>. ${wayOut}`;
 }
 
-/** The attributes of a `<fork>` that become the worker's variables. A `task` that is no mode is one of them. */
+/** The attributes of a `<fork>` that become the worker's variables. So does a `task` other than `new` or `inherit`. */
 export function forkVariables(tag: Tag): Record<string, string> {
   const variables: Record<string, string> = Object.create(null);
   if (tag.name !== 'fork') return variables;

@@ -1,3 +1,4 @@
+// Recognises tags that a state only copied from its input, since data must never choose a transition.
 import { hasTarget } from './check-tag.js';
 import { TAG_NAMES, type Tag } from './tag.js';
 
@@ -11,7 +12,7 @@ const WORD: RegExp = /[\p{L}\p{N}_]+/gu;
 export function createEchoTest(input: string): ((tag: Tag) => boolean) | undefined {
   const text = input.toLowerCase();
   const names = new Set<string>();
-  // Half a tag, or an empty one, can come out around any text.
+  // An unpaired or empty tag in the input could end up around any text, so every tag of that name counts as copied.
   const partial = new Set<string>();
   const open = new Map<string, number>();
   for (const { 0: markup, 1: closes, 2: name = '', index } of text.matchAll(MARKUP)) {
@@ -35,7 +36,7 @@ export function createEchoTest(input: string): ((tag: Tag) => boolean) | undefin
   };
 }
 
-/** Also as they were before JSON escaped a line break in front of them. */
+/** After a JSON escape such as `\n`, a word is listed both with and without the escape's letters. */
 function wordsOf(text: string): string[] {
   const unescaped = text.includes('\\') ? text.replace(/\\(?:[nrtbf]|u\w{4})/g, ' ') : '';
   return `${text} ${unescaped}`.match(WORD) ?? [];

@@ -1,4 +1,4 @@
-// The one rule for which tags in an output count. A transition must be one that the author or the model meant.
+// Decides which tags in an output are transitions, and which are only quoted, mentioned or copied from the input.
 import { clip } from '../../base/clip.js';
 import { createEchoTest } from './echoes.js';
 import { type ParsedTags, parseTags } from './parse-tags.js';
@@ -13,29 +13,29 @@ export interface Reading {
   malformed: string[];
 }
 
-export interface Circumstances {
-  /** Given for a numbered state that writes no tag itself: the text that it was handed, which is data. */
+export interface ReadOptions {
+  /** The state's input. Given only for a numbered state whose own text has no tag. */
   data?: string;
   /** Given for the reply to a reminder: the labels of the tags that it asked about. */
   asked?: string[];
 }
 
 /** A script has no prose, so a tag counts wherever it stands. */
-export function readScriptOutput(text: string, { data }: Circumstances): Reading {
+export function readScriptOutput(text: string, { data }: ReadOptions): Reading {
   const { tags, malformed } = parseTags(text);
-  return withoutData({ meant: tags, mentioned: [], malformed }, data);
+  return withoutEchoes({ meant: tags, mentioned: [], malformed }, data);
 }
 
-/** Reads a model's turn. The last message that means a tag decides. */
-export function readTurn(messages: string[], { data, asked }: Circumstances): Reading {
-  const last = withoutData(readMessage(messages.at(-1) ?? '', asked), data);
+/** Reads a model's turn. The last message with a transition in it decides. */
+export function readTurn(messages: string[], { data, asked }: ReadOptions): Reading {
+  const last = withoutEchoes(readMessage(messages.at(-1) ?? '', asked), data);
   if (last.meant.length > 0 || last.malformed.length > 0) return last;
   const earlier = messages.slice(0, -1).map((message) => readMessage(message, undefined));
-  const candidates = earlier.filter(({ meant }) => meant.length > 0).map((each) => withoutData(each, data));
+  const candidates = earlier.filter(({ meant }) => meant.length > 0).map((each) => withoutEchoes(each, data));
   return candidates.findLast(({ meant }) => meant.length > 0) ?? last;
 }
 
-/** What makes a tag the same in a later reply. It is short, since the journal keeps it. */
+/** A short form of a tag, which the journal keeps in order to recognise the tag in a later reply. */
 export function labelOf({ name, body }: Tag): string {
   return `<${name}>${clip(body.trim().replace(/\s+/g, ' '))}</${name}>`;
 }
@@ -52,7 +52,7 @@ function readMessage(text: string, asked: string[] | undefined): Reading {
   own += text.slice(own.length);
 
   const { tags, malformed } = parseTags(own);
-  const bare = rowsOf(own, tags).flatMap((row) => (standsBare(own, row) ? row : []));
+  const bare = rowsOf(own, tags).flatMap((row) => (startsOrEndsLine(own, row) ? row : []));
   if (bare.length > 0) return { meant: bare, mentioned: [], malformed };
   const spoken = [...quoted, ...tags];
   // Asked for a tag, a model may wrap it as code, or say it again in a sentence. Its reasoning is still no answer.
@@ -61,7 +61,7 @@ function readMessage(text: string, asked: string[] | undefined): Reading {
   return { meant, mentioned: [...spoken, ...reasoned], malformed };
 }
 
-/** Tags that follow each other on a line stand or fall together, as forks and their join do. */
+/** Groups tags that directly follow each other on a line, such as forks and their join. All of a group count, or none. */
 function rowsOf(text: string, tags: ParsedTags['tags']): ParsedTags['tags'][] {
   const rows: ParsedTags['tags'][] = [];
   for (const tag of tags) {
@@ -72,7 +72,7 @@ function rowsOf(text: string, tags: ParsedTags['tags']): ParsedTags['tags'][] {
   return rows;
 }
 
-function standsBare(text: string, row: ParsedTags['tags']): boolean {
+function startsOrEndsLine(text: string, row: ParsedTags['tags']): boolean {
   return startsLine(text, row[0]?.offset ?? 0) || endsLine(text, row.at(-1)?.end ?? 0);
 }
 
@@ -82,8 +82,8 @@ function holdsOnlyTags(text: string): boolean {
   return gaps.every((gap) => !/[^\s`~>.]/.test(gap.replace(/(?:```|~~~)\w+/g, '')));
 }
 
-/** With no tag in the state's own text, a mention is part of the output, and so is a tag that was handed in. */
-function withoutData(reading: Reading, data: string | undefined): Reading {
+/** If the state's own text has no tag, a tag that is only mentioned or was copied from `data` is ordinary output. */
+function withoutEchoes(reading: Reading, data: string | undefined): Reading {
   if (data === undefined) return reading;
   if (reading.meant.length === 0 && reading.malformed.length === 0) return { ...reading, mentioned: [] };
   const isEcho = createEchoTest(data);

@@ -1,9 +1,10 @@
+// The lexer for an opening tag, shared by the parser of whole outputs and the reader of streamed prints.
 import { TAG_NAMES, type TagName } from './tag.js';
 
 export type ElementName = TagName | 'print';
 
 /** Where a reader is between a tag's name and its `>`. A quote stands for the inside of a value. */
-export type Place = 'gap' | 'name' | 'equals' | 'value' | '"' | "'" | 'end' | 'broken';
+export type LexerState = 'gap' | 'name' | 'equals' | 'value' | '"' | "'" | 'end' | 'broken';
 
 export const LONGEST_NAME: number = Math.max(...TAG_NAMES.map((name) => name.length));
 const NAMES: Set<string> = new Set([...TAG_NAMES, 'print']);
@@ -22,11 +23,11 @@ export function isSpace(char: string): boolean {
 }
 
 /** The grammar of attributes, a character at a time, so that whole texts and streams are read alike. */
-export function advance(place: Place, char: string): Place {
-  if (place === '"' || place === "'") return char === place ? 'gap' : place;
-  if (isSpace(char)) return place === 'name' ? 'equals' : place;
-  if (place === 'value') return char === '"' || char === "'" ? char : 'broken';
-  if (char === '=') return place === 'gap' ? 'broken' : 'value';
-  if (char === '>') return place === 'gap' ? 'end' : 'broken';
-  return place === 'equals' || '<"\'/`'.includes(char) ? 'broken' : 'name';
+export function advance(state: LexerState, char: string): LexerState {
+  if (state === '"' || state === "'") return char === state ? 'gap' : state;
+  if (isSpace(char)) return state === 'name' ? 'equals' : state;
+  if (state === 'value') return char === '"' || char === "'" ? char : 'broken';
+  if (char === '=') return state === 'gap' ? 'broken' : 'value';
+  if (char === '>') return state === 'gap' ? 'end' : 'broken';
+  return state === 'equals' || '<"\'/`'.includes(char) ? 'broken' : 'name';
 }

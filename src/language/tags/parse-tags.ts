@@ -5,8 +5,8 @@ import {
   holdsText,
   isElementName,
   isSpace,
+  type LexerState,
   LONGEST_NAME,
-  type Place,
 } from './opening-tag.js';
 import { TAG_NAMES, type Tag } from './tag.js';
 
@@ -29,7 +29,7 @@ const TOO_MANY: string = `the output passes the limit of ${MAX_TAGS} tags. Write
 const NAMES: string = TAG_NAMES.join('|');
 const MENTION: RegExp = new RegExp(`<(?:${NAMES})(?:\\s*/?>|\\s+[^\\s=<>]+\\s*=)|</(?:${NAMES})>`);
 
-/** Whether a state's own text speaks of a transition tag, which keeps it out of numbered order. */
+/** Whether a state's own text mentions a transition tag. If so, it does not go on to the next number by itself. */
 export function mentionsTag(text: string): boolean {
   return MENTION.test(text);
 }
@@ -87,26 +87,26 @@ function nameAt(text: string, start: number): ElementName | undefined {
   return undefined;
 }
 
-// A `<` outside quotes ends an attempt, so at most three attempts (bare, in ", in ') ever pass over one character.
+// A `<` outside quotes stops it, so no character is read by more than three calls (unquoted, in ", in '): time is linear.
 export function readOpening(text: string, start: number): Opening {
   const attributes: Record<string, string> = Object.create(null);
   let hasAttributes = false;
-  let place: Place = 'gap';
+  let state: LexerState = 'gap';
   let name = '';
   let mark = start;
-  for (let at = start; at < text.length && place !== 'broken'; at++) {
-    const before: Place = place;
-    place = advance(before, text.charAt(at));
-    if (place === before) continue;
-    if (place === 'end') return { attributes, end: at + 1, hasAttributes };
+  for (let at = start; at < text.length && state !== 'broken'; at++) {
+    const before: LexerState = state;
+    state = advance(before, text.charAt(at));
+    if (state === before) continue;
+    if (state === 'end') return { attributes, end: at + 1, hasAttributes };
     if (before === 'name') name = text.slice(mark, at);
-    hasAttributes ||= place === 'value';
+    hasAttributes ||= state === 'value';
     mark = at;
-    if (place === '"' || place === "'") {
-      at = text.indexOf(place, mark + 1);
+    if (state === '"' || state === "'") {
+      at = text.indexOf(state, mark + 1);
       if (at < 0) break;
       attributes[name] = text.slice(mark + 1, at);
-      place = 'gap';
+      state = 'gap';
     }
   }
   return { attributes, end: undefined, hasAttributes };

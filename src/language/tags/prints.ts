@@ -1,4 +1,4 @@
-import { advance, type ElementName, holdsText, LONGEST_NAME, type Place } from './opening-tag.js';
+import { advance, type ElementName, holdsText, type LexerState, LONGEST_NAME } from './opening-tag.js';
 import { TAG_NAMES } from './tag.js';
 
 const OPENING: RegExp = new RegExp(`(\`?)<(print|${TAG_NAMES.join('|')})(?=[ \\t\\r\\n>])`, 'g');
@@ -6,7 +6,7 @@ const OPENING: RegExp = new RegExp(`(\`?)<(print|${TAG_NAMES.join('|')})(?=[ \\t
 interface Element {
   name: ElementName;
   afterBacktick: boolean;
-  place: Place | 'body';
+  state: LexerState | 'body';
   parts: string[];
 }
 
@@ -25,7 +25,7 @@ export function createPrintReader(onPrint: (text: string) => void): (chunk: stri
     let more = true;
     while (more) {
       if (!element) more = findOpening();
-      else more = element.place === 'body' ? readBody(element) : readAttributes(element);
+      else more = element.state === 'body' ? readBody(element) : readAttributes(element);
     }
   };
 
@@ -33,24 +33,24 @@ export function createPrintReader(onPrint: (text: string) => void): (chunk: stri
     OPENING.lastIndex = at;
     const match = OPENING.exec(text);
     at = match ? OPENING.lastIndex : Math.max(at, text.length - LONGEST_NAME - '`<'.length);
-    if (match) element = { name: match[2] as ElementName, afterBacktick: match[1] === '`', place: 'gap', parts: [] };
+    if (match) element = { name: match[2] as ElementName, afterBacktick: match[1] === '`', state: 'gap', parts: [] };
     return match !== null;
   }
 
   function readAttributes(open: Element): boolean {
-    for (; at < text.length && open.place !== 'body'; at++) {
-      if (open.place === '"' || open.place === "'") {
-        const quote = text.indexOf(open.place, at);
+    for (; at < text.length && open.state !== 'body'; at++) {
+      if (open.state === '"' || open.state === "'") {
+        const quote = text.indexOf(open.state, at);
         at = quote < 0 ? text.length - 1 : quote;
       }
       const char = text.charAt(at);
-      if (open.place === 'end') {
-        if (holdsText(open.name) && !(open.afterBacktick && char === '`')) open.place = 'body';
+      if (open.state === 'end') {
+        if (holdsText(open.name) && !(open.afterBacktick && char === '`')) open.state = 'body';
         else element = undefined;
         return true;
       }
-      open.place = advance(open.place, char);
-      if (open.place === 'broken') {
+      open.state = advance(open.state, char);
+      if (open.state === 'broken') {
         element = undefined;
         return true;
       }

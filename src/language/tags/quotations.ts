@@ -6,7 +6,7 @@ import { TAG_NAMES } from './tag.js';
 export interface Span {
   start: number;
   end: number;
-  /** `prose` is an opening tag that a sentence names. */
+  /** `prose` is an opening tag that is only mentioned in a sentence. */
   kind: 'quotation' | 'reasoning' | 'print' | 'prose';
 }
 
@@ -19,7 +19,7 @@ const MARK: string = [
   `<(?<element>print|${TAG_NAMES.join('|')})(?=[\\s>])`,
 ].join('|');
 
-/** In order, in time proportional to the text. What stands inside a tag is that tag's own text, and opens nothing. */
+/** In order, in time proportional to the text. A fence or a quote inside a tag's body starts no span. */
 export function findQuotations(text: string): Span[] {
   const marks = new RegExp(MARK, 'gm');
   const find = createFinder(text);
@@ -80,7 +80,7 @@ function endOfFence(text: string, fence: string, from: number): number {
   return text.length;
 }
 
-/** An `indexOf` for a reader that only goes forward. It searches no stretch twice, and gives the length for none. */
+/** An `indexOf` for a reader that only goes forward. It searches nothing twice, and gives `text.length` for no match. */
 function createFinder(text: string): (part: string, from: number) => number {
   const found = new Map<string, number>();
   return (part: string, from: number): number => {

@@ -1,3 +1,4 @@
+// Turns the tags of one output into a transition, or says why they make none.
 import { clip } from '../../base/clip.js';
 import { sameTarget } from '../states/state-names.js';
 import { copyAttributes, fillIn, implicitTag, matchingEntries } from './allowed.js';
@@ -29,20 +30,20 @@ export function chooseFromTags(tags: Tag[], policy: Policy): Choice {
     return policy.forceImplicit ? bad('force_implicit needs one complete allowed transition.') : { kind: 'none' };
   }
 
-  const [move, ...others] = tags.filter((tag) => !isFork(tag.name)).map(tidy);
+  const [move, ...others] = tags.filter((tag) => !isFork(tag.name)).map(trimTag);
   const rival = move && others.find((other) => !identical(move, other));
-  if (move && rival) return bad(`the output holds both ${brief(move)} and ${brief(rival)}. Write exactly one.`);
+  if (move && rival) return bad(`the output holds both ${shortText(move)} and ${shortText(rival)}. Write exactly one.`);
 
-  const forks = tags.filter((tag) => isFork(tag.name)).map(tidy);
+  const forks = tags.filter((tag) => isFork(tag.name)).map(trimTag);
   if (move && forks.length > 0 && move.name !== 'goto' && move.name !== 'join') {
-    return bad(`${brief(move)} cannot stand beside a fork. Only one <goto> or one <join> can.`);
+    return bad(`${shortText(move)} cannot stand beside a fork. Only one <goto> or one <join> can.`);
   }
 
-  // Beside forks a goto stands for their `next`, and is checked as that unless the policy speaks of gotos.
+  // A goto beside forks is their `next`. It needs an allowed transition of its own only if the state lists any goto.
   const isNext = forks.length > 0 && move?.name === 'goto' && !policy.allowed?.some(({ tag }) => tag === 'goto');
   const permitted: Tag[] = [];
   for (const tag of move ? [...forks, move] : forks) {
-    const outcome = tag === move && isNext ? tag : permit(tag, tag === move ? undefined : move, policy);
+    const outcome = tag === move && isNext ? tag : checkAllowed(tag, tag === move ? undefined : move, policy);
     if ('problem' in outcome) return outcome;
     permitted.push(outcome);
   }
@@ -50,12 +51,12 @@ export function chooseFromTags(tags: Tag[], policy: Policy): Choice {
 }
 
 /** Checks a tag against the allowed transitions and completes it. A fork without `next` goes on where `move` does. */
-function permit(tag: Tag, move: Tag | undefined, { allowed }: Policy): Tag | Bad {
+function checkAllowed(tag: Tag, move: Tag | undefined, { allowed }: Policy): Tag | Bad {
   if (!allowed?.length) return tag;
   const asMeant = move ? { ...tag, attributes: copyAttributes({ next: move.body }, tag.attributes) } : tag;
   const [entry, rival] = matchingEntries(asMeant, allowed);
-  if (!entry) return bad(`${brief(tag)} is not one of this state's allowed transitions.`);
-  if (rival) return bad(`${brief(tag)} fits several allowed transitions. Write all the attributes of one.`);
+  if (!entry) return bad(`${shortText(tag)} is not one of this state's allowed transitions.`);
+  if (rival) return bad(`${shortText(tag)} fits several allowed transitions. Write all the attributes of one.`);
   return fillIn(tag, entry);
 }
 
@@ -80,7 +81,7 @@ function combine(forks: Tag[], move: Tag | undefined, implicit: boolean): Choice
 }
 
 /** Tags from `ray emit` have not been through the parser. */
-function tidy({ name, attributes, body }: Tag): Tag {
+function trimTag({ name, attributes, body }: Tag): Tag {
   const copy = copyAttributes(attributes);
   for (const key of STATE_ATTRIBUTES) if (copy[key] !== undefined) copy[key] = copy[key].trim();
   return { name, attributes: copy, body: name === 'result' ? body : body.trim() };
@@ -92,7 +93,7 @@ function identical(a: Tag, b: Tag): boolean {
   return names.every((name) => a.attributes[name] === b.attributes[name]);
 }
 
-function brief({ name, attributes, body }: Tag): string {
+function shortText({ name, attributes, body }: Tag): string {
   const shown = STATE_ATTRIBUTES.filter((key) => attributes[key]);
   const opening = [name, ...shown.map((key) => `${key}="${clip(attributes[key] ?? '')}"`)].join(' ');
   return `<${opening}>${hasTarget(name) || name === 'result' ? clip(body.trim()) : '…'}</${name}>`;

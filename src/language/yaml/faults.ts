@@ -1,3 +1,4 @@
+// Says what is wrong with a YAML text, and where. js-yaml's errors have no codes, so its wording is matched.
 import type { YAMLException } from 'js-yaml';
 import { messageOf } from '../../base/error.js';
 import type { Outline, YamlNode } from './outline.js';
@@ -21,7 +22,7 @@ const WORDINGS: [RegExp, string][] = [
   [/^nesting exceeded .*/, 'it is nested too deeply'],
 ];
 
-/** The parser's complaint, with the way out. */
+/** The parser's error in plain words, with how to mend it. */
 export function explain(error: unknown, outline: Outline): Fault {
   const { reason = messageOf(error), mark } = error as Partial<YAMLException>;
   const offset = mark?.position;
@@ -42,7 +43,7 @@ export function explain(error: unknown, outline: Outline): Fault {
   return { message: pattern && wording ? reason.replace(pattern, wording) : reason, offset };
 }
 
-/** What the parser allows, but nobody means or nothing could read to its end. */
+/** Faults that the parser accepts: a second document, a circular alias, too many aliases, a key that is not text. */
 export function findFault(outline: Outline): Fault | undefined {
   const { text, documents, closed } = outline;
   if (documents[1]) {

@@ -1,4 +1,4 @@
-// Schemas for values as people type them. Each message reads on from the name of the field.
+// Schemas for values as people type them. Each message is printed after the name of its field.
 import * as z from 'zod/mini';
 
 export interface BackendSetting {

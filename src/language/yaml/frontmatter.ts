@@ -15,16 +15,16 @@ export interface Frontmatter {
 /** Splits decoded text, with LF line ends, at its frontmatter. */
 export function splitFrontmatter(source: string): Frontmatter {
   // Only YAML gets as far as gray-matter, which would evaluate `---js`.
-  if (!/^---[ \t]*(?:ya?ml[ \t]*)?\n/.test(source)) return without(source);
+  if (!/^---[ \t]*(?:ya?ml[ \t]*)?\n/.test(source)) return noFrontmatter(source);
   const close = source.indexOf('\n---');
   if (close < 0) {
     const meant = /^.*\n\s*[\w-]+:\s/.test(source);
-    return without(source, meant ? 'the frontmatter is never closed. End it with a line of ---.' : undefined);
+    return noFrontmatter(source, meant ? 'the frontmatter is never closed. End it with a line of ---.' : undefined);
   }
   const head = source.slice(0, close);
   const closingLine = head.split('\n').length + 1;
   // gray-matter takes quadratic time over a run of blank lines.
-  if (/(?:\n[^\S\n]*){100}/.test(head)) return without(source, 'the frontmatter has 100 blank lines in a row.');
+  if (/(?:\n[^\S\n]*){100}/.test(head)) return noFrontmatter(source, 'the frontmatter has 100 blank lines in a row.');
 
   let parsed: ParsedYaml | undefined;
   const engine = (text: string): object => {
@@ -38,18 +38,18 @@ export function splitFrontmatter(source: string): Frontmatter {
   const rest = /^.*\n?/.exec(source.slice(close + '\n---'.length))?.[0] ?? '';
   const body = rest === '\n' ? content : content.slice(rest.length);
 
-  const { data = {}, lineOf, textOf, problems } = parsed ?? without(source);
-  if (/[^-\s]/.test(rest)) problems.push(fault('the closing --- must stand alone on its line.', closingLine));
-  if (!isMapping(data)) problems.push(fault('the frontmatter must be lines of "key: value".', 2));
+  const { data = {}, lineOf, textOf, problems } = parsed ?? noFrontmatter(source);
+  if (/[^-\s]/.test(rest)) problems.push(parseError('the closing --- must stand alone on its line.', closingLine));
+  if (!isMapping(data)) problems.push(parseError('the frontmatter must be lines of "key: value".', 2));
   return { data: isMapping(data) ? data : {}, body, bodyLine: closingLine + 1, lineOf, textOf, problems };
 }
 
-function without(source: string, problem?: string): Frontmatter {
+function noFrontmatter(source: string, problem?: string): Frontmatter {
   const nothing = (): undefined => undefined;
-  const problems = problem ? [fault(problem, 1)] : [];
+  const problems = problem ? [parseError(problem, 1)] : [];
   return { data: {}, body: source, bodyLine: 1, lineOf: nothing, textOf: nothing, problems };
 }
 
-function fault(message: string, line: number): Problem {
+function parseError(message: string, line: number): Problem {
   return { severity: 'error', check: 'frontmatter-parse-error', message, line };
 }

@@ -21,7 +21,7 @@ export interface YamlEntry {
 
 const GAP = /(?:[ \t\r\n]+|#.*)*/y;
 
-/** Where each value of a text is, as the parser tells its listener. */
+/** The position of each value in a YAML text, built from the events of js-yaml's listener. */
 export class Outline {
   readonly text: string;
   readonly documents: YamlNode[] = [];
@@ -34,7 +34,7 @@ export class Outline {
     this.text = text;
   }
 
-  hear(event: EventType, { result, kind, line, position }: State): void {
+  record(event: EventType, { result, kind, line, position }: State): void {
     if (event === 'open') {
       this.open.push({ value: null, kind: null, line: line + 1, start: position, end: position, children: [] });
       return;

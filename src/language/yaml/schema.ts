@@ -1,3 +1,4 @@
+// Which YAML scalars are read as numbers, booleans or null.
 import type * as Yaml from 'js-yaml';
 
 const NUMBER = /^(?:0o[0-7]+|0x[\da-fA-F]+|[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)$/;

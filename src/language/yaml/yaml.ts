@@ -1,3 +1,4 @@
+// Reads all YAML. `yaml` would report lines by itself, but lint of 1,000 states then takes 1.15 s of CPU and not 0.73 s.
 import type * as Yaml from 'js-yaml';
 import type { Problem } from '../tags/tag.js';
 import { explain, type Fault, findFault, findNoBreakSpaces } from './faults.js';
@@ -20,17 +21,17 @@ const MAX_DEPTH: number = 500;
 const MAX_MERGED_KEYS: number = 1_000_000;
 const MAX_PROBLEMS: number = 20;
 
-/** YAML forbids control characters, but scripts hold colour codes. They pass the parser as private-use characters. */
+/** YAML forbids control characters, but scripts hold colour codes. So private-use characters replace them while it parses. */
 const CONTROL = /[^\P{Cc}\t\n\r]|[\ufffe\uffff]/gu;
-const DISGUISED = /[\u{10fe00}-\u{10fe9f}\u{10fefe}\u{10feff}]/gu;
-const DISGUISE = 0x10fe00;
+const PLACEHOLDER = /[\u{10fe00}-\u{10fe9f}\u{10fefe}\u{10feff}]/gu;
+const FIRST_PLACEHOLDER = 0x10fe00;
 
 let library: { yaml: typeof Yaml; schema: Yaml.Schema } | undefined;
 
-/** Reads YAML that someone else wrote. Whatever is wrong comes back as problems. */
+/** Never throws: whatever is wrong comes back as problems. */
 export function parseYaml(source: string): ParsedYaml {
   const text = source.replace(/^\ufeff/, '');
-  const outline = new Outline(text.replace(CONTROL, disguise));
+  const outline = new Outline(text.replace(CONTROL, toPlaceholder));
   const faults = read(outline, outline.text !== text);
   return {
     data: faults.length === 0 ? (outline.documents[0]?.value ?? undefined) : undefined,
@@ -59,17 +60,17 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }
 
-function read(outline: Outline, disguised: boolean): Fault[] {
+function read(outline: Outline, hasPlaceholders: boolean): Fault[] {
   library ??= loadLibrary();
   const options: Yaml.LoadOptions & Record<'maxDepth' | 'maxTotalMergeKeys', number> = {
     schema: library.schema,
     maxDepth: MAX_DEPTH,
     maxTotalMergeKeys: MAX_MERGED_KEYS,
     listener(event: Yaml.EventType, state: Yaml.State): void {
-      if (disguised && typeof state.result === 'string') {
-        state.result = state.result.replace(DISGUISED, reveal);
+      if (hasPlaceholders && typeof state.result === 'string') {
+        state.result = state.result.replace(PLACEHOLDER, fromPlaceholder);
       }
-      outline.hear(event, state);
+      outline.record(event, state);
     },
     onWarning(warning: Yaml.YAMLException): void {
       // People put a closing bracket under its key, as in JSON. Any other line there was meant as the next key.
@@ -88,18 +89,18 @@ function read(outline: Outline, disguised: boolean): Fault[] {
   return spaces.length > 0 || !fault ? spaces : [fault];
 }
 
-/** Bundled, a require is evaluated on first use, so a workflow with no YAML never pays for the parser. */
+/** The bundle evaluates a `require` when it is first called, so a workflow with no YAML does not load the parser. */
 function loadLibrary(): NonNullable<typeof library> {
   // Version 5 refuses a closing bracket under its key.
   const yaml: typeof Yaml = require('js-yaml');
   return { yaml, schema: coreSchema(yaml) };
 }
 
-function disguise(control: string): string {
-  return String.fromCodePoint(DISGUISE + (control.charCodeAt(0) & 0xff));
+function toPlaceholder(control: string): string {
+  return String.fromCodePoint(FIRST_PLACEHOLDER + (control.charCodeAt(0) & 0xff));
 }
 
-function reveal(character: string): string {
-  const byte = (character.codePointAt(0) ?? 0) - DISGUISE;
+function fromPlaceholder(character: string): string {
+  const byte = (character.codePointAt(0) ?? 0) - FIRST_PLACEHOLDER;
   return String.fromCharCode(byte < 0xfe ? byte : 0xff00 + byte);
 }

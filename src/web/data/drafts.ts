@@ -9,21 +9,21 @@ export function useDraft<Draft>(key: string, initial: Draft): [Draft, (draft: Dr
   function save(changed: Draft | undefined): void {
     setDraft(changed);
     if (changed === undefined) dropDraft(key);
-    else attempt(() => localStorage.setItem(PREFIX + key, JSON.stringify({ at: Date.now(), draft: changed })));
+    else ignoringErrors(() => localStorage.setItem(PREFIX + key, JSON.stringify({ at: Date.now(), draft: changed })));
   }
   return [draft ?? initial, save];
 }
 
 export function readDraft<Draft>(key: string): Draft | undefined {
-  return attempt(() => JSON.parse(localStorage.getItem(PREFIX + key) ?? '{}').draft);
+  return ignoringErrors(() => JSON.parse(localStorage.getItem(PREFIX + key) ?? '{}').draft);
 }
 
 export function dropDraft(key: string): void {
-  attempt(() => localStorage.removeItem(PREFIX + key));
+  ignoringErrors(() => localStorage.removeItem(PREFIX + key));
 }
 
 export function dropOldDrafts(): void {
-  attempt(() => {
+  ignoringErrors(() => {
     for (const [key, text] of Object.entries(localStorage)) {
       if (key.startsWith(PREFIX) && Date.now() - JSON.parse(text).at > MAX_AGE_MS) localStorage.removeItem(key);
     }
@@ -31,7 +31,7 @@ export function dropOldDrafts(): void {
 }
 
 /** Storage may be full or switched off. A draft then lasts as long as its form. */
-function attempt<Result>(work: () => Result): Result | undefined {
+function ignoringErrors<Result>(work: () => Result): Result | undefined {
   try {
     return work();
   } catch {

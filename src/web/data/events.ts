@@ -14,7 +14,7 @@ const listeners = new Set<(message: Message) => void>();
  * the lock reads the stream, and passes it on to the others.
  */
 export function connect(): void {
-  // Plain HTTP to another machine has no locks.
+  // Browsers offer locks only over HTTPS or on localhost.
   if (!navigator.locks) {
     readStream(deliver);
     return;
@@ -49,7 +49,7 @@ function readStream(onMessage: (message: Message) => void): void {
   const source = new EventSource(addressOf('/events'));
   source.onopen = (): void => onMessage({ type: 'connected' });
   source.onmessage = ({ data }: MessageEvent<string>): void => onMessage(JSON.parse(data));
-  // Its own retry gives up for good at an error status, such as a proxy's while the daemon restarts.
+  // EventSource's own retry gives up for good at an error status, such as a proxy's while the daemon restarts.
   source.onerror = (): void => {
     source.close();
     onMessage({ type: 'lost' });

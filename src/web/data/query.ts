@@ -58,7 +58,7 @@ export function useQuery<Data>(
   return { ...(result.path === path && result), reload: (): void => reload.current() };
 }
 
-/** Calls that come during the work lead to one more round, after a pause that grows with the work's cost. */
+/** Calls made while `work` runs make it run once more, after a pause that is longer the longer it took. */
 function oneAtATime(work: () => Promise<void>): () => void {
   let wanted = false;
   let busy = false;

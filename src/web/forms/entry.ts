@@ -1,3 +1,4 @@
+// Converts between what is typed into a schema's form and JSON text.
 import { objectOf, type Shape } from './shape.js';
 
 /** What a person has entered for a shape: the text of one control, or the entries of its fields or items in order. */
@@ -61,7 +62,7 @@ export function parseEntry(shape: Shape, json: string): Entry | undefined {
   try {
     const value: unknown = JSON.parse(json);
     const entry = entryOf(shape, value);
-    return holds(JSON.parse(jsonOf(shape, entry)), value) ? entry : undefined;
+    return contains(JSON.parse(jsonOf(shape, entry)), value) ? entry : undefined;
   } catch {
     return undefined;
   }
@@ -94,9 +95,9 @@ function entryOf(shape: Shape, value: unknown): Entry {
 }
 
 /** Whether all of `part` is in `whole`. */
-function holds(whole: unknown, part: unknown): boolean {
+function contains(whole: unknown, part: unknown): boolean {
   if (typeof part !== 'object' || part === null) return whole === part;
   if (typeof whole !== 'object' || whole === null || Array.isArray(whole) !== Array.isArray(part)) return false;
   const known = new Map(Object.entries(whole));
-  return Object.entries(part).every(([key, value]) => holds(known.get(key), value));
+  return Object.entries(part).every(([key, value]) => contains(known.get(key), value));
 }

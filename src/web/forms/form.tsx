@@ -11,7 +11,7 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** A form that is sent once at a time. Ctrl+Enter or ⌘+Enter sends it from any field. */
+/** A form that cannot be submitted again while it is being sent. Ctrl+Enter or ⌘+Enter sends it from any field. */
 export function Form({ onSubmit, buttonsOnly, children }: Props): VNode {
   const [error, setError] = useState<string>();
   const [busy, setBusy] = useState(false);

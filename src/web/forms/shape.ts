@@ -1,3 +1,4 @@
+// Chooses the form controls for a JSON Schema.
 /** How one value of a JSON Schema is entered. What no control fits is typed as JSON. */
 export type Shape = { title?: string; description?: string; initial?: unknown } & (
   | { kind: 'text' | 'number'; attributes?: { type?: string }; long?: boolean }

@@ -9,7 +9,7 @@ import { type Drawing, draw, labelOf, shorten, widthOf } from './layout.js';
 /** The layout's time grows faster than the graph, and blocks the page. */
 const MAX_DRAWN = 400;
 /** A wide graph shrinks this far to fit, and then scrolls. */
-const LEAST_SCALE = 0.7;
+const MIN_SCALE = 0.7;
 
 type Agents = Graph['agents'];
 
@@ -27,10 +27,10 @@ export function GraphView({ graph, visited }: { graph: Graph; visited?: Set<stri
         <div class="graph scroll" tabIndex={0}>
           <svg
             role="img"
-            aria-label={inWords(graph, agents)}
+            aria-label={graphAsText(graph, agents)}
             width={drawing.width}
             height={drawing.height}
-            style={{ minWidth: `${drawing.width * LEAST_SCALE}px` }}
+            style={{ minWidth: `${drawing.width * MIN_SCALE}px` }}
             viewBox={`0 0 ${drawing.width} ${drawing.height}`}
           >
             <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">
@@ -57,7 +57,7 @@ export function GraphView({ graph, visited }: { graph: Graph; visited?: Set<stri
           </svg>
         </div>
       ) : (
-        <Output text={inWords(graph, agents)} />
+        <Output text={graphAsText(graph, agents)} />
       )}
       {[...problems].map((problem) => (
         <Notice key={problem} tone="warn">
@@ -100,7 +100,7 @@ function Box({ box: { node, label, caption, x, y, width, height }, visited, agen
 }
 
 /** For screen readers, and for a graph too large to draw. */
-function inWords({ name, nodes, edges }: Graph, agents: Agents): string {
+function graphAsText({ name, nodes, edges }: Graph, agents: Agents): string {
   const labels = new Map(nodes.map(({ id, label }) => [id, label]));
   return [
     `The graph of ${name}.`,

@@ -13,7 +13,7 @@ import { Ago, Countdown } from '../parts/time.js';
 import { linkTo, pathTo } from '../route.js';
 import { type AskAddress, pathOfAsk } from './address.js';
 import { AnswerForm } from './answer-form.js';
-import { Closing } from './closing.js';
+import { ClosedAsk } from './closed-ask.js';
 import { FileList } from './files.js';
 
 type Found = { open: Ask; closed?: undefined } | { open?: undefined; closed: AskItem };
@@ -25,7 +25,7 @@ export function AskPane({ address, next }: { address: AskAddress; next?: AskAddr
   const [stage, setStage] = useState<'reading' | 'sending' | 'sent'>('reading');
   const [source, setSource] = useState(false);
   const pane = useRef<HTMLElement>(null);
-  // The news that the ask has closed can outrun the reply that says whose answer closed it.
+  // The event that the ask has closed can arrive before the reply to this page's own answer.
   const seen = useRef(query.data);
   if (stage !== 'sending') seen.current = query.data;
 
@@ -73,7 +73,7 @@ export function AskPane({ address, next }: { address: AskAddress; next?: AskAddr
               {closed?.answer && <Output text={closed.answer} />}
             </Notice>
           )}
-          {stage !== 'sent' && closed && <Closing ask={closed} path={path} />}
+          {stage !== 'sent' && closed && <ClosedAsk ask={closed} path={path} />}
           {!live && (
             <div class="row">
               {next && (

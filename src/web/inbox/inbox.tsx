@@ -13,7 +13,7 @@ import { AskPane } from './ask-pane.js';
 
 const PAGE = 50;
 
-/** Only the pane takes answers, and only the person changes which ask it shows: no update ever does. */
+/** The list of open asks, and a pane to answer one. Only the user changes which ask the pane shows, never an update. */
 export function Inbox({ path: [, run_id, , ask_id] }: Route): VNode {
   const [limit, setLimit] = useState(PAGE);
   const query = useQuery(pathTo(['asks'], { limit }), anyRun, list<Ask>);

@@ -84,7 +84,7 @@ function Bucket({ limits, uploads, onChange }: Omit<Props, 'affordance'> & { lim
   );
 }
 
-/** Said before the bytes are sent. The daemon has the last word. */
+/** Checks the limits before anything is uploaded. The daemon checks them again. */
 function whyRefused({ max_count, max_size_per_file, max_total_size }: Limits, files: File[]): string | undefined {
   const large = files.find(({ size }) => size > max_size_per_file);
   if (large) return `${large.name} is over the limit of ${bytes(max_size_per_file)}. Remove it.`;

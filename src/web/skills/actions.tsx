@@ -15,7 +15,7 @@ export interface SkillProps {
 export function Actions({ skill, reload }: SkillProps): VNode {
   const { name, routine, kind, enabled } = skill;
   const [input, setInput] = useState<string>();
-  // A playbook works until it is turned off. What acts by itself waits to be turned on.
+  // A playbook is on by default. A skill that acts by itself is off until the user turns it on.
   const on = enabled ?? !(routine || kind === 'service');
 
   async function act(verb: string | undefined = 'run'): Promise<void> {

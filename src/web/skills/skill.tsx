@@ -17,7 +17,7 @@ const FIRING_MS = 10_000;
 export function SkillPage({ name }: { name: string }): VNode {
   const query = useQuery<SkillDetail>(pathTo(['skills', name]), anyRun);
   const { data, reload } = query;
-  // A firing that stands down makes no run, and so no event.
+  // A routine that fires and decides to do nothing starts no run, so no event reports it.
   useEffect(() => {
     const wait = Math.max(0, Date.parse(data?.routine?.next_firing_at ?? '') - Date.now()) + FIRING_MS;
     const timer = wait < 2 ** 31 ? setTimeout(reload, wait) : undefined;

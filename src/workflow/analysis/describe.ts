@@ -1,7 +1,7 @@
 import { MANIFEST_FILE, type Manifest } from '../manifest/manifest.js';
 import type { Entry, Resolver } from '../scope/scope.js';
 import type { Unresolved } from './references.js';
-import { linkOf, type ScanOptions, scanForAsks } from './scan.js';
+import { qualifiedName, type ScanOptions, scanForAsks } from './scan.js';
 
 /** A workflow as `ray inspect --json` and `GET /workflows/{id}` give it. */
 export interface WorkflowDescription {
@@ -27,7 +27,7 @@ export async function describeWorkflow(
   const { id, name, description, input, defaultBudget, requiresHumanInput, backend } = entry.scope.manifest();
   const scan = await scanForAsks(entry, resolver, options);
   const required = requiresHumanInput === 'auto' ? scan.requiresHumanInput : requiresHumanInput;
-  const reason = scan.requiresHumanInput ? scan.reason : [linkOf(entry.scope, MANIFEST_FILE)];
+  const reason = scan.requiresHumanInput ? scan.reason : [qualifiedName(entry.scope, MANIFEST_FILE)];
   return {
     id,
     name,

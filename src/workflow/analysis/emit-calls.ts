@@ -1,3 +1,4 @@
+// Finds the calls of `ray emit` in the source of a shell or Node script.
 import { TAG_NAMES, type Tag, type TagName } from '../../language/tags/tag.js';
 
 export interface EmitCalls {

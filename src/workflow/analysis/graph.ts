@@ -6,7 +6,7 @@ import type { Problem, TagName } from '../../language/tags/tag.js';
 import type { Scope } from '../scope/scope.js';
 import { findEntry, findNextNumbered, findState } from '../scope/targets.js';
 import { isDynamic, readState, type StateReading } from './state-reading.js';
-import type { LinedTag } from './written-tags.js';
+import type { TagWithLine } from './written-tags.js';
 
 /** The states of one scope on one platform, and the moves between them. */
 export interface Graph {
@@ -37,7 +37,7 @@ export interface Edge {
   raw: string;
   /** The state that it leads to. */
   to?: string;
-  /** Why a name leads nowhere. A name that a tag lacks is for `checkTag` to report, an ask's `next` aside. */
+  /** Why a name leads nowhere. A missing name is reported by `checkTag`, except for an ask's `next`. */
   problem?: Problem;
   /** Of the child workflow, if the role is `workflow` and the edge is not dynamic. */
   specifier?: string;
@@ -86,7 +86,7 @@ function edgesOf(context: Context): Edge[] {
   return uniqueBy(edges, (edge) => JSON.stringify([edge.tag, edge.role, edge.to ?? edge.raw, edge.attributes]));
 }
 
-function edgesOfTag(context: Context, tag: LinedTag): Edge[] {
+function edgesOfTag(context: Context, tag: TagWithLine): Edge[] {
   const { name, attributes, body } = tag;
   const named = (role: Role, raw: string = ''): Edge => byName(context, edgeOf(context, tag, role, raw.trim()));
   const edges: Edge[] = [];
@@ -103,7 +103,7 @@ function edgesOfTag(context: Context, tag: LinedTag): Edge[] {
   return edges;
 }
 
-function edgeOf({ node }: Context, { name, attributes, line }: LinedTag, role: Role, raw: string): Edge {
+function edgeOf({ node }: Context, { name, attributes, line }: TagWithLine, role: Role, raw: string): Edge {
   const dynamic = raw === '' ? node.transitions === 'declared' : isDynamic(raw);
   return { from: node.state, tag: name, role, raw, dynamic, numbered: false, attributes, line };
 }

@@ -1,3 +1,4 @@
+// Finds the tags of a state that enter another workflow, and resolves them.
 import { realpathSync } from 'node:fs';
 import { messageOf } from '../../base/error.js';
 import { uniqueBy } from '../../base/unique-by.js';
@@ -8,7 +9,7 @@ import { isDynamic, type StateReading } from './state-reading.js';
 /** A tag that enters another workflow. */
 export interface Reference {
   state: string;
-  /** Empty if an entry leaves it to the model. */
+  /** Empty if an allowed transition leaves the target to the model. */
   specifier: string;
   line?: number;
 }
@@ -48,7 +49,7 @@ export function unresolved(scope: Scope, { state, specifier, line }: Reference, 
   return { ...scope.position(state, line), specifier, reason };
 }
 
-/** The same for every way to one scope, so that a loop of links ends. */
+/** The same for every path to one scope, so that a walk through circular symbolic links ends. */
 export function identityOf(scope: Scope): string {
   return scope.kind === 'skill' ? scope.location : realpathSync.native(scope.path);
 }

@@ -1,3 +1,4 @@
+// Finds out, without running it, whether a workflow or any that it calls can ask a person.
 import { basename } from 'node:path';
 import { messageOf } from '../../base/error.js';
 import { runsOn } from '../../language/states/state-names.js';
@@ -11,7 +12,7 @@ export interface ScanOptions {
   canRunSkillScript?: Resolver['canRunSkillScript'];
   windows?: boolean;
   /** Shared by scans made at one moment, so that a common child is read once. */
-  memo?: Map<string, Findings>;
+  memo?: Map<string, ScopeScan>;
 }
 
 export interface Scan {
@@ -22,10 +23,10 @@ export interface Scan {
 }
 
 /** What one scope shows by itself. */
-export interface Findings {
+export interface ScopeScan {
   /** The first state that asks. */
   ask?: string;
-  saysTrue: boolean;
+  manifestRequiresInput: boolean;
   children: { state: string; scope: Scope }[];
   unresolved: Unresolved[];
 }
@@ -38,29 +39,29 @@ interface Visit {
 const SKILL_SCRIPT = /^skill:[^/\\]+[/\\]scripts[/\\]/;
 /** A state with none of these words needs no parsing. */
 const MAY_ASK = /\bask\b|\b(?:skills|agent)["']?\s*:/i;
-const MAY_LEAVE = /-workflow|\bemit\b/i;
+const MAY_ENTER_WORKFLOW = /-workflow|\bemit\b/i;
 
 /** A server scans the same scopes again and again, and parsing is most of the work. */
 const readings: WeakMap<Scope, Map<string, { text?: string; reading: StateReading }>> = new WeakMap();
 
-/** The manifest's answer if it gives one, else the scan's. */
+/** The manifest's `requires_human_input`, or the scan's result if that is `auto`. */
 export async function requiresHumanInput(entry: Entry, resolver: Resolver, options?: ScanOptions): Promise<boolean> {
   const declared = entry.scope.manifest().requiresHumanInput;
   return declared === 'auto' ? (await scanForAsks(entry, resolver, options)).requiresHumanInput : declared;
 }
 
-/** Looks for an ask in every state of this workflow and of those it can enter. Its own manifest's answer is ignored. */
+/** Looks for an ask in every state of this workflow and of those it can enter. Its own `requires_human_input` is ignored. */
 export async function scanForAsks(entry: Entry, resolver: Resolver, options: ScanOptions = {}): Promise<Scan> {
   const scan: Scan = { requiresHumanInput: false, reason: [], unresolved: [] };
-  // An array is walked also while it grows: breadth first, and each scope once.
+  // Breadth first, each scope once. The loop also reaches the visits that it appends.
   const visits: Visit[] = [{ scope: entry.scope }];
   // Made on first need, since most workflows enter no other.
   let seen: Set<string> | undefined;
   for (const visit of visits) {
     const { scope } = visit;
-    const findings = options.memo?.get(scope.location) ?? (await examine(scope, resolver, options));
+    const findings = options.memo?.get(scope.location) ?? (await scanScope(scope, resolver, options));
     options.memo?.set(scope.location, findings);
-    const file = findings.ask ?? (visit.from && findings.saysTrue ? MANIFEST_FILE : undefined);
+    const file = findings.ask ?? (visit.from && findings.manifestRequiresInput ? MANIFEST_FILE : undefined);
     if (file && !scan.requiresHumanInput)
       Object.assign(scan, { requiresHumanInput: true, reason: chainTo(visit, file) });
     for (const each of findings.unresolved) scan.unresolved.push(each);
@@ -75,23 +76,23 @@ export async function scanForAsks(entry: Entry, resolver: Resolver, options: Sca
   return scan;
 }
 
-/** One link of a reason. */
-export function linkOf(scope: Scope, file: string): string {
+/** `workflow/file`, as it appears in `Scan.reason`. */
+export function qualifiedName(scope: Scope, file: string): string {
   if (scope.kind !== 'yaml') return `${scope.name}/${file}`;
   return file === MANIFEST_FILE ? basename(scope.path) : `${basename(scope.path)}/${file}`;
 }
 
-async function examine(scope: Scope, resolver: Resolver, options: ScanOptions): Promise<Findings> {
+async function scanScope(scope: Scope, resolver: Resolver, options: ScanOptions): Promise<ScopeScan> {
   const { windows = process.platform === 'win32', canRunSkillScript = resolver.canRunSkillScript } = options;
-  const findings: Findings = { saysTrue: false, children: [], unresolved: [] };
+  const findings: ScopeScan = { manifestRequiresInput: false, children: [], unresolved: [] };
   const manifest = readManifest(scope, findings);
-  findings.saysTrue = manifest?.requiresHumanInput === true;
+  findings.manifestRequiresInput = manifest?.requiresHumanInput === true;
   const everyPromptAsks = manifest?.skills !== undefined && (await canRunSkillScript?.(scope, manifest.skills));
 
   for (const state of scope.states().filter((each) => runsOn(each, windows))) {
     if (everyPromptAsks && state.endsWith('.md')) findings.ask ??= state;
     const text = textOf(scope, state);
-    if (text !== undefined && !MAY_LEAVE.test(text)) {
+    if (text !== undefined && !MAY_ENTER_WORKFLOW.test(text)) {
       if (state.endsWith('.md') && declaresAsk(text)) findings.ask ??= state;
       if (findings.ask || !MAY_ASK.test(text)) continue;
     }
@@ -106,16 +107,16 @@ async function examine(scope: Scope, resolver: Resolver, options: ScanOptions): 
   return findings;
 }
 
-function readManifest(scope: Scope, findings: Findings): Manifest | undefined {
+function readManifest(scope: Scope, findings: ScopeScan): Manifest | undefined {
   try {
     return scope.manifest();
   } catch (error) {
-    findings.unresolved.push({ file: linkOf(scope, MANIFEST_FILE), specifier: '', reason: messageOf(error) });
+    findings.unresolved.push({ file: qualifiedName(scope, MANIFEST_FILE), specifier: '', reason: messageOf(error) });
     return undefined;
   }
 }
 
-/** `readState` says what is wrong with a state that has none. */
+/** Undefined if the state cannot be read. `readState` then reports why. */
 function textOf(scope: Scope, state: string): string | undefined {
   try {
     return scope.read(state);
@@ -124,7 +125,7 @@ function textOf(scope: Scope, state: string): string | undefined {
   }
 }
 
-/** Knows only the usual way to write it, which saves most of a discovery's parsing. The parser finds the others. */
+/** Spots the usual spelling of `tag: ask` without parsing YAML, which makes discovery faster. The parser finds the rest. */
 function declaresAsk(prompt: string): boolean {
   const frontmatter = prompt.startsWith('---\n') ? prompt.slice(0, prompt.indexOf('\n---') + 1) : '';
   const list = frontmatter.split(/\n(?=[^\s#-])/).find((field) => field.startsWith('allowed_transitions:\n')) ?? '';
@@ -158,13 +159,13 @@ function opaqueState(scope: Scope, { state, problems }: StateReading): Unresolve
   return unresolved(scope, { state, specifier: '', line: problem?.line }, reason);
 }
 
-function record(findings: Findings, { state }: Reference, outcome: Scope | Unresolved): void {
+function record(findings: ScopeScan, { state }: Reference, outcome: Scope | Unresolved): void {
   if ('reason' in outcome) findings.unresolved.push(outcome);
   else findings.children.push({ state, scope: outcome });
 }
 
 function chainTo(last: Visit, file: string): string[] {
-  const chain = [linkOf(last.scope, file)];
-  for (let { from } = last; from; from = from.visit.from) chain.push(linkOf(from.visit.scope, from.state));
+  const chain = [qualifiedName(last.scope, file)];
+  for (let { from } = last; from; from = from.visit.from) chain.push(qualifiedName(from.visit.scope, from.state));
   return chain.reverse();
 }

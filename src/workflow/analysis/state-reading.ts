@@ -1,3 +1,4 @@
+// Reads one state without running it: its settings, and the tags that it can produce.
 import { messageOf } from '../../base/error.js';
 import { withoutComments } from '../../language/states/comments.js';
 import { parsePromptState, type StateSettings } from '../../language/states/prompt-state.js';
@@ -7,7 +8,7 @@ import { hasTarget, isFork, pushesReturn } from '../../language/tags/check-tag.j
 import { mentionsTag } from '../../language/tags/parse-tags.js';
 import type { AllowedTransition, Problem } from '../../language/tags/tag.js';
 import type { Scope } from '../scope/scope.js';
-import { type LinedTag, tagsOfPrompt, tagsOfScript } from './written-tags.js';
+import { type TagWithLine, tagsOfPrompt, tagsOfScript } from './written-tags.js';
 
 /** What one state says, before any name in it is looked up. Lines are those of `scope.read(state)`. */
 export interface StateReading {
@@ -18,12 +19,12 @@ export interface StateReading {
   /** A prompt without its frontmatter, or a whole script. */
   body: string;
   bodyLine: number;
-  /** Of the file and its frontmatter. Those of a name are on its edge. */
+  /** Those of the file and its frontmatter. A problem with a target's name is on the graph's edge. */
   problems: Problem[];
   /** `declared` is `allowed_transitions`. `none` is a state that is unreadable, or shows no way on. */
   transitions: 'declared' | 'text' | 'numbered' | 'none';
-  /** The moves it can make. An entry that leaves a name open is completed from the prompt's own examples. */
-  tags: LinedTag[];
+  /** The moves it can make. An allowed transition without a target gets it from the tags shown in the prompt. */
+  tags: TagWithLine[];
   /** Whether an output with no tag goes on by number. */
   fallsThrough: boolean;
   /** Whether it can make moves that are not among `tags`. */
@@ -61,12 +62,12 @@ export function readState(scope: Scope, state: string, text?: string): StateRead
   return { ...blank, ...prompt, tags: written, opaque, fallsThrough, transitions: originOf(written, fallsThrough) };
 }
 
-function originOf(tags: LinedTag[], fallsThrough: boolean): StateReading['transitions'] {
+function originOf(tags: TagWithLine[], fallsThrough: boolean): StateReading['transitions'] {
   if (tags.length > 0) return 'text';
   return fallsThrough ? 'numbered' : 'none';
 }
 
-function complete(entry: AllowedTransition, written: LinedTag[]): LinedTag[] {
+function complete(entry: AllowedTransition, written: TagWithLine[]): TagWithLine[] {
   const { tag, target, attributes } = entry;
   const open =
     (hasTarget(tag) && !target) ||

@@ -1,4 +1,4 @@
-// Reads the tags that a state's own text shows. This is a reading of source code, so it is a best guess.
+// Finds the tags that are written in a prompt or in a script's source. Nothing is run, so it is a best guess.
 import { extname } from 'node:path';
 import { withoutComments } from '../../language/states/comments.js';
 import { hasTarget } from '../../language/tags/check-tag.js';
@@ -6,10 +6,10 @@ import { parseTags } from '../../language/tags/parse-tags.js';
 import { TAG_NAMES, type Tag, type TagName } from '../../language/tags/tag.js';
 import { COMPUTED, readEmitCalls } from './emit-calls.js';
 
-export type LinedTag = Tag & { line?: number };
+export type TagWithLine = Tag & { line?: number };
 
 export interface WrittenTags {
-  tags: LinedTag[];
+  tags: TagWithLine[];
   /** Whether the script also hands over a transition that cannot be read. */
   opaque: boolean;
   /** Whether the script hands over a transition outside any branch. */
@@ -30,7 +30,7 @@ const OPENING: RegExp = new RegExp(`<(${TAG_NAMES.join('|')})\\s+[\\w-]+=|<(resu
 const REACH = 500;
 const LOOSE_END: RegExp = /\n|<[a-z]|$/;
 
-export function tagsOfPrompt(body: string, firstLine: number): LinedTag[] {
+export function tagsOfPrompt(body: string, firstLine: number): TagWithLine[] {
   return withLines(findTags(body), body, firstLine);
 }
 
@@ -76,7 +76,7 @@ function readLoosely(text: string, opening: RegExpExecArray): Found {
   return { name, attributes, body: body ?? COMPUTED, offset: opening.index };
 }
 
-function withLines(tags: Found[], text: string, firstLine: number): LinedTag[] {
+function withLines(tags: Found[], text: string, firstLine: number): TagWithLine[] {
   let line = firstLine;
   let lineEnd = text.indexOf('\n');
   return tags.map(({ name, attributes, body, offset }) => {

@@ -1,3 +1,4 @@
+// Lists and copies the files that a workflow needs, for `ray pack` and for a run that keeps its own copy.
 import { chmodSync, copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
 import { draftOf } from '../../base/draft.js';
@@ -25,18 +26,18 @@ export async function bundleWorkflow(entry: Entry, resolver: Resolver): Promise<
   if (isUrl(entry.scope.location)) return bundleDownload(entry.scope, resolver);
   const collector = new FileCollector(entry.scope.name);
   const left: Unresolved[] = [];
-  let root = dirname(holderOf(entry.scope));
+  let root = dirname(pathToCopy(entry.scope));
   const include = (path: string): void => {
     root = commonAncestor(root, dirname(path));
     collector.add(path);
   };
   const scopes = new Map([[entry.scope.location, entry.scope]]);
   for (const scope of scopes.values()) {
-    include(holderOf(scope));
+    include(pathToCopy(scope));
     for (const reading of scope.states().map((state) => readState(scope, state))) {
       for (const path of filesNamedBy(scope, reading)) include(path);
       for (const reference of referencesOf(reading).filter(({ specifier }) => !isUrl(specifier))) {
-        const child = await childOf(scope, reference, resolver);
+        const child = await resolveChild(scope, reference, resolver);
         if ('reason' in child) left.push(child);
         else {
           root = commonAncestor(root, highestFolder(scope.base, reference.specifier));
@@ -69,8 +70,8 @@ export function copyBundle(bundle: Pick<Bundle, 'files' | 'location'>, destinati
 }
 
 /**
- * A download travels whole, like a local zip, and so does each zip that it reaches by a relative path on its server.
- * Only the unpacked files are kept: the entry's in a folder without the zip's name, and a sibling's where the tag looks.
+ * A downloaded zip is copied whole, and so is each zip that it reaches by a relative path on its server.
+ * They are copied unpacked: the entry's to a folder named after its workflow, and the others to where their tags point.
  */
 async function bundleDownload(entry: Scope, resolver: Resolver): Promise<Bundle> {
   const own = zipOf(entry);
@@ -83,7 +84,7 @@ async function bundleDownload(entry: Scope, resolver: Resolver): Promise<Bundle>
     const base = join(folder, ...down, scope.base === scope.location ? '' : basename(scope.base));
     const references = scope.states().flatMap((state) => referencesOf(readState(scope, state)));
     for (const reference of references.filter(({ specifier }) => !isUrl(specifier))) {
-      const child = await childOf(scope, reference, resolver, false);
+      const child = await resolveChild(scope, reference, resolver, false);
       if ('reason' in child) left.push(child);
       else {
         const place = resolve(base, reference.specifier.replaceAll('\\', '/'));
@@ -111,20 +112,20 @@ function zipOf({ location, path }: Scope): { zip: string; root: string; down: st
   return { zip: unescapeUrl(zip), root: resolve(path, ...down.map(() => '..')), down };
 }
 
-/** The folder or file to copy. A zip travels whole, with whatever is inside it. */
-function holderOf(scope: Scope): string {
+/** The folder or file to copy. For a scope inside a zip, that is the whole zip. */
+function pathToCopy(scope: Scope): string {
   return zipSplits(scope.location).find(({ zip }) => isFile(zip))?.zip ?? scope.path;
 }
 
-/** Schemas and agent specs, which may lie outside what `holderOf` gives. */
+/** Schemas and agent specs, which may lie outside what `pathToCopy` gives. */
 function filesNamedBy(scope: Scope, { tags, settings }: StateReading): string[] {
-  if (holderOf(scope) !== scope.path) return [];
+  if (pathToCopy(scope) !== scope.path) return [];
   return [settings?.agent, ...tags.map(({ name, attributes }) => (name === 'ask' ? attributes.schema : undefined))]
     .flatMap((file) => (file && !isAbsolute(file) && !isDynamic(file) ? resolve(scope.directory(), file) : []))
     .filter((path) => statOf(path));
 }
 
-async function childOf(
+async function resolveChild(
   scope: Scope,
   reference: Reference,
   resolver: Resolver,
@@ -137,7 +138,7 @@ async function childOf(
   return follow(scope, reference, resolver, offline);
 }
 
-/** A specifier that climbs and comes down again needs the names of the folders on its way down. */
+/** The highest folder that a specifier's `..` parts reach. The copy must keep the folder names below it. */
 function highestFolder(base: string, specifier: string): string {
   const climb = /^(?:\.\.(?:\/|$))*/.exec(posix.normalize(specifier.replaceAll('\\', '/')));
   return resolve(base, climb?.[0] ?? '');

@@ -1,3 +1,4 @@
+// `ray-pack.json`, which says where in a packed folder the workflow is.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { RayError } from '../../base/error.js';

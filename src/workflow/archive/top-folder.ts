@@ -4,7 +4,7 @@ import { STATES_FOLDER } from '../scope/directory-scope.js';
 /** What a Mac or Windows adds to a folder. */
 const CLUTTER = /^(?:\._.*|thumbs\.db|desktop\.ini)$/i;
 
-/** In an unpacked zip, the one folder that only clutter kept from being unwrapped. Empty if there is none. */
+/** The only folder of an unpacked zip, if nothing but such files lies beside it. Otherwise empty. */
 export function topFolder(root: string): string {
   const entries = readdirSync(root, { withFileTypes: true });
   const [top, other] = entries.filter(({ name }) => !CLUTTER.test(name));

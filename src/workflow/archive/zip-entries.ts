@@ -61,7 +61,7 @@ function toMember(entry: Entry, label: string): Member | undefined {
   return { entry, parts, folder: name.endsWith('/'), executable: (mode & 0o100) !== 0 };
 }
 
-/** Stored runs hold paths into zips, so what counts as a wrapper must stay as it is. */
+/** Drops a top folder that holds everything. Stored runs hold paths into zips, so this rule must not change. */
 function unwrap(members: Member[]): Member[] {
   const top = members[0]?.parts[0];
   const wrapped = members.every(({ parts, folder }) => parts[0] === top && (folder || parts.length > 1));

@@ -1,3 +1,4 @@
+// The warnings of `ray convert`: what a workflow loses when it becomes one file.
 import { readdirSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { isInside, shortPath } from '../../base/files.js';
@@ -11,7 +12,6 @@ import { type Entry, placeOf, type Resolver, type Scope } from '../scope/scope.j
 const OWN_FOLDER: RegExp =
   /BASH_SOURCE|(?:dirname|realpath|readlink -f) (?:-- )?"?\$\{?0|\$\{0%|%~dp0|\$PSScriptRoot|import\.meta|(?:from|import\(?) ?["']\.\.?\//;
 
-/** What a workflow has, or counts on, that a single file at `destination` does not give it. */
 export async function findLosses(
   scope: Scope,
   readings: StateReading[],
@@ -28,7 +28,7 @@ export async function findLosses(
   }
   for (const reading of readings) {
     for (const [line, loss] of [
-      ...needsOf(reading),
+      ...lossesInState(reading),
       ...(await brokenReferences(scope, reading, destination, resolver)),
     ]) {
       losses.push(`${placeOf(scope, reading.state, line)}: ${loss}`);
@@ -50,7 +50,7 @@ function otherFiles(scope: Scope, destination: string): string[] {
   );
 }
 
-function needsOf({ kind, body, tags, settings, problems }: StateReading): Loss[] {
+function lossesInState({ kind, body, tags, settings, problems }: StateReading): Loss[] {
   const losses: Loss[] = problems.map(({ line, message }) => [line, message]);
   for (const { name, attributes, line } of tags) {
     if (name !== 'ask' || !attributes.schema) continue;

@@ -1,3 +1,4 @@
+// Turns a workflow's graph into the boxes and arrows that both diagram formats show.
 import { clip } from '../../base/clip.js';
 import { isFork } from '../../language/tags/check-tag.js';
 import type { Edge, Graph } from '../analysis/graph.js';
@@ -46,7 +47,7 @@ export function draw({ scope, nodes }: Graph, entry: string | undefined): Drawin
   for (const node of nodes.values()) {
     const from = state(node.state);
     for (const edge of node.edges) {
-      const to = edge.to ? state(edge.to) : box(...stranger(edge));
+      const to = edge.to ? state(edge.to) : box(...boxOutsideScope(edge));
       if (edge.tag !== 'ask') {
         arrow(from, to, labelOf(edge), isDashed(edge));
         continue;
@@ -64,7 +65,7 @@ export function draw({ scope, nodes }: Graph, entry: string | undefined): Drawin
 }
 
 /** The end of an edge that is no state of the scope. */
-function stranger({ from, role, raw, dynamic }: Edge): [BoxKind, label: string, key?: string] {
+function boxOutsideScope({ from, role, raw, dynamic }: Edge): [BoxKind, label: string, key?: string] {
   if (role === 'result') return ['end', 'result', from];
   if (role === 'workflow') return ['workflow', raw || '?', dynamic ? `${from} ${raw}` : raw];
   return dynamic || !raw ? ['unknown', raw || '?', `${from} ${raw}`] : ['missing', raw];
@@ -75,7 +76,7 @@ function labelOf({ tag, role, numbered }: Edge): string {
   return role === 'return' || role === 'next' ? role : tag;
 }
 
-/** Dashed is a move that this agent does not make at once. */
+/** A call's return and the start of a worker are dashed, since they are not this agent's next move. */
 function isDashed({ tag, role }: Edge): boolean {
   return role === 'return' || (isFork(tag) && role !== 'next');
 }

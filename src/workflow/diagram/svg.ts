@@ -1,3 +1,4 @@
+// The picture of `ray diagram --html`, which works without scripts. web/graph needs a browser and the daemon's API.
 import { Graph, layout } from '@dagrejs/dagre';
 import { RayError } from '../../base/error.js';
 import type { Arrow, Box, Drawing } from './drawing.js';

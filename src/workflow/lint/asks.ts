@@ -4,9 +4,9 @@ import { ASK_ATTRIBUTES, parseAsk } from '../../language/asks/ask.js';
 import { didYouMean } from '../../language/states/suggest.js';
 import type { StateNode } from '../analysis/graph.js';
 import { isDynamic } from '../analysis/state-reading.js';
-import { type LinedTag, tagsOfPrompt } from '../analysis/written-tags.js';
+import { type TagWithLine, tagsOfPrompt } from '../analysis/written-tags.js';
 import type { Scope } from '../scope/scope.js';
-import { type Note, note } from './finding.js';
+import { note, type StateFinding } from './finding.js';
 
 /** Attributes that are judged together. Each group is parsed alone, so that one fault hides no other. */
 const GROUPS: RegExp[] = [/^timeout$/, /^(?:options|schema)$/, /^upload_/, /^display_files$/];
@@ -17,7 +17,7 @@ export async function checkAsks(
   scope: Scope,
   node: StateNode,
   schemas: Map<string, string | undefined>,
-): Promise<Note[]> {
+): Promise<StateFinding[]> {
   const moves = node.tags.filter(isAsk);
   if (moves.length === 0) return [];
   const examples = node.transitions === 'declared' ? tagsOfPrompt(node.body, node.bodyLine).filter(isAsk) : [];
@@ -32,13 +32,13 @@ export async function checkAsks(
     const fault = schemas.get(file);
     if (fault) notes.push(note('error', 'invalid-ask-schema', fault, line));
   }
-  // An entry and the prompt's example of it often repeat each other.
+  // An allowed transition and the prompt's example of it often repeat each other.
   return uniqueBy(notes, ({ message, line }) => (examples.length > 0 ? message : `${line} ${message}`));
 }
 
-/** `counterparts` may supply what this one leaves out: entries for an example, and examples for an entry. */
-function checkAttributes({ attributes, line }: LinedTag, counterparts: LinedTag[]): Note[] {
-  const notes: Note[] = [];
+/** An ask may be written both in `allowed_transitions` and in the prompt. `counterparts` are those in the other place. */
+function checkAttributes({ attributes, line }: TagWithLine, counterparts: TagWithLine[]): StateFinding[] {
+  const notes: StateFinding[] = [];
   const given = (key: string): boolean => key in attributes || counterparts.some((tag) => key in tag.attributes);
   for (const group of GROUPS) {
     const entries = Object.entries(attributes).filter(([key]) => group.test(key));
@@ -68,6 +68,6 @@ async function schemaFault(scope: Scope, file: string): Promise<string | undefin
   }
 }
 
-function isAsk({ name }: LinedTag): boolean {
+function isAsk({ name }: TagWithLine): boolean {
   return name === 'ask';
 }

@@ -1,3 +1,4 @@
+// Checks the calls to other workflows: that they exist, return, and nest no deeper than the limit.
 import { messageOf } from '../../base/error.js';
 import { MAX_WORKFLOW_NESTING } from '../../base/limits.js';
 import { pushesReturn } from '../../language/tags/check-tag.js';
@@ -5,7 +6,7 @@ import { buildGraph, type Edge, type Graph, type StateNode } from '../analysis/g
 import { identityOf } from '../analysis/references.js';
 import { isSkill, isUrl } from '../resolve/specifier.js';
 import type { Resolver } from '../scope/scope.js';
-import { type Finding, inState, type Note, note } from './finding.js';
+import { type Finding, note, type StateFinding, withFile } from './finding.js';
 import { neverReturns, statesThatReturn } from './flow.js';
 
 export interface Children {
@@ -25,13 +26,13 @@ interface Visit {
 
 /** Follows workflow tags from every state of `root`. It downloads nothing. */
 export async function walkChildren(root: Graph, resolver: Resolver, windows?: boolean): Promise<Children> {
-  const walk = new Walk(root, resolver, windows);
+  const walk = new ChildWalk(root, resolver, windows);
   for (const state of root.nodes.keys()) walk.add({ graph: root, state, calls: [] });
-  for (const visit of walk.queue) await walk.leave(visit);
+  for (const visit of walk.queue) await walk.followEdges(visit);
   return walk;
 }
 
-class Walk implements Children {
+class ChildWalk implements Children {
   readonly findings: Finding[] = [];
   readonly reached: Map<Graph, Set<StateNode>> = new Map();
   readonly entries: string[] = [];
@@ -60,7 +61,7 @@ class Walk implements Children {
     this.queue.push(visit);
   }
 
-  async leave({ graph, state, calls }: Visit): Promise<void> {
+  async followEdges({ graph, state, calls }: Visit): Promise<void> {
     for (const edge of graph.nodes.get(state)?.edges ?? []) {
       // A worker starts with an empty return stack.
       const worker = edge.tag === 'fork' && edge.role === 'target';
@@ -105,14 +106,14 @@ class Walk implements Children {
     return states.has(state);
   }
 
-  private report(graph: Graph, { from, line }: Edge, found: Note): void {
-    const finding = inState(graph.scope, from, { ...found, line });
+  private report(graph: Graph, { from, line }: Edge, found: StateFinding): void {
+    const finding = withFile(graph.scope, from, { ...found, line });
     this.findings.push(graph === this.root ? finding : { ...finding, file: `${graph.scope.name}/${from}` });
   }
 }
 
 /** A workflow that calls itself may stop in time, so that is only a warning. */
-function tooDeep(calls: Edge[]): Note {
+function tooDeep(calls: Edge[]): StateFinding {
   const limit = `workflow calls may nest ${MAX_WORKFLOW_NESTING} deep`;
   if (new Set(calls).size < calls.length) {
     return note('warning', 'workflow-nesting', `${limit}, and this one is recursive. Make sure that it stops in time.`);

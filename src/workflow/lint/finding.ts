@@ -17,26 +17,26 @@ export interface Finding {
 }
 
 /** A finding before it has a file. Its line is one of the state's own text. */
-export type Note = Pick<Finding, 'severity' | 'check' | 'message' | 'line'>;
+export type StateFinding = Pick<Finding, 'severity' | 'check' | 'message' | 'line'>;
 
-export function note(severity: Severity, check: string, message: string, line?: number): Note {
+export function note(severity: Severity, check: string, message: string, line?: number): StateFinding {
   return { severity, check, message, line };
 }
 
-export function inState(scope: Scope, state: string, { severity, check, message, line }: Note): Finding {
+export function withFile(scope: Scope, state: string, { severity, check, message, line }: StateFinding): Finding {
   const position = scope.position(state, line);
   return { severity, file: state, path: position.file, line: position.line, message, check };
 }
 
-/** From messages that begin with their place, one to a line, as those of a manifest do. */
+/** Makes findings from lines of the form `FILE:LINE: message`, such as a manifest's errors. */
 export function fromMessages(text: string, base: Omit<Finding, 'message'>): Finding[] {
   return text.split('\n').map((whole) => {
     const [, path = base.path, line, message = whole] = /^(.*?):(\d+): (.*)$/.exec(whole) ?? [];
-    return { ...base, path, line: line ? Number(line) : undefined, message: withoutPlace(message, path) };
+    return { ...base, path, line: line ? Number(line) : undefined, message: withoutPath(message, path) };
   });
 }
 
-export function withoutPlace(message: string, path: string): string {
+export function withoutPath(message: string, path: string): string {
   return message.startsWith(`${path}: `) ? message.slice(path.length + 2) : message;
 }
 

@@ -1,10 +1,10 @@
-// What looks like part of a workflow, and which a run would pass over without a word.
+// Warns of files and tags that look like part of a workflow, but which a run silently ignores.
 import { readdirSync } from 'node:fs';
 import { meantState, numberOf, stemOf } from '../../language/states/state-names.js';
 import { TAG_NAMES } from '../../language/tags/tag.js';
 import type { StateNode } from '../analysis/graph.js';
 import type { Scope } from '../scope/scope.js';
-import { type Finding, inState, type Note, note } from './finding.js';
+import { type Finding, note, type StateFinding, withFile } from './finding.js';
 
 const CLOSED_TAG: RegExp = new RegExp(`</(${TAG_NAMES.join('|')})>`, 'gi');
 const TEXT_OR_SCRIPT: RegExp = /^[^.]*$|\.(?:txt|markdown|py|rb|pl|c?js|ts|bash|zsh|cmd)$/i;
@@ -21,13 +21,13 @@ export function checkIgnoredFiles(scope: Scope): Finding[] {
       const alone = meant ? !stems.has(stemOf(meant)) : TEXT_OR_SCRIPT.test(name) && !numbers.has(numberOf(name));
       if (!alone) return [];
       const wayOut = meant ? `Rename it to ${meant}.` : 'A state ends in .md, .sh, .mjs, .ps1 or .bat.';
-      return inState(scope, name, note('warning', 'ignored-file', `${name} has a number, but is no state. ${wayOut}`));
+      return withFile(scope, name, note('warning', 'ignored-file', `${name} has a number, but is no state. ${wayOut}`));
     });
 }
 
-export function checkIgnoredText({ body, bodyLine, tags }: StateNode): Note[] {
+export function checkIgnoredText({ body, bodyLine, tags }: StateNode): StateFinding[] {
   const lineAt = (offset: number): number => bodyLine + body.slice(0, offset).split('\n').length - 1;
-  const notes: Note[] = [];
+  const notes: StateFinding[] = [];
   const [closing, name] = [...body.matchAll(CLOSED_TAG)].find(([text]) => text !== text.toLowerCase()) ?? [];
   // Beside a real tag it is most likely XML, but a lost question is too costly to pass over.
   if (closing && name && (tags.length === 0 || name.toLowerCase() === 'ask')) {

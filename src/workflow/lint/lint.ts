@@ -7,7 +7,7 @@ import type { Resolver, Scope } from '../scope/scope.js';
 import { findState } from '../scope/targets.js';
 import { checkAsks } from './asks.js';
 import { walkChildren } from './children.js';
-import { type Finding, fromMessages, inState, type Note, SEVERITIES, withoutPlace } from './finding.js';
+import { type Finding, fromMessages, SEVERITIES, type StateFinding, withFile, withoutPath } from './finding.js';
 import { checkFlow } from './flow.js';
 import { checkIgnoredFiles, checkIgnoredText } from './ignored.js';
 import { checkPackage } from './package.js';
@@ -48,7 +48,7 @@ export async function lintSpecifier(
   if (!entry && graph.entryProblem) {
     const { severity, check, message } = graph.entryProblem;
     const path = shortPath(scope.location);
-    findings.push([{ severity, file: '', path, message: withoutPlace(message, path), check }]);
+    findings.push([{ severity, file: '', path, message: withoutPath(message, path), check }]);
   }
   findings.push(await checkStates(graph, graph.nodes.values(), resolver, options));
   findings.push(checkIgnoredFiles(scope));
@@ -70,7 +70,7 @@ async function checkStates(
   const schemas = new Map<string, string | undefined>();
   const findings: Finding[] = [];
   for (const node of nodes) {
-    const notes: Note[] = [
+    const notes: StateFinding[] = [
       ...node.problems,
       ...checkSettings(scope, node, backend),
       ...(await checkSkills(scope, node, resolver)),
@@ -78,7 +78,7 @@ async function checkStates(
       ...checkIgnoredText(node),
       ...(await checkAsks(scope, node, schemas)),
     ];
-    for (const each of notes) findings.push(inState(scope, node.state, each));
+    for (const each of notes) findings.push(withFile(scope, node.state, each));
   }
   return findings;
 }

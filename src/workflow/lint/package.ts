@@ -6,7 +6,7 @@ import { parseYaml } from '../../language/yaml/yaml.js';
 import { type ScanOptions, scanForAsks } from '../analysis/scan.js';
 import { MANIFEST_FILE, type Manifest } from '../manifest/manifest.js';
 import type { Entry, Resolver, Scope } from '../scope/scope.js';
-import { type Finding, fromMessages, type Note, note, withoutPlace } from './finding.js';
+import { type Finding, fromMessages, note, type StateFinding, withoutPath } from './finding.js';
 import { backendFault } from './settings.js';
 
 const SECTIONS: [title: string, heading: RegExp][] = [
@@ -23,7 +23,11 @@ export async function checkPackage(entry: Entry, resolver: Resolver, options: Sc
   const { scope } = entry;
   const manifest = await checkManifest(entry, resolver, options);
   if (scope.kind === 'yaml') return manifest;
-  return [...manifest, ...checkFile(scope, 'SKILL.md', checkContract), ...checkFile(scope, 'run.sh', checkRunScript)];
+  return [
+    ...manifest,
+    ...checkFile(scope, 'SKILL.md', checkSkillSections),
+    ...checkFile(scope, 'run.sh', checkRunScript),
+  ];
 }
 
 async function checkManifest(entry: Entry, resolver: Resolver, options: ScanOptions): Promise<Finding[]> {
@@ -58,17 +62,17 @@ async function checkManifest(entry: Entry, resolver: Resolver, options: ScanOpti
   return findings;
 }
 
-function checkFile(scope: Scope, file: string, check: (source: string) => Note[]): Finding[] {
+function checkFile(scope: Scope, file: string, check: (source: string) => StateFinding[]): Finding[] {
   const path = pathOf(scope, file);
   const disk = join(scope.path, file);
   try {
     return isFile(disk) ? check(readSource(disk, path)).map((each) => ({ ...each, file, path })) : [];
   } catch (error) {
-    return [{ ...note('error', 'unreadable-file', withoutPlace(messageOf(error), path)), file, path }];
+    return [{ ...note('error', 'unreadable-file', withoutPath(messageOf(error), path)), file, path }];
   }
 }
 
-function checkContract(source: string): Note[] {
+function checkSkillSections(source: string): StateFinding[] {
   const { body, problems } = splitFrontmatter(source);
   const prose = body.split(/^(?:```|~~~).*/m).filter((_, index) => index % 2 === 0);
   const headings = [...prose.join('\n').matchAll(/^#{1,6} [\d.*_ ]*(.*)|^(.+)\n[=-]{3,} *$/gm)];
@@ -77,14 +81,14 @@ function checkContract(source: string): Note[] {
   );
   return [
     // A run never reads this file, so a fault in it stops nothing.
-    ...problems.map((problem): Note => ({ ...problem, severity: 'warning' })),
+    ...problems.map((problem): StateFinding => ({ ...problem, severity: 'warning' })),
     ...missing.map(([title]) =>
       note('warning', 'skill-missing-section', `callers need a section on ${title}. Add the heading "## ${title}".`),
     ),
   ];
 }
 
-function checkRunScript(source: string): Note[] {
+function checkRunScript(source: string): StateFinding[] {
   // `exec >log` and `exec 2>&1` only redirect.
   if (/^[^#\n]*?(?<![\w-])exec[ \t]+(?!\d*[<>&])\S/m.test(source)) return [];
   const message = 'run.sh does not exec ray, so its caller can miss exit code 2 and signals. End with: exec ray …';

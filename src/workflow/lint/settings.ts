@@ -2,14 +2,14 @@ import { didYouMean } from '../../language/states/suggest.js';
 import { splitFrontmatter } from '../../language/yaml/frontmatter.js';
 import type { StateNode } from '../analysis/graph.js';
 import type { Resolver, Scope } from '../scope/scope.js';
-import { type Note, note } from './finding.js';
+import { note, type StateFinding } from './finding.js';
 
 const BACKENDS: string[] = ['claude', 'claude-code', 'codex', 'pi', 'command'];
 const CLAUDE_ALIASES: string[] = ['opus', 'sonnet', 'haiku', 'fable', 'opusplan', 'best', 'default'];
 const CLAUDE_EFFORTS: string[] = ['low', 'medium', 'high', 'xhigh', 'max'];
 
 /** Models and efforts are checked for Claude only, since other backends have open lists. */
-export function checkSettings(scope: Scope, { state, settings }: StateNode, defaultBackend: string): Note[] {
+export function checkSettings(scope: Scope, { state, settings }: StateNode, defaultBackend: string): StateFinding[] {
   if (!settings) return [];
   const { model, effort, backend, agent } = settings;
   const faults: [key: string, message: string | undefined][] = [['backend', backend && backendFault(backend.name)]];
@@ -28,7 +28,11 @@ export function checkSettings(scope: Scope, { state, settings }: StateNode, defa
   );
 }
 
-export async function checkSkills(scope: Scope, { state, settings }: StateNode, resolver: Resolver): Promise<Note[]> {
+export async function checkSkills(
+  scope: Scope,
+  { state, settings }: StateNode,
+  resolver: Resolver,
+): Promise<StateFinding[]> {
   if (!settings?.skills && !settings?.agent) return [];
   const problems = (await resolver.skillProblems?.(scope, settings.skills, settings.agent)) ?? [];
   return problems.map(({ key, severity, check, message }) => note(severity, check, message, lineOf(scope, state, key)));

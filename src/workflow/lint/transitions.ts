@@ -4,13 +4,13 @@ import { checkTag, describeIgnored, hasTarget, ignoredAttributes, isFork } from 
 import type { AllowedTransition, Tag } from '../../language/tags/tag.js';
 import type { StateNode } from '../analysis/graph.js';
 import { isDynamic } from '../analysis/state-reading.js';
-import { type LinedTag, tagsOfPrompt } from '../analysis/written-tags.js';
-import { type Note, note } from './finding.js';
+import { type TagWithLine, tagsOfPrompt } from '../analysis/written-tags.js';
+import { note, type StateFinding } from './finding.js';
 
 /** The checks of one state's tags and of the names in them. */
-export function checkTransitions(node: StateNode): Note[] {
+export function checkTransitions(node: StateNode): StateFinding[] {
   const { kind, tags, edges, settings } = node;
-  const notes: Note[] = [
+  const notes: StateFinding[] = [
     ...tags.flatMap(checkAttributes),
     ...tags.flatMap((tag) => checkTag(shapeOf(tag, node)).map((problem) => ({ ...problem, line: tag.line }))),
     ...edges.flatMap(({ problem, role }) => {
@@ -42,13 +42,13 @@ function shapeOf({ name, attributes, body }: Tag, { transitions }: StateNode): T
 }
 
 /** Those of an ask are checked with the ask. */
-function checkAttributes(tag: LinedTag): Note[] {
+function checkAttributes(tag: TagWithLine): StateFinding[] {
   const ignored = tag.name === 'ask' ? [] : ignoredAttributes(tag);
   return ignored.map((key) => note('warning', 'ignored-attribute', describeIgnored(tag.name, key), tag.line));
 }
 
-function checkForks({ tags, edges }: StateNode): Note[] {
-  const notes: Note[] = [];
+function checkForks({ tags, edges }: StateNode): StateFinding[] {
+  const notes: StateFinding[] = [];
   const stranded = tags.find(({ name, attributes }) => isFork(name) && !attributes.next?.trim());
   if (stranded && !tags.some(({ name }) => name === 'goto' || name === 'join')) {
     const message = `<${stranded.name}> leaves its parent nowhere to go. Add next="STATE", or a <goto> or <join>.`;
@@ -63,10 +63,10 @@ function checkForks({ tags, edges }: StateNode): Note[] {
   return notes;
 }
 
-function checkAllowed({ body, bodyLine, settings, opaque }: StateNode, allowed: AllowedTransition[]): Note[] {
+function checkAllowed({ body, bodyLine, settings, opaque }: StateNode, allowed: AllowedTransition[]): StateFinding[] {
   // An entry that could not be read is missing from the list, which would make the rest look wrong.
   if (opaque) return [];
-  const notes: Note[] = [];
+  const notes: StateFinding[] = [];
   const implicit = implicitTag(allowed);
   if (implicit) {
     const message = `an output with no tag takes <${implicit.name}>${implicit.body}</${implicit.name}>.`;
@@ -86,7 +86,7 @@ function checkAllowed({ body, bodyLine, settings, opaque }: StateNode, allowed: 
   return notes;
 }
 
-function hasPlaceholder({ name, body, attributes }: LinedTag): boolean {
+function hasPlaceholder({ name, body, attributes }: TagWithLine): boolean {
   const names = [name === 'ask' ? '' : body, attributes.return, attributes.next, attributes.timeout_next];
   return names.some((each) => each && isDynamic(each));
 }

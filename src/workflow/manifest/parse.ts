@@ -33,7 +33,7 @@ export function parseDocument(text: string, label: string): Document {
 
 /** `fields` are the document's keys that belong to the manifest. */
 export function toManifest(document: Document, fields: Record<string, unknown>, defaultId: string): Manifest {
-  const result = manifestSchema.safeParse(tidy(document, fields, []));
+  const result = manifestSchema.safeParse(normalize(document, fields, []));
   if (!result.success) {
     const lines = result.error.issues.map(({ path, message }) =>
       messageAt(document, path as YamlPath, `${path.join('.')} ${message}.`),
@@ -74,13 +74,13 @@ export function messageAt(document: Document, path: YamlPath, message: string): 
   return `${document.label}:${document.lineOf(path) ?? 1}: ${message}`;
 }
 
-/** Evens out how people type: a key with no value is left out, and a keyword may be in any case. */
-function tidy(document: Document, mapping: Record<string, unknown>, above: string[]): Record<string, unknown> {
+/** A key with no value is left out, a keyword is put in lower case, and a number in a text field stays as written. */
+function normalize(document: Document, mapping: Record<string, unknown>, above: string[]): Record<string, unknown> {
   const entries = Object.entries(mapping).flatMap(([key, value]): [string, unknown][] => {
     const path = [...above, key];
     const name = path.join('.');
     if (value === null) return above[0] === 'environment' ? [[key, '']] : [];
-    if (isMapping(value) && above.length === 0) return [[key, tidy(document, value, path)]];
+    if (isMapping(value) && above.length === 0) return [[key, normalize(document, value, path)]];
     if (typeof value === 'string') return [[key, KEYWORD_PATH.test(name) ? value.trim().toLowerCase() : value]];
     const isText = typeof value !== 'object' && TEXT_PATH.test(name);
     return [[key, isText ? (document.textOf(path) ?? String(value)) : value]];

@@ -17,7 +17,7 @@ export interface Discovery {
   problems: { path: string; error: string }[];
 }
 
-/** How many workflows are read before a server gets its turn again. */
+/** After this many workflows, discovery yields to the event loop so that a server can answer requests. */
 const BATCH = 50;
 
 /** The workflows directly in each root. A broken one hides no other; of two with one id, the first stays. */
@@ -34,7 +34,7 @@ export async function discoverWorkflows(
     if (index % BATCH === BATCH - 1) await setImmediate();
     try {
       if (!(await isWorkflow(path, resolver))) {
-        const error = await nearMiss(path, resolver);
+        const error = await manifestNameProblem(path, resolver);
         if (error) problems.push({ path, error });
         continue;
       }
@@ -69,12 +69,12 @@ async function isWorkflow(path: string, resolver: Resolver): Promise<boolean> {
   }
   if (folder) return isFile(join(path, MANIFEST_FILE));
   if (!isFile(path)) return false;
-  // By its text, so that a workflow that does not parse is reported and other YAML is left alone.
+  // It is recognised by its text, so that a workflow that does not parse is reported and other YAML is left alone.
   return isYamlName(path) && /^["']?states["']?\s*:|"states"\s*:/m.test(readSource(path, path, MAX_ZIP_BYTES));
 }
 
-/** A folder of states that only the name of its manifest keeps from being listed. */
-async function nearMiss(path: string, resolver: Resolver): Promise<string | undefined> {
+/** The warning for a folder of states that would be listed if its manifest had the right name. */
+async function manifestNameProblem(path: string, resolver: Resolver): Promise<string | undefined> {
   const warning = isDirectory(path) ? misnamedManifest({ location: path, disk: path }) : undefined;
   return warning && (await resolver.open(path)).states().some(couldBeEntry) ? warning : undefined;
 }

@@ -13,7 +13,7 @@ export async function download(address: string, file: string, maxBytes: number):
   const finished = new AbortController();
   const timer = setTimeout(() => finished.abort(new Error('it took more than 10 minutes')), TIMEOUT_MS);
   try {
-    const response = await follow(new URL(address), finished.signal);
+    const response = await fetchWithRedirects(new URL(address), finished.signal);
     if (!response.ok || !response.body) {
       const code = response.status === 404 ? 'not_found' : 'unavailable';
       throw new RayError(code, `${address}: the server answered ${response.status}. Check the address.`);
@@ -31,7 +31,7 @@ export async function download(address: string, file: string, maxBytes: number):
 }
 
 /** Follows redirects by hand, so that each hop is held to the same rule as the first. */
-async function follow(start: URL, signal: AbortSignal): Promise<Response> {
+async function fetchWithRedirects(start: URL, signal: AbortSignal): Promise<Response> {
   let url = start;
   for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
     if (url.protocol !== 'https:' && !(isLoopbackHttp(url) && isLoopbackHttp(start))) {

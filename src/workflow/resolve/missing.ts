@@ -1,3 +1,4 @@
+// Explains a specifier that leads to no workflow.
 import { readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { RayError } from '../../base/error.js';

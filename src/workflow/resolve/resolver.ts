@@ -3,7 +3,7 @@ import { RayError } from '../../base/error.js';
 import { isDirectory, isFile, shortPath, statOf, whileUnchanged } from '../../base/files.js';
 import type { Archives } from '../archive/archives.js';
 import { topFolder } from '../archive/top-folder.js';
-import { directoryOpener, layoutWatcher, type Place, STATES_FOLDER } from '../scope/directory-scope.js';
+import { directoryOpener, type ScopePath, STATES_FOLDER, statesFolderTest } from '../scope/directory-scope.js';
 import type { Entry, Resolver, Scope } from '../scope/scope.js';
 import { findEntry, findState } from '../scope/targets.js';
 import { looksLikeState, missingWorkflow } from './missing.js';
@@ -25,7 +25,7 @@ interface Located {
 
 export function createResolver(options: ResolverOptions): Resolver {
   const { windows = process.platform === 'win32', offline = false } = options;
-  const finder = new Finder(options);
+  const finder = new ScopeFinder(options);
   return {
     async resolve(specifier: string, base: string, call?: { offline?: boolean }): Promise<Entry> {
       if (isSkill(specifier)) return finder.skill(specifier);
@@ -39,14 +39,14 @@ export function createResolver(options: ResolverOptions): Resolver {
     },
     async open(location: string): Promise<Scope> {
       if (isSkill(location)) return (await finder.skill(location)).scope;
-      const scope = await finder.scopeAt(await finder.placeOf(location, offline));
+      const scope = await finder.scopeAt(await finder.unpackedPath(location, offline));
       if (scope) return scope;
       throw new RayError('not_found', `the workflow at ${location} is gone. Put it back, then try again.`);
     },
   };
 }
 
-class Finder {
+class ScopeFinder {
   private readonly options: ResolverOptions;
   /** By location. A zip that changed is unpacked elsewhere, and its opener is replaced. */
   private readonly openers: Map<string, { disk: string; open: () => Promise<Scope> }> = new Map();
@@ -69,9 +69,9 @@ class Finder {
     const locations = basesOf(base).map((each) => locationOf(each, specifier));
     let misspelt: Located | undefined;
     for (const location of locations) {
-      const scope = await this.scopeAt(await this.placeOf(location, offline));
+      const scope = await this.scopeAt(await this.unpackedPath(location, offline));
       if (scope) return { scope };
-      const parent = await this.scopeAt(await this.placeOf(locationOf(location, '..'), offline));
+      const parent = await this.scopeAt(await this.unpackedPath(locationOf(location, '..'), offline));
       if (!parent) continue;
       const target = basename(specifier);
       const match = looksLikeState(parent, specifier);
@@ -83,7 +83,7 @@ class Finder {
   }
 
   /** Unpacks each zip on the way to a location. */
-  async placeOf(location: string, offline: boolean): Promise<Place> {
+  async unpackedPath(location: string, offline: boolean): Promise<ScopePath> {
     if (!isUrl(location)) return { location, disk: await this.throughZips(location) };
     const url = parseUrl(location);
     const { zip = url.pathname, inner = '' } = zipSplits(url.pathname)[0] ?? {};
@@ -92,13 +92,13 @@ class Finder {
     return { location, disk: await this.inZip(folder, join('/', unescapeUrl(inner))) };
   }
 
-  async scopeAt(place: Place): Promise<Scope | undefined> {
+  async scopeAt(place: ScopePath): Promise<Scope | undefined> {
     const { location, disk } = place;
     const stats = statOf(disk);
     if (!stats || !(stats.isDirectory() || (stats.isFile() && isYamlName(disk)))) return undefined;
     let opener = this.openers.get(location);
     if (opener?.disk !== disk) {
-      if (stats.isDirectory() && basename(disk) === STATES_FOLDER && layoutWatcher(dirname(disk))()) {
+      if (stats.isDirectory() && basename(disk) === STATES_FOLDER && statesFolderTest(dirname(disk))()) {
         return this.scopeAt({ location: locationOf(location, '..'), disk: dirname(disk) });
       }
       if (stats.isDirectory() && isFile(join(disk, PACK_FILE))) {

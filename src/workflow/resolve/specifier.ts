@@ -1,3 +1,4 @@
+// A specifier is how a command or a tag names a workflow: a path (also into a zip), a URL, or `skill:NAME`.
 import { basename, posix, resolve } from 'node:path';
 import { RayError } from '../../base/error.js';
 

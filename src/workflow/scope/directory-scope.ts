@@ -20,41 +20,41 @@ import { needsCleanCopy, posingAs, writeCleanCopy } from './script-file.js';
 
 export const STATES_FOLDER = 'states';
 
-/** Bundled, each import copies the module's exports again. */
+/** Kept, because in the bundle each `import()` copies the module's exports again. */
 let parser: typeof import('../manifest/parse.js') | undefined;
 
 /** A folder or a file, by the name that users know it under and by where it is. The two differ inside a zip. */
-export interface Place {
+export interface ScopePath {
   location: string;
   disk: string;
 }
 
-/** Returns the way to open the package in a folder, which gives the same scope until its layout changes. */
-export function directoryOpener(place: Place, cacheDir: string): () => Promise<Scope> {
-  const hasStatesFolder = layoutWatcher(place.disk);
+/** Returns a function that opens the folder. It gives the same scope until `states/` or the manifest comes or goes. */
+export function directoryOpener(place: ScopePath, cacheDir: string): () => Promise<Scope> {
+  const hasStatesFolder = statesFolderTest(place.disk);
   const manifestFile = join(place.disk, MANIFEST_FILE);
   let known: { nested: boolean; hasManifest: boolean; scope: Scope } | undefined;
   return async (): Promise<Scope> => {
     const nested = hasStatesFolder();
     const hasManifest = isFile(manifestFile);
     if (known?.nested !== nested || known.hasManifest !== hasManifest) {
-      const manifest = hasManifest ? await manifestReader(place) : standIn(place);
+      const manifest = hasManifest ? await manifestReader(place) : defaultManifestReader(place);
       known = { nested, hasManifest, scope: { manifest, ...directoryScope(place, nested, cacheDir) } };
     }
     return known.scope;
   };
 }
 
-/** Whether the folder is a package that keeps its states in `states/`. */
-export function layoutWatcher(folder: string): () => boolean {
+/** Returns a function that tells whether the folder keeps its states in `states/`. */
+export function statesFolderTest(folder: string): () => boolean {
   const inner = join(folder, STATES_FOLDER);
   const entryOutside = whileUnchanged(folder, () => listStates(folder).some(couldBeEntry));
   const entryInside = whileUnchanged(inner, () => listStates(inner).some(couldBeEntry));
   return (): boolean => isDirectory(inner) && entryInside() && !entryOutside();
 }
 
-/** For a folder without a manifest: what to say of a file that was meant as one. */
-export function misnamedManifest({ location, disk }: Place): string | undefined {
+/** For a folder without a manifest: the warning about a file that was meant as one, such as `workflow.yml`. */
+export function misnamedManifest({ location, disk }: ScopePath): string | undefined {
   const file = listFolder(disk).find(({ name }) => /^workflow\.ya?ml(?:\.txt)?$/i.test(name))?.name;
   return file && `${labelOf(location, file)}: its settings are not read. Rename it to ${MANIFEST_FILE}.`;
 }
@@ -66,7 +66,7 @@ export function fileIn(folder: string, file: string, scopeName: string): string 
   throw new RayError('invalid', `${file} is outside ${scopeName}. Keep the file with the workflow's states.`);
 }
 
-function directoryScope(place: Place, nested: boolean, cacheDir: string): Omit<Scope, 'manifest'> {
+function directoryScope(place: ScopePath, nested: boolean, cacheDir: string): Omit<Scope, 'manifest'> {
   const name = nameOf(place);
   const folder = nested ? join(place.disk, STATES_FOLDER) : place.disk;
   const base = nested ? locationOf(place.location, STATES_FOLDER) : place.location;
@@ -97,7 +97,7 @@ function directoryScope(place: Place, nested: boolean, cacheDir: string): Omit<S
   };
 }
 
-async function manifestReader(place: Place): Promise<() => Manifest> {
+async function manifestReader(place: ScopePath): Promise<() => Manifest> {
   parser ??= await import('../manifest/parse.js');
   const { parseManifest } = parser;
   const file = join(place.disk, MANIFEST_FILE);
@@ -109,7 +109,7 @@ async function manifestReader(place: Place): Promise<() => Manifest> {
 }
 
 /** The manifest of a folder that has none. */
-function standIn(place: Place): () => Manifest {
+function defaultManifestReader(place: ScopePath): () => Manifest {
   const warning = misnamedManifest(place);
   return (): Manifest => ({
     ...defaultManifest(nameOf(place)),
@@ -117,7 +117,7 @@ function standIn(place: Place): () => Manifest {
   });
 }
 
-function nameOf({ location, disk }: Place): string {
+function nameOf({ location, disk }: ScopePath): string {
   return location === disk ? lastPartOf(location) : stemOfLocation(location);
 }
 

@@ -1,6 +1,9 @@
 import type { Manifest } from '../manifest/manifest.js';
 
-/** The states that can name each other. Every method looks at the files as they are now. */
+/**
+ * A set of states that can name each other: a folder, a zip, a YAML file or a skill.
+ * Every method looks at the files as they are now.
+ */
 export interface Scope {
   readonly kind: 'directory' | 'zip' | 'yaml' | 'skill';
   /** Reopens this scope: the absolute path of its package, zip or YAML file, a URL, or a `skill:` specifier. */
@@ -53,7 +56,10 @@ export interface SkillProblem {
   message: string;
 }
 
-/** Turns specifiers into scopes. It is passed in, so that `skill:NAME` needs no import of the skill library. */
+/**
+ * Turns specifiers (a path, a URL or `skill:NAME`) into scopes.
+ * It is passed in, so that `skill:NAME` needs no import of the skill library.
+ */
 export interface Resolver {
   /** `base` is the calling scope's, or the working directory. Throws a RayError. */
   resolve(specifier: string, base: string, options?: { offline?: boolean }): Promise<Entry>;

@@ -1,7 +1,8 @@
+// A script whose encoding or line ends would break its interpreter is run from a clean copy.
 import { extname, join } from 'node:path';
 import { isFile, writeWhole } from '../../base/files.js';
 
-/** Whether the script's interpreter would stumble over these bytes. In place, a script finds the files beside it. */
+/** A copy is made only where it is needed, since a script that runs in place finds the files beside it. */
 export function needsCleanCopy(state: string, bytes: Buffer): boolean {
   const utf16 = bytes[0] === 0xff || bytes[0] === 0xfe;
   const marked = utf16 || (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf);
@@ -21,6 +22,7 @@ export function needsCleanCopy(state: string, bytes: Buffer): boolean {
 /**
  * Gives the copy of a shell script the `$0` of its original (in bash 5), so that it finds the files beside it. Line
  * numbers stay. `BASH_SOURCE` cannot be set, so a script that may compare the two is left alone.
+ * Without this, a script saved with CRLF fails at `dirname "$0"`.
  */
 export function posingAs(original: string, text: string): string {
   if (extname(original) !== '.sh' || !/\$\{?0/.test(text) || text.includes('BASH_SOURCE')) return text;

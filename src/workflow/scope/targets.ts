@@ -1,3 +1,4 @@
+// Finds the state that a target names, the entry state, and the next state by number.
 import { join } from 'node:path';
 import { RayError } from '../../base/error.js';
 import { isFile, shortPath } from '../../base/files.js';
@@ -23,7 +24,7 @@ type Next = ReturnType<typeof nextNumbered>;
 /** A fault in the files that follow a numbered state, and not in that state. */
 export class OrderError extends RayError {}
 
-/** By listing, which a scope replaces when it changes. One table for Unix, one for Windows. */
+/** Keyed by the array of `scope.states()`, which is replaced when a file comes or goes. One table for each platform. */
 const successors: WeakMap<string[], Map<number, Next>[]> = new WeakMap();
 
 /** The file that a target names. The error is `not_found` if there is none, and `conflict` if there are two. */
@@ -94,19 +95,19 @@ function findSuccessor(scope: Scope, state: string, windows: boolean): string | 
   const states = scope.states();
   const tables = successors.get(states) ?? [];
   successors.set(states, tables);
-  const table = tables[Number(windows)] ?? tabulate(states, windows);
+  const table = tables[Number(windows)] ?? successorTable(states, windows);
   tables[Number(windows)] = table;
   const next = table.get(number) ?? nextNumbered(state, states, windows);
   const following = next.kind === 'found' ? numberOf(next.state) : undefined;
   if (next.kind !== 'ambiguous') refuseToSkip(scope, (other) => isBetween(other, number, following));
   if (next.kind === 'last') return undefined;
-  // A state that only the other platform can run is an error. To skip it might be to skip a check.
+  // A state that only the other platform can run is an error. Skipping it could skip a review or an approval.
   if (next.kind === 'found') return runsOn(next.state, windows) ? next.state : findState(scope, next.state, windows);
   const rivals = next.states.join(' and ');
   throw new RayError('conflict', `${rivals} in ${scope.name} share the number after ${state}. Renumber one.`);
 }
 
-/** To pass over a file that was meant as a state might be to skip a check. */
+/** Throws if a misnamed state would be next in order, because skipping it could skip a review or an approval. */
 function refuseToSkip(scope: Scope, isDue: (state: string) => boolean): void {
   const due = scope.misnamed?.().find((each) => isDue(each.state) && !isHelper(scope, each));
   if (!due) return;
@@ -117,7 +118,7 @@ function refuseToSkip(scope: Scope, isDue: (state: string) => boolean): void {
   );
 }
 
-/** A program that a script state starts is not passed over. */
+/** Whether a script state starts this program, in which case it is not being skipped. */
 function isHelper(scope: Scope, { file }: Misnamed): boolean {
   if (!wrapperFor(file)) return false;
   const scripts = scope.states().filter((state) => stateKind(state) === 'script');
@@ -129,7 +130,7 @@ function isBetween(state: string, low: number, high: number = Number.POSITIVE_IN
   return number !== undefined && number > low && number < high;
 }
 
-function tabulate(states: string[], windows: boolean): Map<number, Next> {
+function successorTable(states: string[], windows: boolean): Map<number, Next> {
   const groups = new Map<number, string[]>();
   for (const state of states) {
     const number = numberOf(state);

@@ -3,7 +3,7 @@ import { readSource, shortPath, whileUnchanged } from '../../base/files.js';
 import type { Manifest } from '../manifest/manifest.js';
 import { parseDocument, toManifest } from '../manifest/parse.js';
 import { locationOf, stemOfLocation } from '../resolve/specifier.js';
-import { fileIn, type Place } from './directory-scope.js';
+import { fileIn, type ScopePath } from './directory-scope.js';
 import type { Scope } from './scope.js';
 import { writeCleanCopy } from './script-file.js';
 import { readStates, type VirtualFile } from './yaml-states.js';
@@ -15,8 +15,8 @@ interface Content {
   manifest(): Manifest;
 }
 
-/** Returns the way to open a single-file workflow, which fails while the file cannot be parsed. */
-export function yamlOpener(place: Place, cacheDir: string): () => Promise<Scope> {
+/** Returns a function that opens a single-file workflow. It throws while the file cannot be parsed. */
+export function yamlOpener(place: ScopePath, cacheDir: string): () => Promise<Scope> {
   const label = shortPath(place.location);
   const name = stemOfLocation(place.location);
   let last: Content | undefined;
@@ -51,7 +51,7 @@ function parseContent(source: string, label: string, name: string): Content {
   };
 }
 
-function yamlScope({ location, disk }: Place, content: () => Content, cacheDir: string): Scope {
+function yamlScope({ location, disk }: ScopePath, content: () => Content, cacheDir: string): Scope {
   const name = stemOfLocation(location);
   const label = shortPath(location);
   const folder = dirname(disk);

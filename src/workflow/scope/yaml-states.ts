@@ -1,3 +1,4 @@
+// Presents each state of a single-file workflow as the file that it would be in a folder.
 import { RayError } from '../../base/error.js';
 import { isStateFile, whyReserved } from '../../language/states/state-names.js';
 import { didYouMean } from '../../language/states/suggest.js';

@@ -1,3 +1,4 @@
+// Writes a recorded move back as tags, for the replies of `ray test --from-run`.
 import { isAbsolute } from 'node:path';
 import type { TagName } from '../../language/tags/tag.js';
 import { writeTag } from '../../language/tags/write-tag.js';
@@ -23,10 +24,10 @@ export function mayEmit(source: string): boolean {
   return source.includes('RAYMOND_BIN') || /\bemit\b/.test(source);
 }
 
-/** Tags that make a step's move, for a script that used `ray emit`: of that, a run records the move alone. */
+/** For a script that used `ray emit`, the journal holds the move but no output with a tag in it. */
 export function tagsFor(finish: EventOf<'step_finished'>, from: Origin, blobs: Blobs): string {
   const moves: (Move | Worker)[] = [...finish.workers, finish.move];
-  return moves.map((move) => retell(move, from, blobs)).join('\n');
+  return moves.map((move) => tagForMove(move, from, blobs)).join('\n');
 }
 
 /** As much of a text as can stand inside a tag. */
@@ -34,19 +35,19 @@ export function quotable(text: string): string {
   return text.split(/<\/(?:result|ask)\s*>/i)[0] ?? '';
 }
 
-function retell(move: Move | Worker, { roots, base, written }: Origin, blobs: Blobs): string {
+function tagForMove(move: Move | Worker, { roots, base, written }: Origin, blobs: Blobs): string {
   if (move.tag === 'result') return tag('result', {}, quotable(blobs.getText(move.text)));
   if (move.tag === 'ask')
     return tag('ask', askAttributes(move.question), quotable(blobs.getText(move.question.prompt)));
-  const attributes = { return: 'returnTo' in move ? move.returnTo : undefined, ...passedOn(move, blobs) };
+  const attributes = { return: 'returnTo' in move ? move.returnTo : undefined, ...inputAttributes(move, blobs) };
   if (move.scope === undefined) return tag(move.tag, attributes, move.state);
   const location = locate(roots, move.scope);
   const workflow = isAbsolute(location) ? relativeTo(base, location) : location;
   return tag(move.tag, attributes, written.get(`${location}/${move.state}`) ?? `${workflow}/${move.state}`);
 }
 
-/** For a later script whose reply is deleted. A tag has no escapes, so a value that it cannot hold is left out. */
-function passedOn(move: Destination | Worker, blobs: Blobs): Attributes {
+/** A later script needs these if the user removes its reply. A tag has no escapes, so a value that it cannot hold is left out. */
+function inputAttributes(move: Destination | Worker, blobs: Blobs): Attributes {
   const values = 'variables' in move ? [...move.variables] : [];
   if (move.input !== undefined) values.push(['input', move.input]);
   const texts = values.map(([name, value]) => [name, blobs.getText(value)] as const);

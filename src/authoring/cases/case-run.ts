@@ -14,36 +14,36 @@ import type { Case } from './case-file.js';
 import type { CaseAnswer } from './case-schema.js';
 import { Replies } from './replies.js';
 import { environmentIn, type Scratch, writeFiles } from './scratch.js';
-import { type AskSeen, Trace } from './trace.js';
+import { Trace, type TracedAsk } from './trace.js';
 
 const RUN_ID = 'test-run';
 const DEFAULT_MAX_STEPS = 1000;
 
-/** One case on the real engine, with its replies for the model and a clock that moves only for a deadline. */
-export class Play {
+/** Runs one case on the real engine. Its replies replace the model, and the clock moves only to expire an ask. */
+export class CaseRun {
   readonly trace: Trace;
   readonly replies: Replies;
   /** The asks that the case has answered or let expire, in its order. */
-  readonly met: Set<AskSeen> = new Set();
-  /** Why the case could not be played to its end. */
+  readonly closedAsks: Set<TracedAsk> = new Set();
+  /** Why the case could not run to its end. */
   stopped?: string;
   private readonly test: Case;
   private readonly scratch: Scratch;
   private readonly engine: LocalEngine;
   private readonly options: DriveOptions;
-  private readonly runaway: AbortController = new AbortController();
+  private readonly stepLimit: AbortController = new AbortController();
   private now: number = Date.now();
 
   constructor(test: Case, scratch: Scratch, signal?: AbortSignal) {
     this.test = test;
     this.scratch = scratch;
     this.replies = new Replies(test);
-    this.engine = new LocalEngine(scratch.places, { now: (): number => this.now, step: this.standIn.bind(this) });
+    this.engine = new LocalEngine(scratch.places, { now: (): number => this.now, step: this.outputFor.bind(this) });
     this.trace = new Trace(() => this.engine.blobs(RUN_ID));
     // At this pace every agent goes as far as it can before the next answer, however long its scripts take.
     this.options = {
       pace: 'eager',
-      signal: signal ? AbortSignal.any([signal, this.runaway.signal]) : this.runaway.signal,
+      signal: signal ? AbortSignal.any([signal, this.stepLimit.signal]) : this.stepLimit.signal,
       onEvent: this.record.bind(this),
     };
   }
@@ -66,7 +66,7 @@ export class Play {
     }
     for (const [index, answer] of (this.test.answers ?? []).entries()) {
       if (stop.interrupted || this.stopped) break;
-      const outcome = await this.give(answer, join(this.scratch.root, `answer-${index}`));
+      const outcome = await this.applyAnswer(answer, join(this.scratch.root, `answer-${index}`));
       if (typeof outcome === 'string') this.stopped = this.test.at(['answers', index], outcome);
       else stop = outcome;
     }
@@ -86,10 +86,10 @@ export class Play {
     return (await this.engine.start(plan, this.options)).stopped;
   }
 
-  /** A text says why the answer does not fit the run. */
-  private async give(answer: CaseAnswer, folder: string): Promise<Stop | string> {
+  /** Returns where the run stopped next, or a message that says why the answer does not fit. */
+  private async applyAnswer(answer: CaseAnswer, folder: string): Promise<Stop | string> {
     const { agent, state, expire, refused = false } = answer;
-    const waiting = this.trace.sortedAsks().filter((ask) => !this.met.has(ask) && (expire || !ask.expired));
+    const waiting = this.trace.sortedAsks().filter((ask) => !this.closedAsks.has(ask) && (expire || !ask.expired));
     const fitting = waiting.filter(
       ({ visit }) => (agent ?? visit.agentId) === visit.agentId && sameTarget(state ?? visit.label, visit.label),
     );
@@ -99,7 +99,7 @@ export class Play {
       const open = waiting.map(({ visit }) => `${visit.label} of ${visit.agentId}`).join(', ');
       return open ? `this answer fits no open ask. Open: ${open}.` : 'no ask was open for this answer.';
     }
-    if (!refused) this.met.add(ask);
+    if (!refused) this.closedAsks.add(ask);
     if (expire) {
       if (ask.deadline === undefined) return `the ask of ${ask.visit.label} has no timeout, so it cannot expire.`;
       this.now = Math.max(this.now, ask.deadline);
@@ -119,10 +119,10 @@ export class Play {
     if (entry.type !== 'step_started' || this.trace.steps <= limit) return;
     const wayOut = 'To leave a loop, give its state a list of replies. For a long run, raise max_steps.';
     this.stopped ??= this.test.at(['max_steps'], `stopped at ${entry.state} after ${limit} steps. ${wayOut}`);
-    this.runaway.abort();
+    this.stepLimit.abort();
   }
 
-  private standIn(request: StepRequest): string | undefined {
+  private outputFor(request: StepRequest): string | undefined {
     const visit = this.trace.latest(request.agentId);
     if (!visit) throw new Error(`${request.stepId} began unrecorded`);
     const { trace } = this;

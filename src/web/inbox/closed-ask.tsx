@@ -13,7 +13,7 @@ const TITLES: Record<AskItem['outcome'], string> = {
 };
 
 /** What became of an ask that was not answered here, with whatever was typed for it. */
-export function Closing({ ask, path }: { ask: AskItem; path: string }): VNode {
+export function ClosedAsk({ ask, path }: { ask: AskItem; path: string }): VNode {
   const draft = readDraft<{ text: string }>(path)?.text;
   return (
     <>

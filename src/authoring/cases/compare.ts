@@ -6,9 +6,9 @@ import type { YamlPath } from '../../language/yaml/yaml.js';
 import { MAIN } from '../../machine/run.js';
 import type { Report } from '../../runner/views/report.js';
 import type { Case } from './case-file.js';
+import type { CaseRun } from './case-run.js';
 import type { Matcher, PathItem } from './case-schema.js';
-import type { Play } from './play.js';
-import type { AskSeen, Visit } from './trace.js';
+import type { TracedAsk, TracedStep } from './trace.js';
 
 const SHOWN_LENGTH = 300;
 const SHOWN_STEPS = 5;
@@ -16,31 +16,36 @@ const SHOWN_STEPS = 5;
 const EXIT_CODES: Record<Report['status'], number> = { completed: 0, failed: 1, cancelled: 1, asking: 2 };
 
 /** How a run differs from its case. What only follows from an earlier difference is left out. */
-export function judge(test: Case, play: Play, report: Report, project: string): string[] {
-  const { trace, replies, met, stopped } = play;
+export function compareWithCase(test: Case, run: CaseRun, report: Report, project: string): string[] {
+  const { trace, replies, closedAsks, stopped } = run;
   const cutShort = replies.missing.size > 0 || stopped !== undefined;
   const paths = Object.entries(test.expect.path ?? {}).flatMap(([agentId, items]) =>
-    judgePath(test, agentId, items, { ...play, cutShort }),
+    comparePath(test, agentId, items, { ...run, cutShort }),
   );
   const visited = [...new Set([...trace.paths.values()].flat().map(({ label }) => label))];
   const unused = replies.unused(visited);
   if (replies.missing.size > 0) {
     return [...paths, ...replies.missing, ...unused.filter(({ misspelt }) => misspelt).map(({ message }) => message)];
   }
-  if (stopped !== undefined) return [...paths, stopped, ...failuresIn(test, play)];
-  const ending = judgeEnding(test, report);
+  if (stopped !== undefined) return [...paths, stopped, ...failuresIn(test, run)];
+  const ending = compareEnding(test, report);
   if (paths.length + ending.length > 0) return [...paths, ...ending];
 
-  const asks = [...met, ...trace.sortedAsks().filter((ask) => !met.has(ask))];
-  const hidden = report.status === 'asking' ? failuresIn(test, play) : [];
-  return [...hidden, ...judgeAsks(test, asks), ...judgeFiles(test, project), ...unused.map(({ message }) => message)];
+  const asks = [...closedAsks, ...trace.sortedAsks().filter((ask) => !closedAsks.has(ask))];
+  const hidden = report.status === 'asking' ? failuresIn(test, run) : [];
+  return [
+    ...hidden,
+    ...compareAsks(test, asks),
+    ...compareFiles(test, project),
+    ...unused.map(({ message }) => message),
+  ];
 }
 
-function judgePath(
+function comparePath(
   test: Case,
   agentId: string,
   items: PathItem[],
-  { trace, cutShort }: Pick<Play, 'trace'> & { cutShort: boolean },
+  { trace, cutShort }: Pick<CaseRun, 'trace'> & { cutShort: boolean },
 ): string[] {
   const visits = trace.paths.get(agentId) ?? [];
   const at = (index: number, message: string): string[] => [test.at(['expect', 'path', agentId, index], message)];
@@ -62,13 +67,13 @@ function judgePath(
       ];
       return at(index, lines.join('\n  '));
     }
-    const difference = differ(item.input, visit.input ?? '');
+    const difference = describeMismatch(item.input, visit.input ?? '');
     if (difference) return at(index, `the input of ${visit.label} at step ${index + 1} ${difference}`);
   }
   return [];
 }
 
-function judgeEnding(test: Case, report: Report): string[] {
+function compareEnding(test: Case, report: Report): string[] {
   const { result, error, exit = error ? 1 : 0 } = test.expect;
   const text = report.status === 'completed' ? report.result : report.status === 'asking' ? report.asking.prompt : '';
   const fault = report.status === 'failed' || report.status === 'cancelled' ? report.error.message : undefined;
@@ -78,12 +83,12 @@ function judgeEnding(test: Case, report: Report): string[] {
     return [test.at(['expect', 'exit'], `expected exit ${exit}, but the run ${outcome}`)];
   }
   return [
-    ...compare(test, ['result'], 'the result', result, text),
-    ...compare(test, ['error'], 'the error', error, fault),
+    ...compareText(test, ['result'], 'the result', result, text),
+    ...compareText(test, ['error'], 'the error', error, fault),
   ];
 }
 
-function judgeAsks(test: Case, asks: AskSeen[]): string[] {
+function compareAsks(test: Case, asks: TracedAsk[]): string[] {
   const expected = test.expect.asks;
   if (!expected) return [];
   if (expected.length !== asks.length) {
@@ -91,51 +96,57 @@ function judgeAsks(test: Case, asks: AskSeen[]): string[] {
     return [test.at(['expect', 'asks'], `expected ${expected.length} asks, but got ${asks.length}.${list.join('')}`)];
   }
   return asks.flatMap(({ visit, prompt }, index) =>
-    compare(test, ['asks', index], `the ask of ${visit.label}`, expected[index], prompt),
+    compareText(test, ['asks', index], `the ask of ${visit.label}`, expected[index], prompt),
   );
 }
 
-function judgeFiles(test: Case, project: string): string[] {
+function compareFiles(test: Case, project: string): string[] {
   return Object.entries(test.expect.files ?? {}).flatMap(([name, matcher]) => {
     const path = join(project, name);
     if (!isFile(path)) return test.at(['expect', 'files', name], `the run left no file ${name}.`);
-    return compare(test, ['files', name], name, matcher, readSource(path, name));
+    return compareText(test, ['files', name], name, matcher, readSource(path, name));
   });
 }
 
 /** An open ask or a surplus answer would otherwise hide these. */
-function failuresIn(test: Case, { trace }: Play): string[] {
+function failuresIn(test: Case, { trace }: CaseRun): string[] {
   const failed = trace.sortedPaths().flatMap(([, visits]) => visits.filter(({ failure }) => failure !== undefined));
   return failed.slice(0, SHOWN_STEPS).map(({ agentId, failure }) => test.at([], `${agentId} failed: ${failure}`));
 }
 
-function compare(test: Case, path: YamlPath, what: string, matcher: Matcher | undefined, text: string = ''): string[] {
-  const difference = differ(matcher, text);
+function compareText(
+  test: Case,
+  path: YamlPath,
+  what: string,
+  matcher: Matcher | undefined,
+  text: string = '',
+): string[] {
+  const difference = describeMismatch(matcher, text);
   return difference ? [test.at(['expect', ...path], `${what} ${difference}`)] : [];
 }
 
-function differ({ equals, contains = [], matches }: Matcher = {}, given: string = ''): string | undefined {
-  const text = tidy(given);
-  if (equals !== undefined && tidy(equals) !== text) {
-    const wanted = tidy(equals);
+function describeMismatch({ equals, contains = [], matches }: Matcher = {}, given: string = ''): string | undefined {
+  const text = normalize(given);
+  if (equals !== undefined && normalize(equals) !== text) {
+    const wanted = normalize(equals);
     let same = 0;
     while (wanted[same] === text[same]) same += 1;
     const from = same < SHOWN_LENGTH / 2 ? 0 : same - 40;
     const show = (whole: string): string => quote(`${from > 0 ? '…' : ''}${whole.slice(from)}`);
     return `differs.\n  expected: ${show(wanted)}\n  got:      ${show(text)}`;
   }
-  const lacking = contains.find((part) => !text.includes(tidy(part)));
+  const lacking = contains.find((part) => !text.includes(normalize(part)));
   if (lacking !== undefined) return `does not contain ${quote(lacking)}.\n  got: ${quote(text)}`;
   if (matches === undefined || new RegExp(matches).test(text)) return undefined;
   return `does not match /${matches}/.\n  got: ${quote(text)}`;
 }
 
-/** A YAML block ends in a line break, and Windows scripts print CRLF. Neither is a difference, nor how an accent is encoded. */
-function tidy(text: string): string {
+/** A YAML block ends in a line break, and Windows scripts print CRLF. Both are ignored, as is the encoding of accents. */
+function normalize(text: string): string {
   return text.replaceAll('\r\n', '\n').normalize().trim();
 }
 
-function lastSteps(visits: Visit[]): string {
+function lastSteps(visits: TracedStep[]): string {
   const shown = visits.slice(-SHOWN_STEPS).map(({ label }) => label);
   return [...(visits.length > SHOWN_STEPS ? ['…'] : []), ...shown].join(' -> ') || 'the start';
 }

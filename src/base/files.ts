@@ -70,14 +70,29 @@ export function whileUnchanged<T>(path: string, compute: () => T): () => T {
   };
 }
 
-export function writeWhole(path: string, content: string): void {
+/** A reader sees the old content or the new, never a part. By default only the file's owner may read it. */
+export function replaceFile(
+  path: string,
+  content: string | Uint8Array,
+  flush: boolean = false,
+  mode: number = 0o600,
+): void {
   const draft = draftOf(path);
   try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, content);
+    writeFileSync(draft, content, { mode, flush });
     renameWithRetry(draft, path);
-  } catch (cause) {
+  } catch (error) {
     if (isFile(draft)) rmSync(draft);
+    throw error;
+  }
+}
+
+/** `replaceFile` for a file that people use: it makes the folder, gives the usual mode, and fails with a RayError. */
+export function writeWhole(path: string, content: string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    replaceFile(path, content, false, 0o666);
+  } catch (cause) {
     throw new RayError('unavailable', `${path}: cannot be written (${messageOf(cause)}).`, { cause });
   }
 }

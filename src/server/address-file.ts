@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { makeFolder, readIfThere, replaceFile } from '../store/files.js';
+import { replaceFile } from '../base/files.js';
+import { makeFolder, readIfThere } from '../store/files.js';
 import type { Daemon } from './daemon.js';
 
 /** Leaves the daemon's address in the state directory, for links in notifications. */

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { RayError } from '../base/error.js';
-import { readIfThere, replaceFile } from '../store/files.js';
+import { replaceFile } from '../base/files.js';
+import { readIfThere } from '../store/files.js';
 import type { Daemon } from './daemon.js';
 import type { RunSummary } from './run-index.js';
 

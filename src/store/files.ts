@@ -1,35 +1,11 @@
-import {
-  closeSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { closeSync, fsyncSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { draftOf } from '../base/draft.js';
 import { hasCode } from '../base/error.js';
-import { renameWithRetry } from '../base/rename.js';
 
 export const PRIVATE_FILE = 0o600;
 
 export function makeFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
-}
-
-/** Readers see the old content or the new, never a part. With `flush` that also holds after a power cut. */
-export function replaceFile(path: string, content: string | Uint8Array, flush: boolean = false): void {
-  const draft = draftOf(path);
-  try {
-    writeFileSync(draft, content, { mode: PRIVATE_FILE, flush });
-    renameWithRetry(draft, path);
-  } catch (error) {
-    removeFile(draft);
-    throw error;
-  }
 }
 
 /** A new file's name is on disk only once its folder is. Windows cannot open a folder, and needs no such flush. */

@@ -2,10 +2,11 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { messageOf } from '../base/error.js';
+import { replaceFile } from '../base/files.js';
 import { apply, UnknownEvent } from '../machine/apply.js';
 import type { Run } from '../machine/run.js';
 import { checkVersion, fromSnapshot, SNAPSHOT_VERSION, toSnapshot } from '../machine/snapshot.js';
-import { readIfThere, replaceFile } from './files.js';
+import { readIfThere } from './files.js';
 import { type Cursor, damage, newerFormat, readJournal } from './journal-reader.js';
 
 export const JOURNAL = 'journal.jsonl';

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { draftOf } from '../base/draft.js';
+import { replaceFile } from '../base/files.js';
 import type { Verdict } from '../machine/ask.js';
 import type { Request } from '../machine/command.js';
-import { listFolder, makeFolder, readIfThere, removeFile, replaceFile } from './files.js';
+import { listFolder, makeFolder, readIfThere, removeFile } from './files.js';
 
 /** A request on its way to the owner of a run. It counts for nothing until the reply comes. */
 export interface Letter {

@@ -5,7 +5,7 @@ import { type ParsedTags, parseTags } from './parse-tags.js';
 import { endsLine, findQuotations, startsLine } from './quotations.js';
 import type { Tag } from './tag.js';
 
-export interface Reading {
+export interface OutputTags {
   meant: Tag[];
   /** The tags that a reply only speaks of. */
   mentioned: Tag[];
@@ -21,13 +21,13 @@ export interface ReadOptions {
 }
 
 /** A script has no prose, so a tag counts wherever it stands. */
-export function readScriptOutput(text: string, { data }: ReadOptions): Reading {
+export function readScriptOutput(text: string, { data }: ReadOptions): OutputTags {
   const { tags, malformed } = parseTags(text);
   return withoutEchoes({ meant: tags, mentioned: [], malformed }, data);
 }
 
 /** Reads a model's turn. The last message with a transition in it decides. */
-export function readTurn(messages: string[], { data, asked }: ReadOptions): Reading {
+export function readTurn(messages: string[], { data, asked }: ReadOptions): OutputTags {
   const last = withoutEchoes(readMessage(messages.at(-1) ?? '', asked), data);
   if (last.meant.length > 0 || last.malformed.length > 0) return last;
   const earlier = messages.slice(0, -1).map((message) => readMessage(message, undefined));
@@ -40,7 +40,7 @@ export function labelOf({ name, body }: Tag): string {
   return `<${name}>${clip(body.trim().replace(/\s+/g, ' '))}</${name}>`;
 }
 
-function readMessage(text: string, asked: string[] | undefined): Reading {
+function readMessage(text: string, asked: string[] | undefined): OutputTags {
   const quoted: Tag[] = [];
   const reasoned: Tag[] = [];
   let own = '';
@@ -83,7 +83,7 @@ function holdsOnlyTags(text: string): boolean {
 }
 
 /** If the state's own text has no tag, a tag that is only mentioned or was copied from `data` is ordinary output. */
-function withoutEchoes(reading: Reading, data: string | undefined): Reading {
+function withoutEchoes(reading: OutputTags, data: string | undefined): OutputTags {
   if (data === undefined) return reading;
   if (reading.meant.length === 0 && reading.malformed.length === 0) return { ...reading, mentioned: [] };
   const isEcho = createEchoTest(data);

@@ -2,11 +2,9 @@
 import { clip } from '../../base/clip.js';
 import { sameTarget } from '../states/state-names.js';
 import { copyAttributes, fillIn, implicitTag, matchingEntries } from './allowed.js';
-import { checkTag, forkVariables, hasTarget, isFork } from './check-tag.js';
-import type { Reading } from './meant-tags.js';
+import { checkTag, hasTarget, isFork } from './check-tag.js';
+import type { OutputTags } from './meant-tags.js';
 import { type AllowedTransition, STATE_ATTRIBUTES, type Tag, type Transition } from './tag.js';
-
-export { forkVariables };
 
 export interface Policy {
   allowed?: AllowedTransition[];
@@ -19,7 +17,7 @@ type Bad = { kind: 'bad'; problem: string };
 export type Choice = { kind: 'chosen'; transition: Transition; implicit: boolean } | { kind: 'none' } | Bad;
 
 /** Takes the next move from a step's output, with every check that needs no files. */
-export function chooseFromReading({ meant, malformed }: Reading, policy: Policy): Choice {
+export function chooseFromReading({ meant, malformed }: OutputTags, policy: Policy): Choice {
   return malformed[0] === undefined || policy.forceImplicit ? chooseFromTags(meant, policy) : bad(malformed[0]);
 }
 

@@ -1,7 +1,8 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { replaceFile } from '../../base/files.js';
 import { liveness, ownIdentity, type ProcessIdentity } from '../../process/identity.js';
-import { listFolder, makeFolder, readIfThere, removeFile, replaceFile } from '../../store/files.js';
+import { listFolder, makeFolder, readIfThere, removeFile } from '../../store/files.js';
 import { isOwned, type Ownership, takeOwnership } from '../../store/ownership.js';
 import type { Outbox } from './outbox.js';
 

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { nanoid } from 'nanoid/non-secure';
-import { listFolder, makeFolder, replaceFile, unlessMissing } from '../../store/files.js';
+import { replaceFile } from '../../base/files.js';
+import { listFolder, makeFolder, unlessMissing } from '../../store/files.js';
 import type { Notification } from './notification.js';
 
 export const DELIVERY_FORMAT = 1;

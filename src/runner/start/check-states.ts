@@ -48,9 +48,9 @@ export async function checkStates(
         continue;
       }
       const reading = (await import('../../workflow/analysis/state-reading.js')).readState(scope, state, text);
-      const { follow, identityOf, referencesOf } = await import('../../workflow/analysis/references.js');
+      const { identityOf, referencesOf, resolveReference } = await import('../../workflow/analysis/references.js');
       for (const reference of referencesOf(reading)) {
-        const child: Scope | { reason: string } = await follow(scope, reference, resolver);
+        const child: Scope | { reason: string } = await resolveReference(scope, reference, resolver);
         if (!('reason' in child) && !scopes.has(identityOf(child))) scopes.set(identityOf(child), child);
       }
       const written = reading.settings;

@@ -6,7 +6,7 @@ import { MAX_TEXT_BYTES } from '../../base/limits.js';
 import type { Ending, Environment, Launch, Supervisor } from '../../process/supervisor.js';
 import { describeEnding } from '../../process/supervisor.js';
 import { MAX_TIMER_MS } from '../../process/watch.js';
-import { needsCleanCopy, posingAs, writeCleanCopy } from '../../workflow/scope/script-file.js';
+import { needsCleanCopy, withOriginalPath, writeCleanCopy } from '../../workflow/scope/script-file.js';
 import type { SkillScript } from './script.js';
 
 export interface ScriptOptions {
@@ -65,7 +65,7 @@ function interpreterFor(path: string, { scratch }: ScriptOptions): Pick<Launch, 
   if (extension !== '.sh') return { command: path, args: [] };
   const [name, bytes] = [basename(path), readFileSync(path)];
   const file = needsCleanCopy(name, bytes)
-    ? writeCleanCopy(scratch(), name, posingAs(path, decodeSource(bytes)))
+    ? writeCleanCopy(scratch(), name, withOriginalPath(path, decodeSource(bytes)))
     : path;
   return { command: 'bash', args: ['--norc', file] };
 }

@@ -1,7 +1,7 @@
 import { withoutComments } from '../../language/states/comments.js';
 import { numberOf } from '../../language/states/state-names.js';
 import { implicitTag, matchingEntries } from '../../language/tags/allowed.js';
-import { labelOf, type Reading, readScriptOutput, readTurn } from '../../language/tags/meant-tags.js';
+import { labelOf, type OutputTags, readScriptOutput, readTurn } from '../../language/tags/meant-tags.js';
 import { mentionsTag } from '../../language/tags/parse-tags.js';
 import type { Tag } from '../../language/tags/tag.js';
 import { type Choice, chooseFromReading, chooseFromTags, type Policy } from '../../language/tags/transition.js';
@@ -63,7 +63,7 @@ export function fallsThrough({ request, source }: Step, policy: Policy): boolean
 }
 
 /** Where only one move is allowed, a mention could change nothing but its attributes. */
-function isUnclear({ meant, mentioned, malformed }: Reading, { allowed = [] }: Policy): boolean {
+function isUnclear({ meant, mentioned, malformed }: OutputTags, { allowed = [] }: Policy): boolean {
   if (meant.length > 0 || malformed.length > 0) return false;
   if (!implicitTag(allowed)) return mentioned.length > 0;
   return mentioned.some((tag) => Object.keys(tag.attributes).length > 0 && matchingEntries(tag, allowed).length > 0);

@@ -29,7 +29,7 @@ export function referencesOf({ state, tags }: StateReading): Reference[] {
 }
 
 /** The scope that a reference leads to, by default with no download. */
-export async function follow(
+export async function resolveReference(
   scope: Scope,
   reference: Reference,
   resolver: Resolver,

@@ -4,7 +4,14 @@ import { messageOf } from '../../base/error.js';
 import { runsOn } from '../../language/states/state-names.js';
 import { MANIFEST_FILE, type Manifest } from '../manifest/manifest.js';
 import type { Entry, Resolver, Scope } from '../scope/scope.js';
-import { follow, identityOf, type Reference, referencesOf, type Unresolved, unresolved } from './references.js';
+import {
+  identityOf,
+  type Reference,
+  referencesOf,
+  resolveReference,
+  type Unresolved,
+  unresolved,
+} from './references.js';
 import { readState, type StateReading } from './state-reading.js';
 
 export interface ScanOptions {
@@ -101,7 +108,7 @@ async function scanScope(scope: Scope, resolver: Resolver, options: ScanOptions)
     if (reading.opaque) findings.unresolved.push(opaqueState(scope, reading));
     for (const reference of referencesOf(reading)) {
       if (SKILL_SCRIPT.test(reference.specifier)) findings.ask ??= state;
-      else record(findings, reference, await follow(scope, reference, resolver));
+      else record(findings, reference, await resolveReference(scope, reference, resolver));
     }
   }
   return findings;

@@ -5,7 +5,7 @@ import { draftOf } from '../../base/draft.js';
 import { messageOf, RayError } from '../../base/error.js';
 import { isDirectory, isFile, isInside, shortPath, statOf } from '../../base/files.js';
 import { renameWithRetry } from '../../base/rename.js';
-import { follow, type Reference, referencesOf, type Unresolved, unresolved } from '../analysis/references.js';
+import { type Reference, referencesOf, resolveReference, type Unresolved, unresolved } from '../analysis/references.js';
 import { isDynamic, readState, type StateReading } from '../analysis/state-reading.js';
 import { isSkill, isUrl, parseUrl, stemOfLocation, unescapeUrl, zipSplits } from '../resolve/specifier.js';
 import type { Entry, Resolver, Scope } from '../scope/scope.js';
@@ -135,7 +135,7 @@ async function resolveChild(
     return unresolved(scope, reference, 'a skill must be installed where the copy runs.');
   if (isAbsolute(reference.specifier))
     return unresolved(scope, reference, 'an absolute path would not lead to the copy.');
-  return follow(scope, reference, resolver, offline);
+  return resolveReference(scope, reference, resolver, offline);
 }
 
 /** The highest folder that a specifier's `..` parts reach. The copy must keep the folder names below it. */

@@ -16,7 +16,7 @@ import { isStateFile, meantState, numberOf, stemOf, wrapperFor } from '../../lan
 import { defaultManifest, MANIFEST_FILE, type Manifest } from '../manifest/manifest.js';
 import { isUrl, lastPartOf, locationOf, stemOfLocation } from '../resolve/specifier.js';
 import type { Misnamed, Scope } from './scope.js';
-import { needsCleanCopy, posingAs, writeCleanCopy } from './script-file.js';
+import { needsCleanCopy, withOriginalPath, writeCleanCopy } from './script-file.js';
 
 export const STATES_FOLDER = 'states';
 
@@ -91,7 +91,9 @@ function directoryScope(place: ScopePath, nested: boolean, cacheDir: string): Om
     scriptFile(state: string): string {
       const path = fileIn(folder, state, name);
       const bytes = readBytes(path, describe(state));
-      return needsCleanCopy(state, bytes) ? writeCleanCopy(cacheDir, state, posingAs(path, decodeSource(bytes))) : path;
+      return needsCleanCopy(state, bytes)
+        ? writeCleanCopy(cacheDir, state, withOriginalPath(path, decodeSource(bytes)))
+        : path;
     },
     scriptTimeout: (): undefined => undefined,
   };

@@ -24,7 +24,7 @@ export function needsCleanCopy(state: string, bytes: Buffer): boolean {
  * numbers stay. `BASH_SOURCE` cannot be set, so a script that may compare the two is left alone.
  * Without this, a script saved with CRLF fails at `dirname "$0"`.
  */
-export function posingAs(original: string, text: string): string {
+export function withOriginalPath(original: string, text: string): string {
   if (extname(original) !== '.sh' || !/\$\{?0/.test(text) || text.includes('BASH_SOURCE')) return text;
   return `BASH_ARGV0='${original.replaceAll("'", "'\\''")}'; ${text}`;
 }

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parsePromptState } from '../../../src/language/states/prompt-state.js';
+import { forkVariables } from '../../../src/language/tags/check-tag.js';
 import { readScriptOutput } from '../../../src/language/tags/meant-tags.js';
 import { writeReminder } from '../../../src/language/tags/reminder.js';
-import { chooseFromReading, chooseFromTags, forkVariables } from '../../../src/language/tags/transition.js';
+import { chooseFromReading, chooseFromTags } from '../../../src/language/tags/transition.js';
 import { SEEDED, tagSoup } from '../texts.js';
 
 const chooseTransition = (output, policy) => chooseFromReading(readScriptOutput(output, {}), policy);

@@ -19,7 +19,7 @@ const TOOL_SERVER = `require('node:readline').createInterface({ input: process.s
 export function contract(name: 'claude' | 'pi' | 'codex') {
   const cost = (calls: number) => (name === 'codex' ? undefined : expect.closeTo(calls * COST_PER_CALL, 8));
   // Codex's sandbox needs kernel features that a container may lack.
-  const mayUseShell = { allowedTools: ['Bash'], skipPermissions: name === 'codex' };
+  const mayUseShell = shellAccess(name);
 
   test('the installed CLI is the tested version', async () => {
     const { sandbox } = await rig(name);
@@ -181,11 +181,15 @@ export function toolServerContract(name: 'claude' | 'codex') {
     sandbox.write({ 'server.cjs': TOOL_SERVER });
     const env = { VAULT_KEY: 'hunter2 "${HOME}"' };
     const toolServers = [{ name: 'vault', command: process.execPath, args: [sandbox.path('server.cjs')], env }];
-    await succeed('one', { toolServers, env: { ...sandbox.env, INHERITED: 'too' }, ...mayUseShell });
+    await succeed('one', { toolServers, env: { ...sandbox.env, INHERITED: 'too' }, ...shellAccess(name) });
     const [revealed, seen] = model.last.toolResults;
     expect(revealed.replaceAll('\\"', '"')).toContain('hunter2 "${HOME}" too');
     expect(seen).not.toContain('hunter2');
     const launchers = /\/[^"]*ray-tools-\w+/.exec(seen)[0];
     expect(() => readdirSync(launchers)).toThrow('ENOENT');
   });
+}
+
+function shellAccess(name: string) {
+  return { allowedTools: ['Bash'], skipPermissions: name === 'codex' };
 }

@@ -56,7 +56,7 @@ test.skipIf(!program('jq') || !program('unzip'))('the tutorial prints what it sa
 test('the commands of the starter skill run, and so does the case in the manual', async () => {
   const box = new Sandbox();
   putRayOnPath(box);
-  const commands = blocksIn('src/skills/assets/starters/write-ray-workflow/SKILL.md').map(({ text }) => text);
+  const commands = blocksIn('src/skills/library/assets/starters/write-ray-workflow/SKILL.md').map(({ text }) => text);
   expect(await succeed(bash(box, ['--norc', '-ec', commands.join('')]))).toMatch(
     /ok +declined.*my-workflow-\w{64}\.zip$/s,
   );

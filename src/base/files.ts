@@ -70,7 +70,7 @@ export function whileUnchanged<T>(path: string, compute: () => T): () => T {
   };
 }
 
-/** A reader sees the old content or the new, never a part. By default only the file's owner may read it. */
+/** Readers see the old content or the new, never a part. With `flush` that also holds after a power cut. */
 export function replaceFile(
   path: string,
   content: string | Uint8Array,

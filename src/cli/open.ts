@@ -6,7 +6,7 @@ import { loadConfig } from '../runner/config/config.js';
 import { Ray } from '../runner/ray.js';
 import { listFolder } from '../store/files.js';
 import { findPlaces, type Places } from '../store/places.js';
-import { Store } from '../store/store.js';
+import { Store, UnknownRun } from '../store/store.js';
 import { warn } from './output.js';
 
 export interface StoreFlags {
@@ -34,8 +34,7 @@ export async function withRay<Result>(
   try {
     return await use(ray);
   } catch (error) {
-    const lost = error instanceof RayError && error.message.startsWith('no run named');
-    if (!lost || engine || !existsSync(clustersIn(places))) throw error;
+    if (!(error instanceof UnknownRun) || engine || !existsSync(clustersIn(places))) throw error;
     throw new RayError(error.code, `${error.message} For a run on a cluster, add --temporal ADDRESS.`);
   } finally {
     await ray.engine.close();
@@ -47,7 +46,7 @@ export async function temporalAddress({ temporal }: StoreFlags, places: Places):
   return temporal ?? process.env.RAYMOND_TEMPORAL ?? (await loadConfig(process.cwd(), places)).config.temporal;
 }
 
-/** A run has its own settings, so all that a broken config hides is whether it is a cluster's. Its folder tells that. */
+/** So that an answer is not lost to a typo in the config. A run has its own settings, so all that a broken config hides is whether it is a cluster's. Its folder tells that. */
 function withoutConfig(error: unknown, places: Places, runId: string | undefined): undefined {
   if (runId === undefined || !(error instanceof RayError)) throw error;
   const clusters = listFolder(clustersIn(places)).map((namespace) => join(clustersIn(places), namespace));

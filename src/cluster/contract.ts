@@ -31,7 +31,7 @@ export interface Job {
 
 export type Host = Omit<Job, 'id'>;
 
-export interface News {
+export interface Progress {
   notes: Note[];
   outcome?: StepOutcome;
 }
@@ -48,9 +48,9 @@ export interface JournalActivities {
  * takes more than a moment others follow it, from this execution or the next.
  */
 export interface StepActivities {
-  startStep(request: StepRequest): Promise<News & { job: Job }>;
+  startStep(request: StepRequest): Promise<Progress & { job: Job }>;
   /** `seen` counts the notes already received. Gives nothing if the worker no longer has the job. */
-  followStep(jobId: string, seen: number, stop: boolean): Promise<News | undefined>;
+  followStep(jobId: string, seen: number, stop: boolean): Promise<Progress | undefined>;
   /** With `end`, also ends what the run's steps left in the background. */
   releaseRun(runId: string, end: boolean): Promise<void>;
 }

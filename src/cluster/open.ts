@@ -1,6 +1,7 @@
 // The two ways in. Neither loads a Temporal package until it is called.
 import type { Engine } from '../runner/engine/engine.js';
 import type { Places } from '../store/places.js';
+import { LazyClient } from './client/lazy-client.js';
 import { findTarget, withSdk } from './target.js';
 import type { WorkerOptions } from './worker/worker.js';
 
@@ -8,7 +9,7 @@ import type { WorkerOptions } from './worker/worker.js';
 export async function openCluster(address: string, places: Places, warn: (message: string) => void): Promise<Engine> {
   const target = await findTarget(address);
   const { ClusterEngine } = await import('./client/cluster-engine.js');
-  return ClusterEngine.open(target, places, warn);
+  return new ClusterEngine(await LazyClient.open(target, places.state, warn), warn);
 }
 
 /** Executes steps until `options.signal` aborts. */

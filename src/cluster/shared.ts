@@ -3,8 +3,7 @@ import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { draftOf } from '../base/draft.js';
 import { hasCode } from '../base/error.js';
-import type { Roots } from '../machine/setup.js';
-import type { RunPlan } from '../runner/start/plan.js';
+import type { PinnedWorkflow, RunPlan } from '../runner/start/plan.js';
 import { flushTree, makeFolder, PRIVATE_FILE } from '../store/files.js';
 import { Store } from '../store/store.js';
 import { bundleWorkflow, copyBundle } from '../workflow/archive/bundle.js';
@@ -35,7 +34,7 @@ export class Shared {
   }
 
   /** Keeps one copy of each version of a workflow. The root is relative to a run's folder. */
-  async pin(plan: RunPlan, warn: (message: string) => void): Promise<{ roots: Roots; scope: string }> {
+  async pin(plan: RunPlan, warn: (message: string) => void): Promise<PinnedWorkflow> {
     const bundle = await bundleWorkflow(plan.entry, plan.resolver);
     const hash = createHash('sha256');
     for (const { name, path, executable } of bundle.files) {

@@ -49,8 +49,17 @@ function startSteps(run: Run): EventBody[] {
     const budgetUsd = kind === 'prompt' ? shareOfBudget(run) : undefined;
     for (const agentId of run.ready[kind]) {
       if (room-- <= 0) break;
-      const { scope, state, stepId = `${run.setup.stepPrefix ?? run.id}.${++steps}` } = agentOf(run, agentId);
-      events.push({ type: 'step_started', agentId, stepId, scope, state, kind, budgetUsd });
+      const { scope, state, sequel, stepId = `${run.setup.stepPrefix ?? run.id}.${++steps}` } = agentOf(run, agentId);
+      events.push({
+        type: 'step_started',
+        agentId,
+        stepId,
+        scope,
+        state,
+        kind,
+        budgetUsd,
+        approved: sequel?.type === 'action' || undefined,
+      });
     }
   }
   return events;

@@ -62,7 +62,12 @@ export interface Agent extends Position {
   joined?: string[];
   /** Kept until the step is recorded, so that a retry has the same one. */
   stepId?: string;
+  /** Stored under this name. */
   sequel?: Continuation;
+  /** Whether a try of this step was cut short, so that nobody knows how far it got. */
+  interrupted?: boolean;
+  /** What a `waiting` agent waits for. */
+  waitingFor?: 'retry' | 'usage-limit';
   /** Passing faults and bad outputs in this step. */
   faults: number;
   badOutputs: number;

@@ -72,6 +72,7 @@ function change(run: Run, event: Exclude<RunEvent, { type: 'run_started' }>): vo
     case 'ask_reopened':
       reopenAsk(run, event);
       break;
+    case 'answer_given':
     case 'note':
       break;
     default:
@@ -96,7 +97,7 @@ function rewind(run: Run, event: EventOf<'run_rewound'>): void {
   Object.assign(run, { id: event.runId, rewoundFrom: event.from, startedAt: event.at });
   Object.assign(run, { ending: undefined, lastShown: undefined, holdFrom: undefined });
   for (const agent of run.agents.values()) {
-    agent.stepId = undefined;
+    Object.assign(agent, { stepId: undefined, interrupted: undefined });
     if (agent.status === 'running') setStatus(run, agent, 'ready');
   }
   // The questions are new to this run, so their deadlines start again.
@@ -130,6 +131,8 @@ function endStep(run: Run, event: StepEnd): void {
   const agent = agentOf(run, event.agentId);
   // Rounded, so that ten costs of 0.1 spend a budget of 1.
   run.costUsd = Math.round((run.costUsd + (event.costUsd ?? 0)) * 1e9) / 1e9;
+  if (event.type !== 'step_failed') agent.interrupted = event.type === 'step_interrupted' || undefined;
+  else if (event.failure.code === 'worker_lost') agent.interrupted = true;
   if (event.type === 'step_interrupted') {
     setStatus(run, agent, 'ready');
     return;
@@ -139,6 +142,7 @@ function endStep(run: Run, event: StepEnd): void {
     if (event.counted) agent.faults += 1;
     setStatus(run, agent, event.retryAt === undefined ? 'failed' : 'waiting', event.retryAt);
     if (event.retryAt === undefined) agent.failure = event.failure;
+    else agent.waitingFor = event.counted ? 'retry' : 'usage-limit';
     // The state may be mended before the retry, which therefore sends it again rather than another reminder.
     if (event.failure.code === 'bad_output') Object.assign(agent, { sequel: undefined, replies: undefined });
     else if (event.kept) keepReply(agent, event);

@@ -34,7 +34,15 @@ export type EventBody =
   | { type: 'run_completed' }
   | { type: 'run_failed'; failure: Failure }
   | ({ type: 'run_cancelled' } & Actor)
-  | ({ type: 'step_started'; scope: string; state: string; kind: StepKind; budgetUsd?: number } & OfStep)
+  /** With `approved` the step acts on an answer, which is good for one try. */
+  | ({
+      type: 'step_started';
+      scope: string;
+      state: string;
+      kind: StepKind;
+      budgetUsd?: number;
+      approved?: boolean;
+    } & OfStep)
   /** `askId` is given when the move is an ask. */
   | ({ type: 'step_finished'; move: Move; workers: Worker[]; askId?: string; conversation?: Checkpoint } & OfEndedStep)
   /** With `cutOff` the turn was stopped at its share of the budget, and the same step goes on. */
@@ -51,6 +59,9 @@ export type EventBody =
   | ({ type: 'step_interrupted' } & OfEndedStep)
   | { type: 'wait_ended'; agentId: string }
   | { type: 'ask_shown'; askId: string; tick?: number }
+  /** Every answer that was judged, with why if it was turned away. One that is applied is followed by `ask_answered`. */
+  | ({ type: 'answer_given'; askId?: string; answer: Text; files: string[]; refusal?: string } & Actor)
+  /** Closes the ask. */
   | ({ type: 'ask_answered'; askId: string; agentId: string; answer: Text; files: StoredFile[] } & Actor)
   | { type: 'ask_expired'; askId: string; agentId: string }
   /** A retry asks an expired question again. */

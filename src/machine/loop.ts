@@ -1,36 +1,107 @@
+// The run loop of both engines: decide, record, act. An engine supplies the three ports and nothing else.
 import { isBusy, isSettled } from './advance.js';
 import { apply } from './apply.js';
 import type { Verdict } from './ask.js';
-import type { Command } from './command.js';
+import type { Command, Request } from './command.js';
 import { decide } from './decide.js';
-import type { JournalEntry, RunEvent } from './events.js';
+import type { JournalEntry, Note, RunEvent } from './events.js';
 import { agentOf, type Run } from './run.js';
 
-/** An eager driver sits out a wait this short, rather than letting the run go. */
+/** Under the `eager` pace a wait this short is sat out, rather than the run being let go. */
 const SHORT_WAIT_MS = 10_000;
 
-/**
- * Decides a command and applies it to `run`, and with `goOn` also all that can follow at once. The engine then records
- * the entries and acts on them.
- */
-export function decideAndApply(
-  run: Run,
-  command: Command,
-  now: number,
-  goOn: boolean,
-): { entries: JournalEntry[]; verdict: Verdict } {
-  const { events, verdict } = decide(run, command, now);
-  const entries = applyAll(run, events);
-  for (let more = goOn && verdict.kind !== 'rejected' && command.type !== 'recover'; more; ) {
-    const next = applyAll(run, decide(run, { type: 'advance' }, now).events);
-    entries.push(...next);
-    more = next.length > 0;
-  }
-  return { entries, verdict };
+export interface Ports {
+  /** Appends entries durably. If it throws, nothing acts on them. */
+  record(entries: JournalEntry[]): void;
+  /** Runs steps. Each ends in a `submit` of its outcome. */
+  perform: { start(agentId: string, stepId: string): void; stopAll(): void; isIdle(): boolean };
+  /** Resolves at a time, or sooner if `changed` becomes true. It may resolve early. */
+  wait(until: number | undefined, changed: () => boolean): Promise<unknown>;
+  now(): number;
 }
 
-export function applyAll(run: Run, events: RunEvent[]): JournalEntry[] {
-  return events.map((event) => ({ ...event, seq: apply(run, event).seq }));
+export class RunLoop {
+  readonly run: Run;
+  /** No step starts and no timer fires until the next resume. */
+  halted: boolean;
+  /** The same for good: requests and outcomes are still recorded, and nothing follows from them here. */
+  closed = false;
+  private readonly ports: Ports;
+
+  constructor(run: Run, ports: Ports, halted: boolean = true) {
+    this.run = run;
+    this.ports = ports;
+    this.halted = halted;
+  }
+
+  /** Takes a caller's request. A resume sets the run going, at the caller's pace unless it is going already. */
+  request(request: Request): Verdict {
+    if (request.type !== 'resume') return this.submit(request, false);
+    const verdict = this.submit(this.isGoing() ? { ...request, pace: undefined } : request, true);
+    if (verdict.kind !== 'rejected') this.halted = false;
+    return verdict;
+  }
+
+  /** Records what a command leads to and, with `goOn`, all that can follow at once, in one write. Then acts on it. */
+  submit(command: Command, goOn: boolean = !this.halted): Verdict {
+    const { run, ports } = this;
+    const now = ports.now();
+    const { events, verdict } = decide(run, command, now);
+    const entries = this.apply(events);
+    for (let more = goOn && !this.closed && verdict.kind !== 'rejected'; more; ) {
+      const next = this.apply(decide(run, { type: 'advance' }, now).events);
+      entries.push(...next);
+      more = next.length > 0;
+    }
+    ports.record(entries);
+    for (const entry of entries) {
+      if (entry.type === 'step_started') ports.perform.start(entry.agentId, entry.stepId);
+      if (entry.type === 'run_cancelled') ports.perform.stopAll();
+    }
+    return verdict;
+  }
+
+  note(notes: Note[], agentId?: string): void {
+    if (this.run.ending) return;
+    this.ports.record(this.apply(notes.map((note) => ({ type: 'note', at: this.ports.now(), agentId, ...note }))));
+  }
+
+  /** Ends the running steps, and keeps the run. */
+  halt(): void {
+    this.halted = true;
+    this.ports.perform.stopAll();
+  }
+
+  /** Whether no step runs, and none will until a request or a distant timer comes. */
+  isQuiet(): boolean {
+    return this.ports.perform.isIdle() && (this.halted || this.closed || isAtRest(this.run, this.ports.now()));
+  }
+
+  isGoing(): boolean {
+    return !this.halted && !this.isQuiet();
+  }
+
+  /** Fires each timer when it is due, until the loop is closed. */
+  async fireTimers(): Promise<void> {
+    while (!this.closed) {
+      const at = this.nextTimer();
+      if (at !== undefined && at <= this.ports.now()) this.submit({ type: 'advance' });
+      else await this.ports.wait(at, () => this.nextTimer() !== at);
+    }
+  }
+
+  private nextTimer(): number | undefined {
+    const { run } = this;
+    if (this.halted || run.ending || run.nextTimerAt === undefined) return undefined;
+    if (run.pace === 'eager' || !this.isQuiet()) return run.nextTimerAt;
+    // During a pause only a deadline sets the run going, not the end of a back-off.
+    const deadlines = [...run.asks.values()].flatMap(({ deadline }) => deadline ?? []);
+    return deadlines.length > 0 ? Math.min(...deadlines) : undefined;
+  }
+
+  private apply(events: RunEvent[]): JournalEntry[] {
+    return events.map((event) => ({ ...event, seq: apply(this.run, event).seq }));
+  }
 }
 
 /** Whether a run that has gone as far as it can is to be let go: it has ended, asks, or has a long wait ahead. */
@@ -39,4 +110,9 @@ export function isAtRest(run: Run, now: number): boolean {
   if (isBusy(run)) return false;
   const soon = now + SHORT_WAIT_MS;
   return ![...run.timers].some(([agentId, at]) => at < soon && agentOf(run, agentId).status === 'waiting');
+}
+
+/** What a run that has ended or paused left running is ended. What a completed run left, it meant to. */
+export function endsLeftovers(run: Run): boolean {
+  return run.ending?.status !== 'completed';
 }

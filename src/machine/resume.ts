@@ -15,7 +15,7 @@ export function decideResume(run: Run, resume: Resume, now: number): { events: E
   if (verdict.kind === 'rejected' || over) return { events: [], verdict };
 
   const work = verdict.kind === 'none' && resume.retry && hasWorkToRelease(run);
-  const events: EventBody[] = work ? reopenExpired(run, now) : [];
+  const events = [...recordAnswer(answer, verdict), ...(work ? reopenExpired(run, now) : [])];
   const settings = changesTo(run.settings, resume.settings);
   // An answer that the daemon turns away must not set held agents going.
   const pace = verdict.kind === 'refused' && resume.pace === 'eager' ? run.pace : (resume.pace ?? run.pace);
@@ -30,6 +30,15 @@ export function decideResume(run: Run, resume: Resume, now: number): { events: E
     events.push({ type: 'ask_answered', askId: ask.id, agentId: ask.agentId, answer: text, files, by, via, step });
   }
   return { events, verdict };
+}
+
+function recordAnswer(answer: Answer | undefined, verdict: Verdict): EventBody[] {
+  // An answer without `seen` is from a format 1 history, whose replay must give the entries that it gave then.
+  if (answer?.seen === undefined || verdict.kind === 'none' || verdict.kind === 'duplicate') return [];
+  const { text, files, by, via, step } = answer;
+  const askId = 'askId' in verdict ? verdict.askId : undefined;
+  const refusal = 'message' in verdict ? verdict.message : undefined;
+  return [{ type: 'answer_given', askId, answer: text, files: files.map(({ name }) => name), by, via, step, refusal }];
 }
 
 /** The open ask that an answer is meant for. */

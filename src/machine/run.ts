@@ -94,6 +94,7 @@ export function setStatus(run: Run, agent: Agent, status: Agent['status'], until
     index.delete(agent.id);
   }
   agent.status = status;
+  agent.waitingFor = undefined;
   if (status === 'ready' || status === 'running') run[status][stepKindOf(agent)].add(agent.id);
   if (status === 'failed') run.failed.add(agent.id);
   else agent.failure = undefined;

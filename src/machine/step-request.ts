@@ -5,10 +5,24 @@ import type { StepRequest } from './step.js';
 export function requestFor(run: Run, agentId: string): StepRequest {
   const agent = agentOf(run, agentId);
   const { scope, state, cwd, task, depth, conversation, variables, input, sequel, askId } = agent;
-  const { backend, budgetUsd, lastReplies } = agent;
+  const { backend, budgetUsd, lastReplies, interrupted } = agent;
   const closed = askId === undefined ? undefined : run.closedAsks.get(askId);
   return {
-    ...{ scope, state, cwd, task, depth, conversation, variables, input, sequel, backend, budgetUsd, lastReplies },
+    ...{
+      scope,
+      state,
+      cwd,
+      task,
+      depth,
+      conversation,
+      variables,
+      input,
+      sequel,
+      backend,
+      budgetUsd,
+      lastReplies,
+      interrupted,
+    },
     ancestors: run.ancestors,
     runId: run.id,
     agentId,

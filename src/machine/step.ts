@@ -21,6 +21,7 @@ export interface StepRequest extends Position {
   /** The ask that led here, with the files shown and uploaded. */
   ask?: { id: string; files: StoredFile[] };
   sequel?: Continuation;
+  interrupted?: boolean;
   budgetUsd?: number;
   /** All that the model said in the state before. */
   lastReplies?: Text[];

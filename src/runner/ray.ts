@@ -1,11 +1,10 @@
 import { resolve } from 'node:path';
-import { messageOf, RayError } from '../base/error.js';
+import { messageOf } from '../base/error.js';
 import type { Actor } from '../machine/ask.js';
 import type { JournalEntry } from '../machine/events.js';
 import type { Run } from '../machine/run.js';
 import type { Settings, Setup } from '../machine/setup.js';
 import { findPlaces, type Places } from '../store/places.js';
-import type { Store } from '../store/store.js';
 import { type AnswerInput, localUser } from './answers/answer.js';
 import { findProject } from './config/config.js';
 import type { DriveOptions, Engine, RunHandle } from './engine/engine.js';
@@ -84,24 +83,24 @@ export class Ray {
   /** Makes a new run that stands just before a step, or at an ask, of this one. Resume it to go on. */
   async rewind(runId: string, to: string): Promise<string> {
     const { rewindRun } = await import('./transfer/rewind.js');
-    return rewindRun(this.store(), runId, to);
+    return rewindRun(this.engine, runId, to);
   }
 
   async export(runId: string, file: string): Promise<void> {
     const { exportRun } = await import('./transfer/export.js');
-    await exportRun({ store: this.store(), places: this.places, warn: this.warn }, runId, file);
+    await exportRun({ engine: this.engine, places: this.places, warn: this.warn }, runId, file);
   }
 
   /** Returns the run's id. `project` is where it goes on, by default the current one. */
   async import(file: string, project: string = findProject(process.cwd())): Promise<string> {
     const { importRun } = await import('./transfer/import.js');
-    return importRun({ store: this.store(), places: this.places, warn: this.warn }, file, resolve(project));
+    return importRun({ engine: this.engine, places: this.places, warn: this.warn }, file, resolve(project));
   }
 
   /** Removes finished runs, and returns their ids. */
   async gc(options: CollectOptions = {}): Promise<string[]> {
     const { collectRuns } = await import('./transfer/gc.js');
-    return collectRuns(this.engine, this.places, options, this.warn);
+    return collectRuns(this.engine, options, this.warn);
   }
 
   async inspect(runId: string): Promise<RunView> {
@@ -134,12 +133,6 @@ export class Ray {
   async *events(runId: string, options: { after?: number; signal?: AbortSignal } = {}): AsyncGenerator<JournalEntry> {
     const { followRun } = await import('./engine/events.js');
     yield* followRun(this.engine, runId, options.after, options.signal);
-  }
-
-  /** For what works on a run's folder, which only this machine's store has. */
-  private store(): Store {
-    if (this.engine instanceof LocalEngine) return this.engine.store;
-    throw new RayError('usage', "this works only on runs in this machine's store, not on those of a cluster.");
   }
 
   private async report({ runId, stopped }: RunHandle): Promise<Report> {

@@ -8,8 +8,8 @@ import { askFolder, restoreChanged, stageFiles } from './ask/files.js';
 import type { Step, StepContext } from './context.js';
 import { checkEnvironment } from './environment.js';
 import { failed } from './failure.js';
+import { runStep } from './kinds.js';
 import { hashOf, locate, makeTaskFolder, taskFolderOf } from './paths.js';
-import { runScript } from './script/script.js';
 import { withSecretsMasked } from './secrets/boundary.js';
 
 /** Executes one state. Never rejects: whatever goes wrong is the outcome. */
@@ -21,13 +21,7 @@ async function execute(request: StepRequest, context: StepContext): Promise<Step
   try {
     const step = await prepare(request, context);
     checkEnvironment(step);
-    if (request.kind === 'script' && (request.sequel?.type === 'action' || step.scope.kind === 'skill')) {
-      const { runScriptStep } = await import('./skills/script-step.js');
-      return await runScriptStep(step);
-    }
-    if (request.kind === 'script') return await runScript(step);
-    const { runPrompt } = await import('./prompt/prompt.js');
-    return await runPrompt(step);
+    return await runStep(step);
   } catch (error) {
     if (context.signal.aborted && error === context.signal.reason) return { type: 'interrupted', record: {} };
     if (error instanceof RayError) return failed({ code: error.code, message: error.message });

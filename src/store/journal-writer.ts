@@ -83,6 +83,7 @@ export class JournalWriter {
 
 /** Asks, answers, paid steps and endings are on disk before anything acts on them or reports them. */
 function mustFlush(entry: JournalEntry): boolean {
-  if (entry.type === 'note' || entry.type === 'step_started') return false;
+  if (entry.type === 'note') return false;
+  if (entry.type === 'step_started') return entry.approved === true;
   return entry.type !== 'step_finished' || entry.backend !== undefined || askOpenedBy(entry) !== undefined;
 }

@@ -11,6 +11,8 @@ import { JOURNAL } from './load.js';
 
 const RUN_ID: RegExp = /^[A-Za-z0-9_][\w.-]{0,199}$/;
 
+export class UnknownRun extends RayError {}
+
 export function isRunId(text: string): boolean {
   return RUN_ID.test(text);
 }
@@ -50,7 +52,7 @@ export class Store {
 
   folderOf(runId: string): string {
     if (this.has(runId)) return join(this.runs, runId);
-    throw new RayError(
+    throw new UnknownRun(
       'not_found',
       `no run named ${JSON.stringify(runId)} in ${this.runs}. List the runs to see their ids.`,
     );

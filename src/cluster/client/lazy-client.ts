@@ -6,7 +6,7 @@ import type { TemporalClient } from './temporal-client.js';
 const DEFAULT_PORT = 7233;
 const PROBE_MS = 1000;
 
-/** Makes the link when it is first needed. Temporal's client takes half a second to load, and a reader needs none of it. */
+/** Connects to Temporal when that is first needed. Temporal's client takes half a second to load, and a reader needs none of it. */
 export class LazyClient {
   readonly shared: Shared;
   private readonly make: () => Promise<TemporalClient>;
@@ -17,17 +17,17 @@ export class LazyClient {
     const make = async (): Promise<TemporalClient> =>
       (await withSdk(() => import('./temporal-client.js'))).TemporalClient.open(target, stateDir, warn);
     const known = Shared.exists(stateDir, target.namespace) && (await isListening(target.address));
-    const link = known ? undefined : await make();
-    return new LazyClient(new Shared(stateDir, target.namespace), make, link);
+    const client = known ? undefined : await make();
+    return new LazyClient(new Shared(stateDir, target.namespace), make, client);
   }
 
-  private constructor(shared: Shared, make: () => Promise<TemporalClient>, link: TemporalClient | undefined) {
+  private constructor(shared: Shared, make: () => Promise<TemporalClient>, client: TemporalClient | undefined) {
     this.shared = shared;
     this.make = make;
-    this.pending = link && Promise.resolve(link);
+    this.pending = client && Promise.resolve(client);
   }
 
-  link(): Promise<TemporalClient> {
+  get(): Promise<TemporalClient> {
     this.pending ??= this.make().catch((error: unknown) => {
       // A daemon tries again with its next request.
       this.pending = undefined;

@@ -1,6 +1,6 @@
 import { MAX_NOTE_LENGTH, type Note } from '../../machine/events.js';
 import type { StepOutcome } from '../../machine/step.js';
-import type { News } from '../contract.js';
+import type { Progress } from '../contract.js';
 
 /** Each report costs a few events of history, so notes wait this long for company. */
 const NOTES_MS = 1000;
@@ -56,19 +56,19 @@ export class RunningJob {
   }
 
   /** Waits for the outcome, for notes past `seen`, or for `limitMs`. Safe to repeat. */
-  async news(seen: number, limitMs: number): Promise<News> {
+  async news(seen: number, limitMs: number): Promise<Progress> {
     this.notes.splice(0, Math.max(seen - this.dropped, 0));
     this.dropped = Math.max(seen, this.dropped);
     const until = Date.now() + limitMs;
     do {
       this.followedAt = Date.now();
-      if (!this.outcome && this.notes.length < MAX_NOTES) await this.nap();
+      if (!this.outcome && this.notes.length < MAX_NOTES) await this.waitForChange();
     } while (!this.outcome && this.notes.length === 0 && Date.now() < until);
     const notes = this.notes.slice(0, MAX_NOTES);
     return { notes, outcome: notes.length === this.notes.length ? this.outcome : undefined };
   }
 
-  private nap(): Promise<void> {
+  private waitForChange(): Promise<void> {
     return new Promise((resolve) => {
       const wake = (): void => {
         clearTimeout(timer);

@@ -5,10 +5,10 @@ import type { Note } from '../../machine/events.js';
 import type { StepOutcome, StepRequest } from '../../machine/step.js';
 import { failed } from '../../steps/failure.js';
 import type { Store } from '../../store/store.js';
-import type { Host, Job, News, StepActivities } from '../contract.js';
+import type { Host, Job, Progress, StepActivities } from '../contract.js';
 import { RunningJob } from './job.js';
 import { type Holder, withLease } from './lease.js';
-import { RunSession, type WorkerContext } from './run-session.js';
+import { openSession, type RunSession, type WorkerContext } from './run-session.js';
 import type { Slots } from './slots.js';
 
 const FOLLOW_MS = 60_000;
@@ -33,9 +33,9 @@ export class Steps {
   activities(): StepActivities {
     return {
       startStep: this.start.bind(this),
-      followStep: (id: string, seen: number, stop: boolean): Promise<News | undefined> =>
-        this.beating(this.follow(id, seen, stop)),
-      releaseRun: (runId: string, end: boolean): Promise<void> => this.beating(this.release(runId, end)),
+      followStep: (id: string, seen: number, stop: boolean): Promise<Progress | undefined> =>
+        this.withHeartbeat(this.follow(id, seen, stop)),
+      releaseRun: (runId: string, end: boolean): Promise<void> => this.withHeartbeat(this.release(runId, end)),
     };
   }
 
@@ -61,7 +61,7 @@ export class Steps {
     await Promise.all([...this.sessions.keys()].map((runId) => this.release(runId, true)));
   }
 
-  private async start(request: StepRequest): Promise<News & { job: Job }> {
+  private async start(request: StepRequest): Promise<Progress & { job: Job }> {
     const id = randomUUID();
     const onLost = (): void => job.replace();
     const job = new RunningJob((signal, onNote) => this.execute(request, { signal, onLost }, onNote));
@@ -73,13 +73,13 @@ export class Steps {
     const common = activityInfo().taskQueue !== this.host.host;
     this.jobs.set(id, { runId: request.runId, job });
     if (!common) occupy();
-    const news = await job.news(0, 0);
-    if (news.outcome) this.jobs.delete(id);
+    const progress = await job.news(0, 0);
+    if (progress.outcome) this.jobs.delete(id);
     else if (common) occupy();
-    return { ...news, job: { ...this.host, id } };
+    return { ...progress, job: { ...this.host, id } };
   }
 
-  private async follow(id: string, seen: number, stop: boolean): Promise<News | undefined> {
+  private async follow(id: string, seen: number, stop: boolean): Promise<Progress | undefined> {
     const job = this.jobs.get(id)?.job;
     if (stop) job?.stop();
     return job?.news(seen, FOLLOW_MS);
@@ -97,9 +97,10 @@ export class Steps {
     if (this.closing) return { type: 'interrupted', record: {} };
     try {
       const folder = this.store.folderOf(runId);
-      const session = this.sessions.get(runId) ?? new RunSession(folder, request, this.workerContext);
+      const session = this.sessions.get(runId) ?? openSession(folder, request, this.workerContext);
       this.sessions.set(runId, session);
-      const work = (): Promise<StepOutcome> => this.slots.run(() => session.execute(request, signal, onNote), signal);
+      const work = (): Promise<StepOutcome> =>
+        this.slots.run(() => session.executor.execute(request, signal, onNote), signal);
       return await withLease(folder, stepId, holder, work);
     } catch (error) {
       if (signal.aborted) return { type: 'interrupted', record: {} };
@@ -107,7 +108,7 @@ export class Steps {
     }
   }
 
-  private async beating<Result>(work: Promise<Result>): Promise<Result> {
+  private async withHeartbeat<Result>(work: Promise<Result>): Promise<Result> {
     const timer = setInterval(() => heartbeat(), this.host.patienceMs / 8);
     try {
       return await work;

@@ -1,17 +1,17 @@
 import { CancellationScope, condition, isCancellation } from '@temporalio/workflow';
 import type { Note } from '../../machine/events.js';
 import type { StepFault, StepOutcome, StepRequest } from '../../machine/step.js';
-import type { Host, Job, News } from '../contract.js';
+import type { Host, Job, Progress } from '../contract.js';
 import { onHost, startOn, wasNeverTaken } from './hosts.js';
 
 /** Temporal allows 2,000 pending activities, and stopping a step takes a second one. */
-const MAX_FLIGHTS = 900;
+const MAX_OPEN_STEPS = 900;
 /** Each start may carry 32 KiB, and the commands of one workflow task must fit in 4 MB. */
 const MAX_STARTS = 100;
-const INTERRUPTED: News = { notes: [], outcome: { type: 'interrupted', record: {} } };
+const INTERRUPTED: Progress = { notes: [], outcome: { type: 'interrupted', record: {} } };
 
 /** A step that the machine has started and whose outcome it awaits. */
-export interface Flight {
+export interface OpenStep {
   agentId: string;
   stepId: string;
   job?: Job;
@@ -21,7 +21,8 @@ export interface Flight {
 }
 
 export interface DispatcherState {
-  flights: Flight[];
+  /** The steps whose outcome is awaited. */
+  flights: OpenStep[];
   /** Where each agent's last step ran. */
   homes: [agentId: string, host: Host][];
   /** The hosts that may have processes of this run. */
@@ -33,14 +34,14 @@ interface Owner {
   isLeaving(): boolean;
   requestFor(agentId: string): StepRequest;
   onNotes(agentId: string, notes: Note[]): void;
-  onOutcome(flight: Flight, outcome: StepOutcome): void;
+  onOutcome(step: OpenStep, outcome: StepOutcome): void;
 }
 
 /** Gets each step executed on a worker, and keeps an agent on the worker that it has. */
 export class Dispatcher {
   readonly fault: Promise<never>;
   private readonly owner: Owner;
-  private readonly flights: Set<Flight> = new Set();
+  private readonly steps: Set<OpenStep> = new Set();
   private readonly homes: Map<string, Host>;
   private readonly used: Map<string, Host>;
   private readonly starts: Set<CancellationScope> = new Set();
@@ -53,22 +54,22 @@ export class Dispatcher {
     this.homes = new Map(state?.homes);
     this.used = new Map(state?.used.map((host) => [host.host, host]));
     this.fault = new Promise((_, reject) => (this.fail = reject));
-    for (const flight of state?.flights ?? []) this.track(flight);
+    for (const step of state?.flights ?? []) this.track(step);
     // A start that no worker has taken may wait for hours, so it is withdrawn, and made again by the next execution.
     condition(owner.isLeaving).then(() => this.withdrawStarts(), this.fail);
   }
 
-  launch(agentId: string, stepId: string): void {
+  start(agentId: string, stepId: string): void {
     this.track({ agentId, stepId, seen: 0, stop: false });
   }
 
   stopAll(): void {
-    for (const flight of this.flights) flight.stop = true;
+    for (const step of this.steps) step.stop = true;
     this.withdrawStarts();
   }
 
   isIdle(): boolean {
-    return this.flights.size === 0;
+    return this.steps.size === 0;
   }
 
   holdsHosts(): boolean {
@@ -80,7 +81,7 @@ export class Dispatcher {
   }
 
   state(): DispatcherState {
-    return { flights: [...this.flights], homes: [...this.homes], used: [...this.used.values()] };
+    return { flights: [...this.steps], homes: [...this.homes], used: [...this.used.values()] };
   }
 
   /** No step starts meanwhile, since it would be ended too. */
@@ -98,46 +99,46 @@ export class Dispatcher {
     this.releasing = false;
   }
 
-  private track(flight: Flight): void {
-    this.flights.add(flight);
-    if (flight.job) this.jobs += 1;
-    this.fly(flight).catch(this.fail);
+  private track(step: OpenStep): void {
+    this.steps.add(step);
+    if (step.job) this.jobs += 1;
+    this.dispatch(step).catch(this.fail);
   }
 
-  private async fly(flight: Flight): Promise<void> {
-    while (this.flights.has(flight)) await (flight.job ? this.follow(flight, flight.job) : this.start(flight));
+  private async dispatch(step: OpenStep): Promise<void> {
+    while (this.steps.has(step)) await (step.job ? this.follow(step, step.job) : this.schedule(step));
   }
 
-  private receive(flight: Flight, { notes, outcome }: News): void {
-    flight.seen += notes.length;
-    this.owner.onNotes(flight.agentId, notes);
+  private receive(step: OpenStep, { notes, outcome }: Progress): void {
+    step.seen += notes.length;
+    this.owner.onNotes(step.agentId, notes);
     if (!outcome) return;
-    this.flights.delete(flight);
-    if (flight.job) this.jobs -= 1;
+    this.steps.delete(step);
+    if (step.job) this.jobs -= 1;
     // A worker that is shutting down interrupts its steps.
-    if (outcome.type === 'interrupted' && flight.job && !flight.stop) this.forget(flight.job);
-    this.owner.onOutcome(flight, outcome);
+    if (outcome.type === 'interrupted' && step.job && !step.stop) this.forget(step.job);
+    this.owner.onOutcome(step, outcome);
   }
 
-  private async start(flight: Flight): Promise<void> {
-    const due = (): boolean => flight.stop || this.hasRoom();
+  private async schedule(step: OpenStep): Promise<void> {
+    const due = (): boolean => step.stop || this.hasRoom();
     while (!due()) await condition(due);
-    if (flight.stop) return this.receive(flight, INTERRUPTED);
-    const home = this.homes.get(flight.agentId);
-    const request = this.owner.requestFor(flight.agentId);
+    if (step.stop) return this.receive(step, INTERRUPTED);
+    const home = this.homes.get(step.agentId);
+    const request = this.owner.requestFor(step.agentId);
     const scope = new CancellationScope();
     this.starts.add(scope);
     try {
-      const { job, ...news } = await scope.run(() => startOn(home, request));
+      const { job, ...progress } = await scope.run(() => startOn(home, request));
       const host = { host: job.host, patienceMs: job.patienceMs };
-      flight.job = job;
+      step.job = job;
       this.jobs += 1;
-      this.homes.set(flight.agentId, host);
+      this.homes.set(step.agentId, host);
       this.used.set(job.host, host);
-      this.receive(flight, news);
+      this.receive(step, progress);
     } catch (error) {
       if (isCancellation(error)) return;
-      if (!home || !wasNeverTaken(error)) return this.lose(flight, home);
+      if (!home || !wasNeverTaken(error)) return this.lose(step, home);
       this.forget(home);
     } finally {
       this.starts.delete(scope);
@@ -150,36 +151,36 @@ export class Dispatcher {
 
   private hasRoom(): boolean {
     const { size } = this.starts;
-    return size < MAX_STARTS && size + this.jobs < MAX_FLIGHTS && !this.releasing && !this.owner.isLeaving();
+    return size < MAX_STARTS && size + this.jobs < MAX_OPEN_STEPS && !this.releasing && !this.owner.isLeaving();
   }
 
-  private async follow(flight: Flight, job: Job): Promise<void> {
+  private async follow(step: OpenStep, job: Job): Promise<void> {
     // Temporal refuses a continue-as-new while results keep arriving, so the next execution follows it instead.
     if (this.owner.isLeaving()) await condition(() => !this.owner.isLeaving());
-    const { seen, stop } = flight;
+    const { seen, stop } = step;
     const following = onHost(job)
       .followStep(job.id, seen, stop)
       .catch(() => undefined);
     let settled = false;
     following.then(() => (settled = true));
-    await condition(() => settled || flight.stop !== stop);
+    await condition(() => settled || step.stop !== stop);
     if (!settled) return;
-    const news = await following;
-    if (news) this.receive(flight, news);
-    else this.lose(flight, job);
+    const progress = await following;
+    if (progress) this.receive(step, progress);
+    else this.lose(step, job);
   }
 
   /** The machine tries the step again after a back-off, and gives up on one that brings down each worker it reaches. */
-  private lose(flight: Flight, host: Host | undefined): void {
+  private lose(step: OpenStep, host: Host | undefined): void {
     if (host) this.forget(host);
-    if (flight.stop) {
-      this.receive(flight, INTERRUPTED);
+    if (step.stop) {
+      this.receive(step, INTERRUPTED);
       return;
     }
-    const { state } = this.owner.requestFor(flight.agentId);
+    const { state } = this.owner.requestFor(step.agentId);
     const message = `${state}: its worker${host ? ` (${host.host})` : ''} stopped answering.`;
     const fault: StepFault = { code: 'worker_lost', message, retry: 'back-off' };
-    this.receive(flight, { notes: [], outcome: { type: 'failed', fault, record: {} } });
+    this.receive(step, { notes: [], outcome: { type: 'failed', fault, record: {} } });
   }
 
   private forget({ host }: Host): void {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Backend } from '../../agents/backend.js';
 import { backendName, loadBackend } from '../../agents/registry.js';
@@ -14,27 +14,37 @@ import type { Secrets } from '../../steps/secrets/secrets.js';
 import { flushTree } from '../../store/files.js';
 import { expandEnvironment } from '../../workflow/manifest/environment.js';
 
-/** Moves one run's conversations between this host's agent CLIs and the shared directory. */
+/** Where an import puts the conversations of an export, in a folder for each backend. */
+export const IMPORTED: string = join('conversations', 'imported');
+
+/** Copies conversations between this machine's agent CLIs and a run's folder, so that the run can go on elsewhere. */
 export class Conversations {
-  private readonly folder: string;
-  /** The checkpoints that this host is known to have. */
+  private readonly runFolder: string;
+  /** The folders whose conversations this machine is known to have. */
   private readonly here: Set<string> = new Set();
 
   constructor(runFolder: string) {
-    this.folder = join(runFolder, 'conversations');
+    this.runFolder = runFolder;
   }
 
-  /** Before a step, in case its agent was last on another host. */
+  /** Before a step, in case its agent was last on another machine. */
   async fetch(request: StepRequest): Promise<void> {
     const { conversation, kind } = request;
-    if (kind !== 'prompt' || typeof conversation !== 'object') return;
-    const folder = this.folderOf(conversation);
-    if (this.here.has(folder) || !existsSync(folder)) return;
+    const folder = kind === 'prompt' && typeof conversation === 'object' && this.find(conversation);
+    if (!folder || this.here.has(folder)) return;
     await (await backendFor(conversation))?.importConversations(folder, environmentOf(request));
     this.here.add(folder);
   }
 
-  /** Before an outcome is reported, since this host may be lost a moment later. */
+  /** Copies checkpoints of one backend into `folder`. Returns those that neither the run nor the CLI has. */
+  async export(name: string, checkpoints: Checkpoint[], folder: string): Promise<Checkpoint[]> {
+    const missing = await (await loadBackend(name)).exportConversations(checkpoints, folder, process.env);
+    for (const copy of new Set(missing.flatMap((each) => this.find(each) ?? [])))
+      cpSync(copy, folder, { recursive: true });
+    return missing.filter((checkpoint) => !this.find(checkpoint));
+  }
+
+  /** Before an outcome is reported, since this worker may be lost a moment later. */
   async keep(request: StepRequest, outcome: StepOutcome): Promise<void> {
     const holder = outcome.type === 'failed' ? outcome.kept : outcome;
     const checkpoint = holder && 'conversation' in holder ? holder.conversation : undefined;
@@ -48,8 +58,14 @@ export class Conversations {
     this.here.add(folder);
   }
 
+  private find(checkpoint: Checkpoint): string | undefined {
+    return [this.folderOf(checkpoint), join(this.runFolder, IMPORTED, backendName(checkpoint.backend) ?? '-')].find(
+      existsSync,
+    );
+  }
+
   private folderOf({ backend, id }: Checkpoint): string {
-    return join(this.folder, hashOf(`${backend} ${id}`).slice(0, 32));
+    return join(this.runFolder, 'conversations', hashOf(`${backend} ${id}`).slice(0, 32));
   }
 }
 

@@ -1,71 +1,131 @@
-import type { Actor, Verdict } from '../../machine/ask.js';
-import type { JournalEntry } from '../../machine/events.js';
+import { join } from 'node:path';
+import { RayError } from '../../base/error.js';
+import type { Actor } from '../../machine/ask.js';
+import type { Request, Resume } from '../../machine/command.js';
+import { JOURNAL_FORMAT, type JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
-import type { Pace, Settings } from '../../machine/setup.js';
 import type { Blobs } from '../../machine/text.js';
-import type { AnswerInput } from '../answers/answer.js';
-import type { RunPlan } from '../start/plan.js';
+import { readJournal } from '../../store/journal-reader.js';
+import { JOURNAL } from '../../store/load.js';
+import { blobsOf, type Store } from '../../store/store.js';
+import { prepareAnswer } from '../answers/answer.js';
+import { type PinnedWorkflow, type RunPlan, setupFor } from '../start/plan.js';
+import { checkSettings } from '../start/settings.js';
+import { RunCache } from './run-cache.js';
+import type { DriveOptions, JournalFeed, ResumeRequest, RunHandle } from './types.js';
 
-/** Where runs are kept and driven: this machine's store, or a cluster. Front ends see nothing else of either. */
-export interface Engine {
+export type { DriveOptions, JournalFeed, ResumeRequest, RunHandle, Stop } from './types.js';
+
+/**
+ * What front ends do with runs. A subclass says only where the run loop turns, in this process or on a cluster, and how
+ * a request reaches it.
+ */
+export abstract class Engine {
+  readonly store: Store;
+  private readonly cache: RunCache = new RunCache();
+
+  constructor(store: Store) {
+    this.store = store;
+  }
+
   /** Resolves once the run is recorded. */
-  start(plan: RunPlan, options: DriveOptions): Promise<RunHandle>;
+  async start(plan: RunPlan, options: DriveOptions): Promise<RunHandle> {
+    const { runId, settings } = plan;
+    let started: JournalEntry[] = [];
+    await this.store.create(runId, async (folder) => {
+      const { roots, scope } = await this.placeWorkflow(plan, folder);
+      const setup = setupFor(plan, scope, this.store, blobsOf(folder));
+      const fields = { format: JOURNAL_FORMAT, runId, roots, setup, settings, pace: options.pace };
+      started = [{ seq: 1, at: this.now(), type: 'run_started', ...fields }];
+      return started;
+    });
+    for (const entry of started) options.onEvent?.(entry, await this.state(runId));
+    return this.submit(runId, { type: 'resume', settings: {}, retry: false }, options);
+  }
+
   /** Resolves once the answer, if there is one, is recorded or turned away. A `rejected` verdict is thrown. */
-  resume(runId: string, request: ResumeRequest, options: DriveOptions): Promise<RunHandle>;
+  async resume(
+    runId: string,
+    { answer, settings = {}, retry }: ResumeRequest,
+    options: DriveOptions,
+  ): Promise<RunHandle> {
+    const resume: Resume = { type: 'resume', settings: checkSettings(settings), retry };
+    if (answer) resume.answer = await prepareAnswer(await this.state(runId), this.blobs(runId), answer);
+    return this.submit(runId, resume, options);
+  }
+
   /** Resolves once the run's processes have ended. */
-  cancel(runId: string, actor: Actor): Promise<void>;
+  async cancel(runId: string, actor: Actor, options: DriveOptions = { pace: 'pause' }): Promise<void> {
+    await (await this.submit(runId, { type: 'cancel', ...actor }, options)).stopped;
+  }
+
   /** Read it before the next `await`: a later call may bring the same object up to date. */
-  state(runId: string): Promise<Run>;
-  ids(): Promise<string[]>;
+  async state(runId: string): Promise<Run> {
+    return this.cache.read(this.store.folderOf(runId));
+  }
+
+  async ids(): Promise<string[]> {
+    return this.store.ids();
+  }
+
   /** The entries recorded so far. Read it again after more are recorded, and it goes on where it stopped. */
-  journal(runId: string): JournalFeed;
-  blobs(runId: string): Blobs;
+  journal(runId: string): JournalFeed {
+    const path = join(this.store.folderOf(runId), JOURNAL);
+    const cursor = { offset: 0, seq: 0 };
+    return {
+      async *read(): AsyncIterable<JournalEntry> {
+        yield* readJournal(path, cursor);
+      },
+    };
+  }
+
+  blobs(runId: string): Blobs {
+    return blobsOf(this.store.folderOf(runId));
+  }
+
+  remove(runId: string): Promise<void> {
+    return this.whileIdle(runId, 'Cancel it first.', async () => {
+      await this.unload(runId);
+      this.store.remove(runId);
+      this.announce(runId);
+    });
+  }
+
+  /** Does work on the files of a run. Throws a conflict with `wayOut` if the run is active. */
+  async whileIdle<Result>(runId: string, wayOut: string, work: () => Promise<Result>): Promise<Result> {
+    const release = await this.lock(runId);
+    if (!release) throw new RayError('conflict', `run ${runId} is active. ${wayOut}`);
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+
+  /** Ends whatever holds a copy of an idle run in memory, before its folder is removed or replaced. */
+  async unload(_runId: string): Promise<void> {}
+
+  /** Tells watchers of a run whose folder was added or removed. */
+  announce(_runId: string): void {}
+
+  async close(): Promise<void> {}
+
   /** Whether something is driving the run at this moment. */
-  isActive(runId: string): Promise<boolean>;
-  /** Throws a conflict while the run is active. */
-  remove(runId: string): Promise<void>;
+  abstract isActive(runId: string): Promise<boolean>;
+
   /** Calls back whenever a run may have changed, appeared or gone. Returns a function that stops it. */
-  watch(onChange: (runId: string) => void): () => void;
-  close(): Promise<void>;
-}
+  abstract watch(onChange: (runId: string) => void): () => void;
 
-export interface JournalFeed {
-  read(): AsyncIterable<JournalEntry>;
-}
+  protected now(): number {
+    return Date.now();
+  }
 
-export interface ResumeRequest {
-  answer?: AnswerInput;
-  settings?: Partial<Settings>;
-  /** Whether, with no answer, failed steps are tried again. False for a wake-up that nobody asked for. */
-  retry: boolean;
-}
+  /** Puts a new run's workflow where its steps will find it. */
+  protected abstract placeWorkflow(plan: RunPlan, runFolder: string): Promise<PinnedWorkflow>;
 
-export interface DriveOptions {
-  /** Under `eager` the run is also let go during a long wait: resume it at `run.nextTimerAt`. */
-  pace: Pace;
-  /** Ends the running steps, and keeps the run. */
-  signal?: AbortSignal;
-  /** Lets the running steps finish, and starts no more. */
-  drain?: AbortSignal;
-  /** Whether the caller will now put the oldest open ask to someone who may answer without its id. */
-  shows?(run: Run, verdict: Verdict): boolean;
-  /** Called when another process has the run, so that this call will wait and record nothing meanwhile. */
-  onHandOver?(): void;
-  /** Called for each entry that this call records, once it is recorded. `run` may be a few entries ahead. */
-  onEvent?(entry: JournalEntry, run: Run): void;
-}
+  /** Gets a request to the run's loop, and follows the run from there. */
+  protected abstract submit(runId: string, request: Request, options: DriveOptions): Promise<RunHandle>;
 
-export interface RunHandle {
-  runId: string;
-  verdict: Verdict;
-  /** Settles when the run has ended, asks with no step running, is let go, or was stopped by a signal. */
-  stopped: Promise<Stop>;
-}
-
-export interface Stop {
-  run: Run;
-  verdict: Verdict;
-  interrupted: boolean;
-  /** Why the files of an open ask could not be put in place. */
-  warning?: string;
+  /** Gives the function that unlocks the run, or nothing if it is active. */
+  protected abstract lock(runId: string): Promise<(() => void) | undefined>;
 }

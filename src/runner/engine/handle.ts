@@ -1,6 +1,6 @@
 import { RayError } from '../../base/error.js';
 import type { Verdict } from '../../machine/ask.js';
-import type { RunHandle, Stop } from './engine.js';
+import type { RunHandle, Stop } from './types.js';
 
 export function accepted(verdict: Verdict): Verdict {
   if (verdict.kind === 'rejected') throw new RayError(verdict.code, verdict.message);

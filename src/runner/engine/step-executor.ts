@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { messageOf } from '../../base/error.js';
 import type { Ask } from '../../machine/ask.js';
 import type { Note } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import type { Roots } from '../../machine/setup.js';
 import type { StepOutcome, StepRequest } from '../../machine/step.js';
+import type { Supervisor } from '../../process/supervisor.js';
 import { changesSince } from '../../steps/ask/fingerprint.js';
 import type { StepServices } from '../../steps/context.js';
 import { inheritedEnvironment, ownEnvironment } from '../../steps/environment.js';
@@ -11,9 +14,9 @@ import { executeStep } from '../../steps/execute.js';
 import { secretsOf } from '../../steps/secrets/find.js';
 import type { Places } from '../../store/places.js';
 import { blobsOf } from '../../store/store.js';
-import type { OwnedRun } from '../local/owned-run.js';
 import { resolverFor } from '../skills/resolver.js';
 import { withSkills } from '../skills/step-services.js';
+import type { Conversations } from './conversations.js';
 import { Transcript } from './transcript.js';
 
 /** What a workflow's own tests replace. */
@@ -22,19 +25,28 @@ export interface StandIns {
   step?: StepServices['standIn'];
 }
 
-/** What executing a run's steps takes. A cluster's worker has this much, and no journal. */
-type Site = Pick<OwnedRun, 'folder' | 'supervisor' | 'scratch'> & { run: Pick<Run, 'roots' | 'setup'> };
+/** What a machine gives the steps of one run. */
+export interface RunResources {
+  run: Pick<Run, 'roots' | 'setup'>;
+  folder: string;
+  supervisor: Supervisor;
+  /** With `secret` it lies outside the store, which never holds a secret. */
+  scratch(secret: boolean): string;
+  /** Whether each turn's conversation is copied to the run's folder, since the next may be on another machine. */
+  sharesConversations?: boolean;
+}
 
-/** Does on this machine what an engine has decided and recorded. */
+/** Executes the steps of one run on this machine, for either engine. */
 export class StepExecutor {
   readonly now: () => number;
-  private readonly owned: Site;
+  private readonly resources: RunResources;
   private readonly roots: Roots;
   private readonly services: StepServices;
+  private conversations: Conversations | undefined;
 
-  constructor(owned: Site, places: Places, standIns: StandIns) {
-    const { folder, run, supervisor, scratch } = owned;
-    this.owned = owned;
+  constructor(resources: RunResources, places: Places, standIns: StandIns) {
+    const { folder, run, supervisor, scratch } = resources;
+    this.resources = resources;
     this.now = standIns.now ?? Date.now;
     this.roots = { ...run.roots, workflow: resolve(folder, run.roots.workflow) };
     const manifestEnv = ownEnvironment(process.env);
@@ -49,12 +61,23 @@ export class StepExecutor {
     this.services = withSkills(base, places, run.roots.project);
   }
 
+  /** Never rejects. */
   async execute(step: StepRequest, signal: AbortSignal, onNote: (note: Note) => void): Promise<StepOutcome> {
     const request = { ...step, roots: this.roots };
-    const transcript = new Transcript(join(this.owned.folder, 'transcripts', `${step.stepId.split('.').at(-1)}.log`));
+    const transcript = new Transcript(
+      join(this.resources.folder, 'transcripts', `${step.stepId.split('.').at(-1)}.log`),
+    );
     const transcribe = step.settings.transcripts ? transcript.add.bind(transcript) : undefined;
+    const warn =
+      (what: string) =>
+      (error: unknown): void =>
+        onNote({ kind: 'notice', text: `${step.state}: the conversation cannot be ${what}: ${messageOf(error)}` });
+    const conversations = step.kind === 'prompt' ? await this.openConversations() : undefined;
+    await conversations?.fetch(request).catch(warn('brought to this machine'));
     const outcome = await executeStep(request, { ...this.services, signal, onNote, transcribe });
     transcript.close();
+    if (this.resources.sharesConversations)
+      await conversations?.keep(request, outcome).catch(warn('saved for other workers'));
     return outcome;
   }
 
@@ -70,5 +93,13 @@ export class StepExecutor {
     if (changes.length === 0) return undefined;
     const list = changes.slice(0, 10).join(', ') + (changes.length > 10 ? ` and ${changes.length - 10} more` : '');
     return `The workflow changed during the pause: ${list}. The run goes on with the new text; only a pinned run keeps the old.`;
+  }
+
+  private async openConversations(): Promise<Conversations | undefined> {
+    const { folder, sharesConversations } = this.resources;
+    if (!sharesConversations && !existsSync(join(folder, 'conversations'))) return undefined;
+    const { Conversations } = await import('./conversations.js');
+    this.conversations ??= new Conversations(folder);
+    return this.conversations;
   }
 }

@@ -1,148 +1,131 @@
 import { setMaxListeners } from 'node:events';
 import type { Verdict } from '../../machine/ask.js';
-import type { Command } from '../../machine/command.js';
-import { askOpenedBy, type JournalEntry, MAX_NOTE_LENGTH, type Note } from '../../machine/events.js';
-import { applyAll, decideAndApply, isAtRest } from '../../machine/loop.js';
-import { oldestAsk, type Run } from '../../machine/run.js';
+import type { Request } from '../../machine/command.js';
+import { type JournalEntry, MAX_NOTE_LENGTH, type Note } from '../../machine/events.js';
+import { endsLeftovers, RunLoop } from '../../machine/loop.js';
 import { requestFor } from '../../machine/step-request.js';
+import type { Blobs } from '../../machine/text.js';
 import { serveMailbox } from '../../store/mailbox.js';
 import { blobsOf } from '../../store/store.js';
-import { monotonicNow } from '../answers/answer.js';
-import { stageAsks } from '../answers/ask-files.js';
-import type { DriveOptions, Stop } from '../engine/engine.js';
+import { isStopping, presentStop, relayEntry } from '../engine/follower.js';
 import type { StepExecutor } from '../engine/step-executor.js';
+import type { DriveOptions, Stop } from '../engine/types.js';
 import type { Notifier } from '../notify/enqueue.js';
 import type { OwnedRun } from './owned-run.js';
 
 const POLL_MS = 50;
 
-/** The loop of a run that this process owns: decide, record, do. */
+/** The run loop's ports in a process that owns the run: the journal's file, child processes, and timers. */
 export class Driver {
-  /** Whether it still takes commands. */
+  /** Whether it still takes requests. */
   open = true;
   private readonly owned: OwnedRun;
   private readonly executor: StepExecutor;
   private readonly options: DriveOptions;
-  private readonly notify: Notifier | undefined;
+  private readonly notifier: Notifier | undefined;
+  private readonly blobs: Blobs;
+  private readonly loop: RunLoop;
   private readonly steps: AbortController = new AbortController();
-  private inFlight = 0;
+  private running = 0;
   private fault: { error: unknown } | undefined;
-  private wake: () => void = (): void => {};
+  private waiting: (() => void)[] = [];
 
-  constructor(owned: OwnedRun, executor: StepExecutor, options: DriveOptions, notify?: Notifier) {
+  constructor(owned: OwnedRun, executor: StepExecutor, options: DriveOptions, notifier?: Notifier) {
     this.owned = owned;
     this.executor = executor;
     this.options = options;
-    this.notify = notify;
+    this.notifier = notifier;
+    this.blobs = blobsOf(owned.folder);
     setMaxListeners(0, this.steps.signal);
-  }
-
-  /** Records what a command leads to, and all that can follow at once, in one write. Then acts on it. */
-  submit(command: Command): Verdict {
-    return this.guard(() => {
-      const goOn = this.open && !this.isStopping();
-      const { entries, verdict } = decideAndApply(this.owned.run, command, this.executor.now(), goOn);
-      for (const entry of entries) this.notify?.hold(entry, this.owned.folder);
-      this.owned.journal.append(entries);
-      for (const entry of entries) this.act(entry);
-      return verdict;
+    this.loop = new RunLoop(owned.run, {
+      record: this.record.bind(this),
+      perform: {
+        start: (agentId: string, stepId: string): void => void this.perform(agentId, stepId),
+        stopAll: (): void => this.steps.abort(),
+        isIdle: (): boolean => this.running === 0,
+      },
+      // The poll of the mailbox wakes it too, so a timer needs nothing of its own.
+      wait: this.nextChange.bind(this),
+      now: executor.now,
     });
   }
 
-  note(note: Note, agentId?: string): void {
-    if (this.owned.run.ending) return;
-    this.guard(() => {
-      const entries = applyAll(this.owned.run, [{ type: 'note', at: this.executor.now(), agentId, ...note }]);
-      this.owned.journal.append(entries.map((entry) => ({ ...entry, text: note.text.slice(0, MAX_NOTE_LENGTH) })));
-      for (const entry of entries) this.act(entry);
-    });
+  /** Gives the loop some work. After a fault the run may be ahead of its journal, so nothing more is decided from it. */
+  use<Result>(work: (loop: RunLoop) => Result): Result {
+    try {
+      if (this.fault) throw this.fault.error;
+      this.loop.closed ||= isStopping(this.options);
+      return work(this.loop);
+    } catch (error) {
+      this.fail(error);
+      throw error;
+    } finally {
+      for (const wake of this.waiting.splice(0)) wake();
+    }
   }
 
   /** Drives the run until it stops, then lets it go. */
   async finish(verdict: Verdict): Promise<Stop> {
-    const { run, supervisor } = this.owned;
-    const { signal, shows } = this.options;
-    const poll = setInterval(() => this.quietly(() => this.poll()), POLL_MS);
-    const interrupt = (): void => this.steps.abort();
-    signal?.addEventListener('abort', interrupt);
+    const { owned, options, loop, blobs } = this;
+    const send = (request: Request): Verdict => this.use(() => loop.request(request));
+    const poll = setInterval(() => this.inBackground(() => serveMailbox(owned.folder, send)), POLL_MS);
+    const halt = (): void => loop.halt();
+    options.signal?.addEventListener('abort', halt);
+    loop.fireTimers().catch(this.fail.bind(this));
     try {
-      while (!this.isDone(run, verdict)) await new Promise<void>((resolve) => (this.wake = resolve));
+      while (!loop.isQuiet()) await this.nextChange();
       this.open = false;
+      loop.closed = true;
       clearInterval(poll);
       await this.executor.close();
-      // Nothing stays running during a pause. What a completed run left in the background, it meant to.
-      if (run.ending?.status !== 'completed') await supervisor.endAll();
+      if (endsLeftovers(owned.run)) await owned.supervisor.endAll();
       if (this.fault) throw this.fault.error;
-      const interrupted = run.ending === undefined && this.isStopping();
-      const ask = interrupted || verdict.kind === 'rejected' ? undefined : oldestAsk(run);
-      const warning = ask && stageAsks(run, run.asks.values(), blobsOf(this.owned.folder));
-      if (ask && shows?.(run, verdict)) this.submit({ type: 'show', askId: ask.id, tick: monotonicNow() });
-      return { run, verdict, interrupted, warning };
+      const interrupted = owned.run.ending === undefined && isStopping(options);
+      if (interrupted || verdict.kind === 'rejected') return { run: owned.run, verdict, interrupted };
+      return await presentStop(owned.run, { verdict, options, blobs, send });
     } finally {
-      signal?.removeEventListener('abort', interrupt);
-      this.owned.close(!this.fault);
+      options.signal?.removeEventListener('abort', halt);
+      owned.close(!this.fault);
     }
   }
 
-  /** Ends whatever has started and lets the run go, when `finish` will not be called. Throws `error`. */
-  abandon(error: unknown): Promise<Stop> {
-    this.fault ??= { error };
-    this.steps.abort();
-    return this.finish({ kind: 'none' });
-  }
-
-  private isStopping(): boolean {
-    return Boolean(this.options.signal?.aborted || this.options.drain?.aborted);
-  }
-
-  private isDone(run: Run, verdict: Verdict): boolean {
-    if (this.inFlight > 0) return false;
-    if (this.fault || this.isStopping() || verdict.kind === 'rejected') return true;
-    return isAtRest(run, this.executor.now());
-  }
-
-  private poll(): void {
-    serveMailbox(this.owned.folder, (request) => this.submit(request));
-    if ((this.owned.run.nextTimerAt ?? Number.POSITIVE_INFINITY) <= this.executor.now())
-      this.submit({ type: 'advance' });
-  }
-
-  private act(entry: JournalEntry): void {
-    const { run } = this.owned;
-    const ask = run.asks.get(askOpenedBy(entry)?.askId ?? '');
-    if (ask) stageAsks(run, [ask], blobsOf(this.owned.folder));
-    this.notify?.(entry);
-    this.options.onEvent?.(entry, run);
-    if (entry.type === 'run_cancelled') this.steps.abort();
-    if (entry.type === 'step_started') void this.perform(entry.agentId, entry.stepId);
+  private record(entries: JournalEntry[]): void {
+    const { folder, journal, run } = this.owned;
+    for (const entry of entries) this.notifier?.hold(entry, folder);
+    journal.append(
+      entries.map((entry) =>
+        entry.type === 'note' ? { ...entry, text: entry.text.slice(0, MAX_NOTE_LENGTH) } : entry,
+      ),
+    );
+    for (const entry of entries) {
+      relayEntry(entry, run, this.blobs, this.options.onEvent);
+      this.notifier?.(entry);
+    }
   }
 
   private async perform(agentId: string, stepId: string): Promise<void> {
-    this.inFlight += 1;
-    const onNote = (note: Note): void => this.quietly(() => this.note(note, agentId));
+    this.running += 1;
+    const onNote = (note: Note): void => this.inBackground((loop) => loop.note([note], agentId));
     const outcome = await this.executor.execute(requestFor(this.owned.run, agentId), this.steps.signal, onNote);
-    this.inFlight -= 1;
-    this.quietly(() => this.submit({ type: 'outcome', agentId, stepId, outcome }));
+    this.running -= 1;
+    this.inBackground((loop) => loop.submit({ type: 'outcome', agentId, stepId, outcome }));
   }
 
-  /** After a fault `run` may be ahead of the journal, so nothing more is decided from it. */
-  private guard<Result>(work: () => Result): Result {
-    try {
-      if (this.fault) throw this.fault.error;
-      return work();
-    } catch (error) {
-      this.fault ??= { error };
-      this.steps.abort();
-      throw error;
-    } finally {
-      this.wake();
-    }
+  private nextChange(): Promise<void> {
+    return new Promise((resolve) => this.waiting.push(resolve));
+  }
+
+  /** Ends the running steps. `finish` then throws the error. */
+  fail(error: unknown): void {
+    this.fault ??= { error };
+    this.loop.closed = true;
+    this.loop.halt();
   }
 
   /** For work that has no caller to throw to. `finish` reports the fault. */
-  private quietly(work: () => void): void {
+  private inBackground(work: (loop: RunLoop) => unknown): void {
     try {
-      this.guard(work);
+      this.use(work);
     } catch {}
   }
 }

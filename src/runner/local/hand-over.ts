@@ -35,6 +35,6 @@ export async function claimOrHandOver(
   }
 }
 
-export function pause(): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, POLL_MS));
+export function pause(): Promise<undefined> {
+  return new Promise((resolve) => setTimeout(resolve, POLL_MS, undefined));
 }

@@ -4,22 +4,18 @@ import { join } from 'node:path';
 import type { Run } from '../../machine/run.js';
 import { liveness, ownIdentity } from '../../process/identity.js';
 import { createSupervisor, endLineage } from '../../process/lineage.js';
-import type { Supervisor } from '../../process/supervisor.js';
 import { emptyFolder, makeFolder } from '../../store/files.js';
 import { JournalWriter } from '../../store/journal-writer.js';
 import { JOURNAL, loadRun, saveSnapshot } from '../../store/load.js';
 import { discardRequests } from '../../store/mailbox.js';
 import { type Ownership, takeOwnership } from '../../store/ownership.js';
 import type { Store } from '../../store/store.js';
+import type { RunResources } from '../engine/step-executor.js';
 
 /** A run while this process owns it. */
-export interface OwnedRun {
-  folder: string;
+export interface OwnedRun extends RunResources {
   run: Run;
   journal: JournalWriter;
-  supervisor: Supervisor;
-  /** With `secret` it lies outside the store, which never holds a secret. */
-  scratch(secret: boolean): string;
   /** `sound` is false if `run` may be ahead of the journal, after a failed write. */
   close(sound: boolean): void;
 }

@@ -59,6 +59,12 @@ export interface RunPlan {
   config: Config;
 }
 
+/** Where a run finds its workflow, and its first scope there. */
+export interface PinnedWorkflow {
+  roots: Roots;
+  scope: string;
+}
+
 /** Everything that can be refused before a run exists is refused here. */
 export async function planRun(options: StartOptions, places: Places, origin: Setup['origin']): Promise<RunPlan> {
   const cwd = resolve(options.cwd ?? '.');

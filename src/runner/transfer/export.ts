@@ -1,7 +1,6 @@
-import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdtempSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { loadBackend } from '../../agents/registry.js';
 import { RayError } from '../../base/error.js';
 import { isInside } from '../../base/files.js';
 import type { Checkpoint, Position } from '../../machine/agent.js';
@@ -10,31 +9,30 @@ import { locate, relativeTo, taskFolderOf } from '../../steps/paths.js';
 import { secretsOf, secretVariables } from '../../steps/secrets/find.js';
 import { maskFile } from '../../steps/secrets/mask-file.js';
 import { JOURNAL, loadRun } from '../../store/load.js';
-import type { Places } from '../../store/places.js';
-import type { Store } from '../../store/store.js';
 import { bundleWorkflow } from '../../workflow/archive/bundle.js';
 import { writeZip, type ZipSource } from '../../workflow/archive/zip.js';
-import { claimRun } from '../local/owned-run.js';
+import { Conversations } from '../engine/conversations.js';
 import { resolverFor } from '../skills/resolver.js';
 import { PINNED } from '../start/pin.js';
-import { EXPORT_FORMAT, EXPORT_INDEX, EXPORT_LIMITS, type ExportIndex, tasksOf } from './archive.js';
-
-export interface Transfer {
-  store: Store;
-  places: Places;
-  warn(message: string): void;
-}
+import { EXPORT_FORMAT, EXPORT_INDEX, EXPORT_LIMITS, type ExportIndex, type Transfer, tasksOf } from './archive.js';
 
 type File = ZipSource & { path: string };
 
 /** Writes all that another machine needs to go on: the journal, the workflow, task folders and conversations. */
-export async function exportRun(transfer: Transfer, runId: string, destination: string): Promise<void> {
-  const folder = transfer.store.folderOf(runId);
-  const claim = await claimRun(folder);
-  if (!claim) throw new RayError('conflict', `run ${runId} is active. Export it once it has paused or ended.`);
+export function exportRun(transfer: Transfer, runId: string, destination: string): Promise<void> {
+  return transfer.engine.whileIdle(runId, 'Export it once it has paused or ended.', () =>
+    writeExport(transfer, runId, destination),
+  );
+}
+
+async function writeExport(transfer: Transfer, runId: string, destination: string): Promise<void> {
+  const folder = transfer.engine.store.folderOf(runId);
   const scratch = mkdtempSync(join(tmpdir(), 'ray-export-'));
   try {
-    const { run } = loadRun(folder);
+    const { run, cursor } = loadRun(folder);
+    // On a cluster an answer may still arrive. It must not be in the journal without its blobs.
+    copyFileSync(join(folder, JOURNAL), join(scratch, JOURNAL));
+    truncateSync(join(scratch, JOURNAL), cursor.offset);
     const workflow = await workflowFiles(transfer, run, folder);
     await copyConversations(transfer, run, join(scratch, 'conversations'));
     const outside = [
@@ -43,7 +41,7 @@ export async function exportRun(transfer: Transfer, runId: string, destination: 
       ...workflow.files,
     ];
     const files = [
-      { name: JOURNAL, path: join(folder, JOURNAL) },
+      { name: JOURNAL, path: join(scratch, JOURNAL) },
       ...['blobs', 'transcripts'].flatMap((part) => filesIn(transfer, join(folder, part), part)),
       ...withoutSecrets(transfer, run, outside, scratch),
     ];
@@ -52,7 +50,6 @@ export async function exportRun(transfer: Transfer, runId: string, destination: 
     await writeZip([...files, { name: EXPORT_INDEX, content: JSON.stringify(index) }], destination, 0o600);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
-    claim.ownership.release();
   }
 }
 
@@ -105,7 +102,7 @@ async function workflowFiles(
   return { files, root: `${PINNED}/${relativeTo(top, roots.workflow)}` };
 }
 
-async function copyConversations({ warn }: Transfer, run: Run, folder: string): Promise<void> {
+async function copyConversations({ engine, warn }: Transfer, run: Run, folder: string): Promise<void> {
   const kept = [...run.agents.values()].map(({ sequel }) =>
     sequel?.type === 'kept' ? sequel.conversation : undefined,
   );
@@ -113,7 +110,7 @@ async function copyConversations({ warn }: Transfer, run: Run, folder: string): 
   const checkpoints = all.filter((each): each is Checkpoint => typeof each === 'object' && each.id !== '');
   for (const name of new Set(checkpoints.map(({ backend }) => backend))) {
     const own = checkpoints.filter(({ backend }) => backend === name);
-    const missing = await (await loadBackend(name)).exportConversations(own, join(folder, name), process.env);
+    const missing = await new Conversations(engine.store.folderOf(run.id)).export(name, own, join(folder, name));
     for (const { id } of missing)
       warn(`${name} no longer has conversation ${id}, so the step that continues it will fail.`);
   }

@@ -3,8 +3,6 @@ import { join } from 'node:path';
 import { messageOf, RayError } from '../../base/error.js';
 import type { Run } from '../../machine/run.js';
 import { listFolder } from '../../store/files.js';
-import type { Places } from '../../store/places.js';
-import { Store } from '../../store/store.js';
 import type { Engine } from '../engine/engine.js';
 
 const DAY_MS: number = 24 * 3600_000;
@@ -22,7 +20,6 @@ export interface CollectOptions {
 /** Removes finished runs, and returns their ids. Task folders belong to the project, and stay. */
 export async function collectRuns(
   engine: Engine,
-  places: Places,
   options: CollectOptions,
   warn: (message: string) => void,
 ): Promise<string[]> {
@@ -47,7 +44,7 @@ export async function collectRuns(
       (error) => warn(`${runId} is kept: ${messageOf(error)}`),
     );
   }
-  clearDrafts(new Store(places.state).drafts);
+  clearDrafts(engine.store.drafts);
   return removed;
 }
 

@@ -1,10 +1,10 @@
-import { cpSync, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { BACKEND_NAMES, loadBackend } from '../../agents/registry.js';
 import { draftOf } from '../../base/draft.js';
 import { RayError } from '../../base/error.js';
 import { isInside } from '../../base/files.js';
+import { renameWithRetry } from '../../base/rename.js';
 import type { JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import type { Roots } from '../../machine/setup.js';
@@ -13,50 +13,59 @@ import { flushTree, makeFolder } from '../../store/files.js';
 import { readJournal } from '../../store/journal-reader.js';
 import { JOURNAL, loadRun, SNAPSHOT } from '../../store/load.js';
 import { unpackZip } from '../../workflow/archive/zip.js';
-import { type Claim, claimRun } from '../local/owned-run.js';
+import { IMPORTED } from '../engine/conversations.js';
 import { PINNED } from '../start/pin.js';
-import { EXPORT_FORMAT, EXPORT_INDEX, EXPORT_LIMITS, type ExportIndex, tasksOf } from './archive.js';
+import { EXPORT_FORMAT, EXPORT_INDEX, EXPORT_LIMITS, type ExportIndex, type Transfer, tasksOf } from './archive.js';
 import { checkIsNewer } from './compare-journals.js';
-import type { Transfer } from './export.js';
+
+/** The folders of an export that go into the run's folder, and where. */
+const PARTS: [string, string][] = [
+  ['blobs', 'blobs'],
+  ['transcripts', 'transcripts'],
+  [PINNED, PINNED],
+  ['conversations', IMPORTED],
+];
 
 const indexSchema: z.ZodMiniType<ExportIndex> = z.object({ format: z.number(), workflowRoot: z.string() });
 
 /** Adds an exported run to the store, with `project` as its project. Nothing in it runs. Returns its id. */
-export async function importRun({ store, warn }: Transfer, file: string, project: string): Promise<string> {
+export async function importRun({ engine, warn }: Transfer, file: string, project: string): Promise<string> {
+  const { store } = engine;
   const unpacked = draftOf(join(store.drafts, 'import'));
   makeFolder(store.drafts);
-  let claim: Claim | undefined;
   try {
     await unpackZip(file, unpacked, EXPORT_LIMITS);
     const roots = { project, workflow: readIndex(unpacked, file).workflowRoot };
     // Only the journal is believed.
     rmSync(join(unpacked, SNAPSHOT), { force: true });
     const { run } = loadRun(unpacked);
-    if (store.has(run.id)) {
-      claim = await claimRun(store.folderOf(run.id));
-      if (!claim) throw new RayError('conflict', `run ${run.id} is active here. Import over it once it has paused.`);
-      checkIsNewer(run.id, join(store.folderOf(run.id), JOURNAL), join(unpacked, JOURNAL), file);
-    }
-    const replace = claim !== undefined;
+    const replace = store.has(run.id);
     const fill = async (folder: string): Promise<Iterable<JournalEntry>> => {
       placeTaskFolders({ ...run, roots }, unpacked, file, replace);
-      for (const name of BACKEND_NAMES) {
-        const conversations = join(unpacked, 'conversations', name);
-        if (existsSync(conversations)) await (await loadBackend(name)).importConversations(conversations, process.env);
-      }
-      for (const part of ['blobs', 'transcripts', PINNED].filter((name) => existsSync(join(unpacked, name)))) {
-        renameSync(join(unpacked, part), join(folder, part));
+      for (const [part, place] of PARTS.filter(([name]) => existsSync(join(unpacked, name)))) {
+        makeFolder(dirname(join(folder, place)));
+        renameWithRetry(join(unpacked, part), join(folder, place));
       }
       flushTree(folder);
       return movedJournal(join(unpacked, JOURNAL), run, roots);
     };
-    await store.create(run.id, fill, replace);
+    const replaceOlder = async (): Promise<void> => {
+      const check = (): void =>
+        checkIsNewer(run.id, join(store.folderOf(run.id), JOURNAL), join(unpacked, JOURNAL), file);
+      check();
+      await engine.unload(run.id);
+      // On a cluster an answer may have arrived meanwhile.
+      check();
+      await store.create(run.id, fill, true);
+    };
+    if (replace) await engine.whileIdle(run.id, 'Import over it once it has paused.', replaceOlder);
+    else await store.create(run.id, fill);
+    engine.announce(run.id);
     const directories = new Set([...run.agents.values()].map(({ cwd }) => resolve(project, cwd)));
     for (const path of directories)
       if (!existsSync(path)) warn(`the run works in ${path}. Create it before you resume.`);
     return run.id;
   } finally {
-    claim?.ownership.release();
     rmSync(unpacked, { recursive: true, force: true });
   }
 }

@@ -21,26 +21,28 @@ import { pathRewriter } from '../../steps/rewound-paths.js';
 import { flushTree } from '../../store/files.js';
 import { readJournal } from '../../store/journal-reader.js';
 import { JOURNAL, loadRun } from '../../store/load.js';
-import type { Store } from '../../store/store.js';
+import type { Engine } from '../engine/engine.js';
 import { PINNED } from '../start/pin.js';
 import { newRunId } from '../start/plan.js';
 import { tasksOf } from './archive.js';
 
 /** `to` is an ask's id, a step's id, or a step's number. The old run is only read. */
-export async function rewindRun(store: Store, runId: string, to: string): Promise<string> {
+export async function rewindRun(engine: Engine, runId: string, to: string): Promise<string> {
+  const { store } = engine;
   const folder = store.folderOf(runId);
   const journal = join(folder, JOURNAL);
   const { run } = loadRun(folder);
   const last = findCut(journal, runId, to);
   const newId = newRunId(run.setup.workflowId);
   await store.create(newId, async (draft) => {
-    for (const part of ['blobs', PINNED].filter((name) => existsSync(join(folder, name)))) {
+    for (const part of ['blobs', 'conversations', PINNED].filter((name) => existsSync(join(folder, name)))) {
       cpSync(join(folder, part), join(draft, part), { recursive: true });
     }
     flushTree(draft);
     copyTaskFolders(fold(readUpTo(journal, last)), run, newId);
     return rewoundJournal(journal, last, run, { newId, to });
   });
+  engine.announce(newId);
   return newId;
 }
 

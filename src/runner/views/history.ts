@@ -41,6 +41,8 @@ export interface AskItem {
   via?: string;
   /** Given if a step of the run itself answered, whatever `by` claims. */
   by_step?: string;
+  /** The answers that were turned away. */
+  refused?: { at: string; by: string; via: string; reason: string }[];
 }
 
 export interface FileItem {
@@ -85,6 +87,10 @@ export async function viewHistory(journal: AsyncIterable<JournalEntry>, blobs: B
     } else if ('stepId' in entry) {
       const step = steps.get(entry.agentId);
       if (step) Object.assign(step, endOf(entry, blobs), { duration_ms: entry.at - Date.parse(step.at) });
+    } else if (entry.type === 'answer_given') {
+      const { askId, by, via, refusal: reason } = entry;
+      const ask = reason && items.findLast((item): item is AskItem => item.type === 'ask' && item.ask_id === askId);
+      if (ask) ask.refused = [...(ask.refused ?? []), { at, by, via, reason }];
     } else if (entry.type === 'ask_answered' || entry.type === 'ask_expired') {
       const ask = asks.get(entry.askId);
       if (ask) Object.assign(ask, closingOf(entry, ask, blobs), { closed_at: at });

@@ -28,6 +28,9 @@ export interface AgentView {
   current_state: string;
   status: Agent['status'];
   scope: string;
+  /** While its status is `waiting`. */
+  waiting_for?: string;
+  waiting_until?: string;
   session_id?: string;
   error?: Failure;
 }
@@ -55,8 +58,10 @@ export function viewRun(run: Run, blobs: Blobs, now: number = Date.now()): RunVi
   };
 }
 
-function viewAgent(run: Run, { id, state, status, scope, conversation, failure }: Agent): AgentView {
+function viewAgent(run: Run, { id, state, status, scope, conversation, failure, waitingFor }: Agent): AgentView {
   const session = typeof conversation === 'object' ? conversation.id : undefined;
   const shown = run.ending?.status === 'cancelled' && status !== 'failed' ? 'ended' : status;
-  return { id, current_state: state, status: shown, scope, session_id: session || undefined, error: failure };
+  const until = shown === 'waiting' ? run.timers.get(id) : undefined;
+  const wait = until === undefined ? {} : { waiting_for: waitingFor, waiting_until: isoTime(until) };
+  return { id, current_state: state, status: shown, scope, ...wait, session_id: session || undefined, error: failure };
 }

@@ -1,20 +1,16 @@
-import { existsSync } from 'node:fs';
-import type { Backend, Fault, Turn, TurnEvent } from '../../agents/backend.js';
-import { BACKEND_NAMES, backendName, loadBackend } from '../../agents/registry.js';
+import type { Backend, Fault, Turn } from '../../agents/backend.js';
 import { RayError } from '../../base/error.js';
 import { fillTemplate } from '../../base/template.js';
 import { parsePromptState, type StateSettings } from '../../language/states/prompt-state.js';
-import { createPrintReader } from '../../language/tags/prints.js';
 import type { Checkpoint, Conversation } from '../../machine/agent.js';
 import type { StepFault, StepOutcome } from '../../machine/step.js';
 import { placeOf } from '../../workflow/scope/scope.js';
-import { DEFAULT_TIMEOUT_S, type Step } from '../context.js';
-import { stepEnvironment } from '../environment.js';
+import type { Step } from '../context.js';
 import { failed } from '../failure.js';
-import { taskFolderOf } from '../paths.js';
-import type { Declarations } from '../skills/declarations.js';
 import { keepOutput, outcomeFromOutput, retryKept } from '../transition/outcome.js';
 import { variablesOf } from '../variables.js';
+import type { ExtendedResult, Extension, TurnContext } from './extension.js';
+import { chooseBackend, turnFor } from './turn.js';
 
 const FAULTS: Record<Exclude<Fault['kind'], 'interrupted'>, Omit<StepFault, 'message'>> = {
   transient: { code: 'agent_failed', retry: 'back-off' },
@@ -30,63 +26,71 @@ const CARRY_ON =
 
 interface TurnPlan {
   body: string;
-  settings: StateSettings;
-  declarations?: Declarations;
+  extension: Extension;
   backend: Backend;
   from?: Conversation;
 }
 
 export async function runPrompt(step: Step): Promise<StepOutcome> {
-  const { request, context, scope } = step;
-  const { settings: own, body } = readState(step);
-  const kept = await retryKept(step, own);
+  const { request, context } = step;
+  const { settings, body } = readState(step);
+  const kept = await retryKept(step, settings);
   if (kept) return kept;
   const text = context.standIn?.(request);
-  if (text !== undefined) return outcomeFromOutput(step, { text }, own);
+  if (text !== undefined) return outcomeFromOutput(step, { text }, settings);
 
-  const declares = own.skills || own.agent || scope.manifest().skills;
-  const declarations = declares
-    ? (await import('../skills/declarations.js')).declarationsOf(scope, request.state, own)
-    : undefined;
-  const settings = declarations?.settings ?? own;
-  const backend = await chooseBackend(step, settings);
-  const from = conversationFor(step, backend);
-  const outcome = await takeTurn(step, { body, settings, declarations, backend, from });
+  const extension = await extensionFor(step, settings);
+  const backend = await chooseBackend(step, extension.settings);
+  const outcome = await takeTurn(step, { body, extension, backend, from: conversationFor(step, backend) });
   if (outcome.type !== 'failed' || outcome.fault.code !== 'conversation_gone') return outcome;
   if (!request.settings.newConversation) {
     const wayOut = 'Or resume with --new-conversation, to go on without what was said before.';
     return { ...outcome, fault: { ...outcome.fault, message: `${outcome.fault.message} ${wayOut}` } };
   }
   context.onNote({ kind: 'notice', text: `${request.state}: its conversation is gone, so a new one starts.` });
-  return takeTurn(step, { body, settings, declarations, backend });
+  return takeTurn(step, { body, extension, backend });
 }
 
-async function takeTurn(step: Step, { body, settings, declarations, backend, from }: TurnPlan): Promise<StepOutcome> {
+async function extensionFor(step: Step, settings: StateSettings): Promise<Extension> {
+  if (settings.skills || settings.agent || step.scope.manifest().skills) {
+    return (await import('../skills/gather.js')).skillsExtension(step, settings);
+  }
+  const runTurn = async (turn: Turn, { backend, told }: TurnContext): Promise<ExtendedResult> => ({
+    result: await backend.runTurn(turn),
+    told,
+  });
+  return { settings, runTurn };
+}
+
+async function takeTurn(step: Step, { body, extension, backend, from }: TurnPlan): Promise<StepOutcome> {
   const { request, context, scope, hash } = step;
   const { prompt, continues } = promptFor(step, body, backend.keepsConversation && from !== undefined);
   const rewound = rewindNotice(step, from);
-  const told = rewound.told ?? (from === 'latest' ? undefined : from?.told);
-  const turn = { ...turnFor(step, settings, backend), prompt: context.secrets.mask(prompt + rewound.text), from };
-  const occasion = { backend, told, continues };
-  const skillContext =
-    declarations && (await (await import('../skills/gather.js')).gatherSkills(step, declarations, occasion));
-  const result = await (skillContext ? skillContext.runTurn(backend, turn) : backend.runTurn(turn));
-  const record = { backend: backend.name, costUsd: result.costUsd, hash, skills: skillContext?.sent };
+  const turn = {
+    ...turnFor(step, extension.settings, backend),
+    prompt: context.secrets.mask(prompt + rewound.text),
+    from,
+  };
+  const { result, told, skills, question } = await extension.runTurn(turn, { backend, told: rewound.told, continues });
+  const record = { backend: backend.name, costUsd: result.costUsd, hash, skills };
   if (result.ok) {
     const { text, messages, checkpoint = { backend: backend.name, id: '' } } = result;
-    const conversation = { ...checkpoint, told: skillContext?.told ?? told };
+    const conversation = { ...checkpoint, told };
     const reply = messages.length > 1 ? keepOutput(step, messages.join('\n\n')) : undefined;
-    if (!skillContext?.question)
-      return outcomeFromOutput(step, { text, messages, conversation, record: { ...record, reply } }, settings);
-    const output = context.blobs.putText(text);
-    return { type: 'suspended', question: skillContext.question, conversation, record: { ...record, reply, output } };
+    if (question)
+      return {
+        type: 'suspended',
+        question,
+        conversation,
+        record: { ...record, reply, output: context.blobs.putText(text) },
+      };
+    return outcomeFromOutput(step, { text, messages, conversation, record: { ...record, reply } }, extension.settings);
   }
   const { kind, message, resetsAt, checkpoint, messages = [] } = result.fault;
   if (kind === 'interrupted' && context.signal.aborted) return { type: 'interrupted', record };
   if (kind === 'budget' && checkpoint && result.costUsd) {
-    const conversation = { ...checkpoint, told: skillContext?.told ?? told };
     const reply = keepOutput(step, messages.join('\n\n'));
-    return { type: 'cut-off', followUp: CARRY_ON, conversation, record: { ...record, reply } };
+    return { type: 'cut-off', followUp: CARRY_ON, conversation: { ...checkpoint, told }, record: { ...record, reply } };
   }
   const fault = FAULTS[kind === 'interrupted' ? 'transient' : kind];
   return failed({ ...fault, message: `${scope.describe(request.state)}: ${message}`, resetsAt }, record);
@@ -94,8 +98,8 @@ async function takeTurn(step: Step, { body, settings, declarations, backend, fro
 
 /** A conversation from before a rewind remembers the old run's task folder. It is told of the new one once. */
 function rewindNotice({ request, taskFolder }: Step, from?: Conversation): { text: string; told?: Checkpoint['told'] } {
-  if (!request.ancestors) return { text: '' };
   const before = typeof from === 'object' ? from : undefined;
+  if (!request.ancestors) return { text: '', told: before?.told };
   const news = `\n\nYour task folder has moved to ${taskFolder}, with its files. Use it in place of any earlier one.`;
   const text = before && before.told?.run !== request.runId ? news : '';
   return { text, told: { ...before?.told, run: request.runId } };
@@ -109,22 +113,6 @@ function readState({ request, context, scope, source }: Step): { settings: State
     if (!request.sequel) context.onNote({ kind: 'notice', text });
   }
   return state;
-}
-
-async function chooseBackend(step: Step, settings: StateSettings): Promise<Backend> {
-  const file = step.scope.describe(step.request.state);
-  const spelling = settings.backend?.name ?? step.request.backend?.name ?? step.request.settings.backend;
-  const name = backendName(spelling);
-  if (!name) throw new RayError('invalid', `${file}: no backend named ${spelling}. Use ${BACKEND_NAMES.join(', ')}.`);
-  const backend = await loadBackend(name);
-  const problem = backend.checkOptions(optionsFor(step, settings, name));
-  if (problem) throw new RayError('invalid', `${file}: ${problem}`);
-  return backend;
-}
-
-function optionsFor({ request }: Step, settings: StateSettings, name: string): Record<string, unknown> {
-  const layers = [request.setup.backend, request.backend].filter((layer) => layer && backendName(layer.name) === name);
-  return Object.assign({}, ...layers.map((layer) => layer?.options), settings.backend?.options);
 }
 
 function conversationFor({ request, context }: Step, backend: Backend): Conversation | undefined {
@@ -143,42 +131,4 @@ function promptFor(step: Step, body: string, remembers: boolean): { prompt: stri
   if (sequel?.type !== 'reminder' && sequel?.type !== 'follow-up') return { prompt: task(), continues: false };
   const text = step.context.blobs.getText(sequel.text);
   return { prompt: remembers ? text : `${task()}\n\n${text}`, continues: remembers };
-}
-
-function turnFor(step: Step, state: StateSettings, backend: Backend): Omit<Turn, 'prompt'> {
-  const { request, context, cwd, taskFolder } = step;
-  const run = request.settings;
-  const earlier = request.ancestors?.map((id) => taskFolderOf(id, request, request.task));
-  // The run's model names one of its own backend's, which another backend would not know.
-  const own = backend.name === run.backend;
-  return {
-    cwd,
-    env: stepEnvironment(step),
-    model: state.model ?? ((own && run.model) || undefined),
-    effort: state.effort ?? ((own && run.effort) || undefined),
-    allowedTools: state.allowedTools,
-    skipPermissions: run.skipPermissions,
-    folders: [taskFolder],
-    readOnlyFolders: earlier?.filter((folder) => folder !== taskFolder && existsSync(folder)),
-    budgetUsd: request.budgetUsd,
-    toolServers: [],
-    options: optionsFor(step, state, backend.name),
-    idleMs: (state.timeoutS ?? run.timeoutS ?? DEFAULT_TIMEOUT_S) * 1000,
-    signal: context.signal,
-    supervisor: context.supervisor,
-    onEvent: relayTo(step),
-    onOutput: context.transcribe,
-  };
-}
-
-function relayTo({ context, request }: Step): (event: TurnEvent) => void {
-  const readPrints = createPrintReader((text) => context.onNote({ kind: 'print', text }));
-  return (event: TurnEvent): void => {
-    if (event.type === 'tool') context.onNote({ kind: 'tool', tool: event.name, text: event.detail });
-    else if (event.type === 'notice') context.onNote({ kind: 'notice', text: `${request.state}: ${event.text}` });
-    else {
-      context.onNote({ kind: 'text', text: event.text });
-      readPrints(event.text);
-    }
-  };
 }

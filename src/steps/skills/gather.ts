@@ -1,30 +1,34 @@
-import type { Backend } from '../../agents/backend.js';
+import type { Turn } from '../../agents/backend.js';
 import { messageOf } from '../../base/error.js';
+import type { StateSettings } from '../../language/states/prompt-state.js';
 import type { LibrarySkill } from '../../skills/format/skill.js';
 import { hasScripts, offeredByAuto } from '../../skills/playbooks/declared.js';
 import { checkRepository } from '../../skills/playbooks/repos.js';
 import type { RunSkills, Step } from '../context.js';
-import { checkTools, type Declarations, skipsPermissions } from './declarations.js';
+import type { ExtendedResult, Extension, TurnContext } from '../prompt/extension.js';
+import { checkTools, type Declarations, declarationsOf, skipsPermissions } from './declarations.js';
 import { routineTools } from './routine-tools.js';
 import { type Started, serviceTools, startService } from './service-tools.js';
-import { type Held, SkillContext } from './skill-context.js';
+import { SkillContext, type UsableSkill } from './skill-context.js';
 import { rememberTool, runScriptTool, viewTool } from './skill-tools.js';
 import { catalogOf, knowsSkill, tellSkill, textOf } from './wording.js';
 
-export interface Occasion {
-  backend: Backend;
-  /** What the conversation has been given so far. */
-  told?: Record<string, string>;
-  /** Whether the turn goes on with a task that the conversation has. It then gets the tools again, and no more text. */
-  continues: boolean;
-}
-
 type Warn = (text: string) => void;
 
+export function skillsExtension(step: Step, own: StateSettings): Extension {
+  const declarations = declarationsOf(step.scope, step.request.state, own);
+  async function runTurn(turn: Turn, context: TurnContext): Promise<ExtendedResult> {
+    const gathered = await gatherSkills(step, declarations, context);
+    const result = await gathered.runTurn(context.backend, turn);
+    return { result, told: gathered.told, skills: gathered.sent, question: gathered.question };
+  }
+  return { settings: declarations.settings, runTurn };
+}
+
 /** Gathers the texts and tools of the skills that a state declares, and starts their services. */
-export async function gatherSkills(step: Step, declarations: Declarations, occasion: Occasion): Promise<SkillContext> {
+async function gatherSkills(step: Step, declarations: Declarations, turn: TurnContext): Promise<SkillContext> {
   const { file, names, auto, spec } = declarations;
-  const { backend, continues } = occasion;
+  const { backend, continues } = turn;
   const skills = await step.context.skills();
   const warn = (text: string): void => {
     if (!step.request.sequel && !step.context.signal.aborted)
@@ -35,26 +39,26 @@ export async function gatherSkills(step: Step, declarations: Declarations, occas
   checkTools(declarations, backend, skills.library);
 
   const skillContext = new SkillContext(
-    occasion.told,
+    turn.told,
     skipsPermissions(declarations, step.request.settings.skipPermissions),
   );
   const named = names.flatMap((name) => findReady(step, skills, name, warn));
   const listed = auto ? offeredByAuto(skills.library).filter(({ name }) => !names.includes(name)) : [];
   const [declared, offered] = await Promise.all([
-    Promise.all(named.map((skill) => hold(step, skill))),
+    Promise.all(named.map((skill) => makeUsable(step, skill))),
     // Nobody asked for these by name, so one that fails does not stop the step.
-    Promise.all(listed.map((skill) => hold(step, skill).catch((error) => warn(messageOf(error))))),
+    Promise.all(listed.map((skill) => makeUsable(step, skill).catch((error) => warn(messageOf(error))))),
   ]);
   step.context.signal.throwIfAborted();
 
   if (continues) {
-    for (const held of declared)
-      if (skillContext.told[`skill:${held.skill.name}`]) skillContext.held.set(held.skill.name, held);
+    for (const usable of declared)
+      if (skillContext.told[`skill:${usable.skill.name}`]) skillContext.usable.set(usable.skill.name, usable);
   } else {
     // A playbook that is run by itself is the task, which cannot be dropped.
     const cap = step.scope.kind === 'skill' ? Number.POSITIVE_INFINITY : skills.maxPromptBytes;
     const { firsts, bodies } = fit(skillContext, declared, cap, warn);
-    const catalog = catalogOf(offered.flatMap((held) => held?.skill ?? []));
+    const catalog = catalogOf(offered.flatMap((usable) => usable?.skill ?? []));
     skillContext.sections.push(
       ...firsts,
       skillContext.tell('agent', spec?.prompt ?? ''),
@@ -62,9 +66,9 @@ export async function gatherSkills(step: Step, declarations: Declarations, occas
       skillContext.tell('catalog', catalog),
     );
   }
-  for (const held of offered) if (held) skillContext.held.set(held.skill.name, held);
+  for (const usable of offered) if (usable) skillContext.usable.set(usable.skill.name, usable);
 
-  const scripted = [...skillContext.held.values()]
+  const scripted = [...skillContext.usable.values()]
     .filter(({ skill }) => hasScripts(skill))
     .map(({ skill }) => skill.name);
   if (scripted.length > 0 && !backend.takesTools) {
@@ -73,10 +77,10 @@ export async function gatherSkills(step: Step, declarations: Declarations, occas
     );
   }
   if (auto) skillContext.tools.push(viewTool(skillContext));
-  if (skillContext.held.size > 0) skillContext.tools.push(rememberTool(skillContext));
+  if (skillContext.usable.size > 0) skillContext.tools.push(rememberTool(skillContext));
   if (scripted.length > 0) skillContext.tools.push(runScriptTool(step, skillContext));
   if (backend.takesTools) skillContext.tools.push(...(await routineTools(step, skillContext)));
-  const services = [...skillContext.held.values()].filter((held): held is Started => 'pool' in held);
+  const services = [...skillContext.usable.values()].filter((usable): usable is Started => 'pool' in usable);
   skillContext.tools.push(...serviceTools(step, services, skillContext.tools));
   return skillContext;
 }
@@ -91,23 +95,23 @@ function findReady({ scope, request }: Step, { library }: RunSkills, name: strin
   }
 }
 
-async function hold(step: Step, skill: LibrarySkill): Promise<Held> {
+async function makeUsable(step: Step, skill: LibrarySkill): Promise<UsableSkill> {
   return skill.kind === 'service' ? startService(step, skill) : { skill };
 }
 
 /** Takes the skills in order while they fit. One that the conversation already has costs nothing. */
 function fit(
   skillContext: SkillContext,
-  declared: Held[],
+  declared: UsableSkill[],
   cap: number,
   warn: Warn,
 ): { firsts: string[]; bodies: string[] } {
   const firsts: string[] = [];
   const bodies: string[] = [];
   let room = cap;
-  for (const held of declared) {
-    const { skill } = held;
-    const text = textOf(held);
+  for (const usable of declared) {
+    const { skill } = usable;
+    const text = textOf(usable);
     const bytes = knowsSkill(skillContext, skill, text) ? 0 : text.bytes;
     if (bytes > room) {
       const wayOut = 'Raise max_prompt_size under [raymond.skills], or use "skills: auto".';
@@ -115,7 +119,7 @@ function fit(
       continue;
     }
     room -= bytes;
-    skillContext.held.set(skill.name, held);
+    skillContext.usable.set(skill.name, usable);
     const { first, rest } = tellSkill(skillContext, skill, text);
     firsts.push(first);
     bodies.push(...rest);

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, RayError } from '../../base/error.js';
 import type { Continuation } from '../../machine/agent.js';
@@ -79,14 +79,12 @@ async function runIfApproved(
     return suspend(approvalOf(step, script, args, 'Its scripts changed after the last question, so nothing was run.'));
   }
   context.signal.throwIfAborted();
-  // A step that is cut short runs again under the same id, and one approval must not cover two runs.
-  const mark = join(step.taskFolder, `.${request.stepId}.started`);
-  if (existsSync(mark)) {
+  // A step that is cut short runs again, and one approval must not cover two runs.
+  if (request.interrupted) {
     return suspend(
       approvalOf(step, script, args, 'It was started once, and ray was stopped before the end was recorded.'),
     );
   }
-  writeFileSync(mark, '', { flush: true });
   const timeoutS = request.settings.timeoutS ?? DEFAULT_TIMEOUT_S;
   const result = await runSkillScript(script, args, { ...context, cwd, timeoutS, env: stepEnvironment(step) });
   return result.problem && context.signal.aborted ? { type: 'interrupted', record: {} } : result;

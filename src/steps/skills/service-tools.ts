@@ -3,10 +3,10 @@ import type { LibrarySkill } from '../../skills/format/skill.js';
 import type { Pool } from '../../skills/services/pools.js';
 import type { ServiceTool } from '../../skills/services/protocol.js';
 import type { Step } from '../context.js';
-import type { Held } from './skill-context.js';
+import type { UsableSkill } from './skill-context.js';
 import type { AgentTool } from './tool.js';
 
-export interface Started extends Held {
+export interface Started extends UsableSkill {
   pool: Pool;
   tools: ServiceTool[];
 }

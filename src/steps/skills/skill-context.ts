@@ -7,7 +7,7 @@ import { hashOf } from '../paths.js';
 import type { AgentTool } from './tool.js';
 
 /** A skill that this step's agent can use. */
-export interface Held {
+export interface UsableSkill {
   skill: LibrarySkill;
   /** A service's. */
   systemPrompt?: string;
@@ -18,7 +18,7 @@ export class SkillContext {
   /** What goes before the prompt, in order. */
   readonly sections: string[] = [];
   readonly tools: AgentTool[] = [];
-  readonly held: Map<string, Held> = new Map();
+  readonly usable: Map<string, UsableSkill> = new Map();
   /** The skills whose bodies this turn sent. */
   readonly sent: string[] = [];
   /** For the checkpoint that the turn leaves. */
@@ -44,7 +44,7 @@ export class SkillContext {
   }
 
   async runTurn(backend: Backend, turn: Turn): Promise<TurnResult> {
-    const loaded = [...this.held.values()].filter(({ skill }) => this.told[`skill:${skill.name}`]);
+    const loaded = [...this.usable.values()].filter(({ skill }) => this.told[`skill:${skill.name}`]);
     // A skill in the agent's own directory stays open to its edits.
     const folders = loaded
       .flatMap(({ skill }) => openFolderOf(skill) ?? [])

@@ -5,7 +5,7 @@ import { readSkillFile, remember } from '../../skills/playbooks/files.js';
 import { checkArguments, findScript } from '../../skills/scripts/script.js';
 import type { Step } from '../context.js';
 import { approvalOf } from './approval.js';
-import type { Held, SkillContext } from './skill-context.js';
+import type { SkillContext, UsableSkill } from './skill-context.js';
 import type { AgentTool } from './tool.js';
 import { memoryOf, tellSkill, textOf } from './wording.js';
 
@@ -20,11 +20,11 @@ export function viewTool(skillContext: SkillContext): AgentTool {
     description: 'Loads the instructions of one of the available skills, or reads one of its files.',
     parameters: { properties: { name: NAME, file }, required: ['name'] },
     call(input: Input): string {
-      const held = heldBy(skillContext, input);
-      if (input.file) return readSkillFile(held.skill, textIn(input, 'file'));
-      const { first, rest } = tellSkill(skillContext, held.skill, textOf(held));
+      const usable = heldBy(skillContext, input);
+      if (input.file) return readSkillFile(usable.skill, textIn(input, 'file'));
+      const { first, rest } = tellSkill(skillContext, usable.skill, textOf(usable));
       const text = [first, ...rest].filter(Boolean).join('\n\n');
-      return text || `${held.skill.name} is already in this conversation, and has not changed.`;
+      return text || `${usable.skill.name} is already in this conversation, and has not changed.`;
     },
   };
 }
@@ -67,11 +67,11 @@ export function runScriptTool(step: Step, skillContext: SkillContext): AgentTool
   };
 }
 
-function heldBy({ held }: SkillContext, input: Input): Held {
+function heldBy({ usable }: SkillContext, input: Input): UsableSkill {
   const name = textIn(input, 'name');
-  const found = held.get(toSkillName(name) ?? name);
+  const found = usable.get(toSkillName(name) ?? name);
   if (found) return found;
-  throw new Error(`No skill named ${name} is available in this step.${didYouMean(name, [...held.keys()])}`);
+  throw new Error(`No skill named ${name} is available in this step.${didYouMean(name, [...usable.keys()])}`);
 }
 
 function textIn(input: Input, key: string): string {

@@ -3,7 +3,7 @@
 import type { LibrarySkill } from '../../skills/format/skill.js';
 import { openFolderOf, readAgentFile, readMemory } from '../../skills/playbooks/files.js';
 import { scriptsOf } from '../../skills/scripts/script.js';
-import type { Held, SkillContext } from './skill-context.js';
+import type { SkillContext, UsableSkill } from './skill-context.js';
 
 /** The limit of the Agent Skills specification. */
 const MAX_DESCRIPTION = 1024;
@@ -16,7 +16,7 @@ export interface SkillText {
   bytes: number;
 }
 
-export function textOf({ skill, systemPrompt }: Held): SkillText {
+export function textOf({ skill, systemPrompt }: UsableSkill): SkillText {
   const first = readAgentFile(skill);
   const own = [skill.body, systemPrompt].filter(Boolean).join('\n\n');
   const folder = openFolderOf(skill);

@@ -1,0 +1,64 @@
+// What a prompt step hands to its agent CLI, apart from the prompt: the backend, its options and the turn's limits.
+import { existsSync } from 'node:fs';
+import type { Backend, Turn, TurnEvent } from '../../agents/backend.js';
+import { BACKEND_NAMES, backendName, loadBackend } from '../../agents/registry.js';
+import { RayError } from '../../base/error.js';
+import type { StateSettings } from '../../language/states/prompt-state.js';
+import { createPrintReader } from '../../language/tags/prints.js';
+import { DEFAULT_TIMEOUT_S, type Step } from '../context.js';
+import { stepEnvironment } from '../environment.js';
+import { taskFolderOf } from '../paths.js';
+
+export async function chooseBackend(step: Step, settings: StateSettings): Promise<Backend> {
+  const file = step.scope.describe(step.request.state);
+  const spelling = settings.backend?.name ?? step.request.backend?.name ?? step.request.settings.backend;
+  const name = backendName(spelling);
+  if (!name) throw new RayError('invalid', `${file}: no backend named ${spelling}. Use ${BACKEND_NAMES.join(', ')}.`);
+  const backend = await loadBackend(name);
+  const problem = backend.checkOptions(optionsFor(step, settings, name));
+  if (problem) throw new RayError('invalid', `${file}: ${problem}`);
+  return backend;
+}
+
+function optionsFor({ request }: Step, settings: StateSettings, name: string): Record<string, unknown> {
+  const layers = [request.setup.backend, request.backend].filter((layer) => layer && backendName(layer.name) === name);
+  return Object.assign({}, ...layers.map((layer) => layer?.options), settings.backend?.options);
+}
+
+export function turnFor(step: Step, state: StateSettings, backend: Backend): Omit<Turn, 'prompt'> {
+  const { request, context, cwd, taskFolder } = step;
+  const run = request.settings;
+  const earlier = request.ancestors?.map((id) => taskFolderOf(id, request, request.task));
+  // The run's model names one of its own backend's, which another backend would not know.
+  const own = backend.name === run.backend;
+  return {
+    cwd,
+    env: stepEnvironment(step),
+    model: state.model ?? ((own && run.model) || undefined),
+    effort: state.effort ?? ((own && run.effort) || undefined),
+    allowedTools: state.allowedTools,
+    skipPermissions: run.skipPermissions,
+    folders: [taskFolder],
+    readOnlyFolders: earlier?.filter((folder) => folder !== taskFolder && existsSync(folder)),
+    budgetUsd: request.budgetUsd,
+    toolServers: [],
+    options: optionsFor(step, state, backend.name),
+    idleMs: (state.timeoutS ?? run.timeoutS ?? DEFAULT_TIMEOUT_S) * 1000,
+    signal: context.signal,
+    supervisor: context.supervisor,
+    onEvent: relayTo(step),
+    onOutput: context.transcribe,
+  };
+}
+
+function relayTo({ context, request }: Step): (event: TurnEvent) => void {
+  const readPrints = createPrintReader((text) => context.onNote({ kind: 'print', text }));
+  return (event: TurnEvent): void => {
+    if (event.type === 'tool') context.onNote({ kind: 'tool', tool: event.name, text: event.detail });
+    else if (event.type === 'notice') context.onNote({ kind: 'notice', text: `${request.state}: ${event.text}` });
+    else {
+      context.onNote({ kind: 'text', text: event.text });
+      readPrints(event.text);
+    }
+  };
+}

@@ -52,17 +52,27 @@ export function startWorker(run: Run, parent: Agent, worker: Worker): void {
   const scope = worker.scope ?? parent.scope;
   const own = { id, parent: parent.id, slot: parent.unjoined.length, input, variables };
   addAgent(run, { ...own, scope, state, cwd, task, depth: 0, backend: backendAt(worker, parent) });
+  addSecrets(run, worker);
   parent.forks += 1;
   parent.unjoined.push(id);
 }
 
 function go(run: Run, agent: Agent, destination: Destination): void {
   const { scope = agent.scope, state, input, cwd = agent.cwd } = destination;
+  addSecrets(run, destination);
   setStatus(run, Object.assign(agent, { scope, state, input, cwd, backend: backendAt(destination, agent) }), 'ready');
 }
 
+function addSecrets(run: Run, { secrets }: Destination): void {
+  if (secrets) run.setup = { ...run.setup, secrets: [...new Set([...(run.setup.secrets ?? []), ...secrets])] };
+}
+
 function backendAt({ backend }: Destination, from: Position): Position['backend'] {
-  return backend === undefined ? from.backend : (backend ?? undefined);
+  if (!backend) return backend === null ? undefined : from.backend;
+  // A callee that only names its caller's backend keeps the caller's restrictions.
+  return backend.name === from.backend?.name
+    ? { ...backend, options: { ...from.backend.options, ...backend.options } }
+    : backend;
 }
 
 function positionOf({ scope, state, cwd, task, depth, conversation, backend }: Position): Position {

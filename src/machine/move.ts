@@ -12,6 +12,8 @@ export interface Destination {
   cwd?: string;
   /** What the manifest of the workflow being entered names. `null` goes back to the run's own. */
   backend?: BackendChoice | null;
+  /** The variables that the same manifest makes secret. They stay so for the rest of the run. */
+  secrets?: string[];
 }
 
 interface Call extends Destination {

@@ -61,7 +61,7 @@ export interface Setup {
   givenEnvironment: Record<string, string>;
   /** The manifest's options, and the backend that they are for. */
   backend?: BackendChoice;
-  /** The manifest's `secrets`. */
+  /** The manifest's `secrets`, and those of each workflow entered since. */
   secrets?: string[];
   /** What step ids start with, if not the run's id: that had been used by a run since removed. */
   stepPrefix?: string;

@@ -14,6 +14,7 @@ import { withSecretsMasked } from './secrets/boundary.js';
 
 /** Executes one state. Never rejects: whatever goes wrong is the outcome. */
 export function executeStep(request: StepRequest, context: StepContext): Promise<StepOutcome> {
+  for (const name of request.setup.secrets ?? []) context.secrets.declare(name);
   return withSecretsMasked(context, (masked) => execute(request, masked));
 }
 
@@ -37,9 +38,6 @@ async function prepare(request: StepRequest, given: StepContext): Promise<Step> 
   };
   const scope = await context.resolver.open(locate(request.roots, request.scope));
   const source = scope.read(request.state);
-  // A called workflow sets no variables, but may say which of those that it inherits are secret.
-  if (request.scope !== request.setup.scope)
-    for (const name of scope.manifest().secrets ?? []) context.secrets.declare(name);
   const cwd = rewrite(resolve(request.roots.project, request.cwd));
   if (!existsSync(cwd)) {
     throw new RayError('not_found', `${request.state}: its directory ${cwd} is gone. Restore it, then resume.`);

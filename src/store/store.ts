@@ -1,11 +1,11 @@
-import { appendFileSync, closeSync, existsSync, fsyncSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { draftOf } from '../base/draft.js';
 import { RayError } from '../base/error.js';
 import { renameWithRetry } from '../base/rename.js';
 import type { JournalEntry } from '../machine/events.js';
 import { BlobFolder } from './blobs.js';
-import { flushFolder, listFolder, makeFolder, PRIVATE_FILE, readIfThere, removeFile } from './files.js';
+import { flushFolder, listFolder, makeFolder, PRIVATE_FILE, removeFile } from './files.js';
 import { encodeLine } from './journal-line.js';
 import { JOURNAL } from './load.js';
 
@@ -28,11 +28,11 @@ export class Store {
   /** Runs on their way in or out. Whatever a crash leaves here is rubbish. */
   readonly drafts: string;
 
-  /** The ids of the runs that were removed, one a line. */
+  /** An empty file for each run that was removed, which even a full disk can take. */
   private readonly removed: string;
 
   constructor(stateDir: string) {
-    this.removed = join(stateDir, 'removed.txt');
+    this.removed = join(stateDir, 'removed');
     this.runs = join(stateDir, 'runs');
     this.active = join(stateDir, 'active');
     this.drafts = join(stateDir, 'drafts');
@@ -47,7 +47,7 @@ export class Store {
   }
 
   wasRemoved(runId: string): boolean {
-    return readIfThere(this.removed)?.includes(`\n${runId}\n`) ?? false;
+    return existsSync(join(this.removed, runId));
   }
 
   folderOf(runId: string): string {
@@ -99,8 +99,8 @@ export class Store {
     makeFolder(this.drafts);
     renameWithRetry(this.folderOf(runId), draft);
     rmSync(draft, { recursive: true, force: true });
-    // Only now, since removing runs is how a full disk is freed.
-    appendFileSync(this.removed, `\n${runId}\n`, { mode: PRIVATE_FILE });
+    makeFolder(this.removed);
+    writeFileSync(join(this.removed, runId), '');
     this.markActive(runId);
     this.markIdle(runId);
   }

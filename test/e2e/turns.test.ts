@@ -92,6 +92,7 @@ test("a called workflow's states, and its workers', run with its own backend; th
       'w/child/workflow.yaml': 'backend: { name: pi, options: { tools: [read] } }\n',
       'w/child/START.sh': `echo '<fork-workflow>inner</fork-workflow><join>READ</join>'`,
       'w/child/READ.md': 'read <result></result>',
+      'w/child/inner/workflow.yaml': 'backend: pi\n',
       'w/child/inner/1_INNER.md': 'inner <result></result>',
     },
     () => '<result>ok</result>',

@@ -1,15 +1,19 @@
-import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
+import { hashFileSync } from '../../base/chunks.js';
 import { draftOf } from '../../base/draft.js';
 import { RayError } from '../../base/error.js';
-import { isInside } from '../../base/files.js';
+import { isFile, isInside } from '../../base/files.js';
 import { renameWithRetry } from '../../base/rename.js';
 import type { JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import type { Roots } from '../../machine/setup.js';
 import { makeTaskFolder, taskFolderOf } from '../../steps/paths.js';
-import { flushTree, makeFolder } from '../../store/files.js';
+import { secretsOf } from '../../steps/secrets/find.js';
+import { maskFile } from '../../steps/secrets/mask-file.js';
+import type { Secrets } from '../../steps/secrets/secrets.js';
+import { flushTree, listFolder, makeFolder } from '../../store/files.js';
 import { readJournal } from '../../store/journal-reader.js';
 import { JOURNAL, loadRun, SNAPSHOT } from '../../store/load.js';
 import { unpackZip } from '../../workflow/archive/zip.js';
@@ -41,7 +45,7 @@ export async function importRun({ engine, warn }: Transfer, file: string, projec
     const { run } = loadRun(unpacked);
     const replace = store.has(run.id);
     const fill = async (folder: string): Promise<Iterable<JournalEntry>> => {
-      placeTaskFolders({ ...run, roots }, unpacked, file, replace);
+      placeTaskFolders({ ...run, roots }, unpacked, file, replace ? warn : undefined);
       for (const [part, place] of PARTS.filter(([name]) => existsSync(join(unpacked, name)))) {
         makeFolder(dirname(join(folder, place)));
         renameWithRetry(join(unpacked, part), join(folder, place));
@@ -86,7 +90,8 @@ function readIndex(folder: string, file: string): ExportIndex {
   );
 }
 
-function placeTaskFolders(run: Run, unpacked: string, file: string, force: boolean): void {
+/** With `onReplace`, the folders of an older copy of the run are set aside. */
+function placeTaskFolders(run: Run, unpacked: string, file: string, onReplace?: (message: string) => void): void {
   const moves = tasksOf(run)
     .map((task, index) => ({ from: join(unpacked, 'tasks', String(index)), to: taskFolderOf(run.id, run, task) }))
     .filter(({ from }) => existsSync(from));
@@ -96,8 +101,24 @@ function placeTaskFolders(run: Run, unpacked: string, file: string, force: boole
     throw new RayError('invalid', `${file} has a task folder at ${outside.to}, outside the project. ${wayOut}`);
   }
   for (const { from, to } of moves) {
+    const aside = onReplace && listFolder(to).length > 0 ? `${to}.before-import-${Date.now()}` : undefined;
+    if (aside) renameWithRetry(to, aside);
     makeTaskFolder(to, run.roots.project);
-    cpSync(from, to, { recursive: true, force });
+    cpSync(from, to, { recursive: true, force: false });
+    if (!aside) continue;
+    restoreMasked(aside, to, secretsOf(run.setup));
+    onReplace?.(`the task folder is now the export's. The one that was here is kept as ${aside}.`);
+  }
+}
+
+/** A file that differs from the older copy's only by the masks of an export gets its secrets back. */
+function restoreMasked(older: string, newer: string, secrets: Secrets): void {
+  if (secrets.isEmpty()) return;
+  for (const name of readdirSync(older, { recursive: true, encoding: 'utf8' })) {
+    const [own, imported, masked] = [join(older, name), join(newer, name), draftOf(older)];
+    if (!isFile(own) || !isFile(imported) || !maskFile(secrets, own, masked)) continue;
+    if (hashFileSync(masked) === hashFileSync(imported)) cpSync(own, imported);
+    rmSync(masked);
   }
 }
 

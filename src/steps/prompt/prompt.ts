@@ -68,7 +68,7 @@ async function takeTurn(step: Step, { body, extension, backend, from }: TurnPlan
   const rewound = rewindNotice(step, from);
   const turn = {
     ...turnFor(step, extension.settings, backend),
-    prompt: context.secrets.mask(prompt + rewound.text),
+    prompt: prompt + rewound.text,
     from,
   };
   const { result, told, skills, question } = await extension.runTurn(turn, { backend, told: rewound.told, continues });
@@ -127,8 +127,9 @@ function conversationFor({ request, context }: Step, backend: Backend): Conversa
 /** A further turn sends only what is new, unless the backend has no memory of the task. */
 function promptFor(step: Step, body: string, remembers: boolean): { prompt: string; continues: boolean } {
   const { sequel } = step.request;
-  const task = (): string => fillTemplate(body, variablesOf(step));
+  const mask = (text: string): string => step.context.secrets.mask(text);
+  const task = (): string => fillTemplate(body, variablesOf(step, mask));
   if (sequel?.type !== 'reminder' && sequel?.type !== 'follow-up') return { prompt: task(), continues: false };
-  const text = step.context.blobs.getText(sequel.text);
+  const text = mask(step.context.blobs.getText(sequel.text));
   return { prompt: remembers ? text : `${task()}\n\n${text}`, continues: remembers };
 }

@@ -15,16 +15,42 @@ export async function withSecretsMasked(
 ): Promise<StepOutcome> {
   const { secrets, transcribe } = outer;
   const transcript = secrets.stream();
+  const notes = maskNotes(outer);
   const context: StepContext = {
     ...outer,
     blobs: maskingBlobs(outer.blobs, secrets),
     supervisor: withMaskedTails(outer.supervisor, secrets),
-    onNote: (note: Note): void => outer.onNote({ ...note, text: secrets.maskMessage(note.text) }),
+    onNote: notes.add,
     transcribe: transcribe && ((text: string): void => transcribe(transcript.write(text))),
   };
   const outcome = await execute(context);
+  notes.flush();
   transcribe?.(transcript.end());
   return secrets.isEmpty() ? outcome : maskOutcome(outcome, context);
+}
+
+/** A model's message may be cut in two inside a secret, so one that ends like the start of a secret waits for the next. */
+function maskNotes({ secrets, onNote }: StepContext): { add(note: Note): void; flush(): void } {
+  const send = (note: Note): void => onNote({ ...note, text: secrets.maskMessage(note.text) });
+  let waiting = '';
+  function flush(): void {
+    if (waiting) send({ kind: 'text', text: waiting });
+    waiting = '';
+  }
+  function add(note: Note): void {
+    if (note.kind !== 'text' || secrets.isEmpty()) {
+      send(note);
+      return;
+    }
+    if (
+      secrets.mask(waiting + note.text) === secrets.mask(waiting) + secrets.mask(note.text) &&
+      !secrets.mayGoOn(waiting + note.text)
+    )
+      flush();
+    waiting += note.text;
+    if (!secrets.mayGoOn(waiting)) flush();
+  }
+  return { add, flush };
 }
 
 /** The end of stderr is cut from the masked stream, since a cut through a secret would leave a part that nothing matches. */

@@ -69,12 +69,15 @@ export class Secrets {
     return [...parts.slice(0, -1).map(withoutStart), parts.at(-1)].join('…');
   }
 
+  /** Whether more text could make the end of this one a secret. */
+  mayGoOn(text: string): boolean {
+    return this.startOfSecret(text) < text.length;
+  }
+
   reveal(masked: string, masks: Mask[]): string {
     let text = '';
     let from = 0;
     for (const [offset, name, form] of masks) {
-      // It may be the secret of a called workflow that this process has not entered.
-      this.declare(name);
       const value = this.byName.get(`${name} ${form}`);
       if (value === undefined) {
         const cause = `a text of this run holds the secret ${name}, which is never stored and is not set here`;

@@ -9,7 +9,7 @@ import type { AgentTool } from './tool.js';
 export async function routineTools(step: Step, skillContext: SkillContext): Promise<AgentTool[]> {
   const { routine, scope } = step.request.setup;
   const fired = routine?.name ? (await step.context.skills()).library.find(routine.name) : undefined;
-  const held = [...skillContext.usable.values()].map(({ skill }) => skill).filter(({ name }) => name !== fired?.name);
+  const usable = [...skillContext.usable.values()].map(({ skill }) => skill).filter(({ name }) => name !== fired?.name);
   const skills = [fired, ...usable.filter(({ enabled, name }) => enabled || scope === `skill:${name}`)];
   const tools = skills.map((skill) => (skill?.routine?.tool ? toolOf(step, skill, skill === fired) : []));
   return (await Promise.all(tools)).flat();

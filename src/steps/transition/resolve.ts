@@ -12,6 +12,7 @@ import { findState } from '../../workflow/scope/targets.js';
 import { prepareQuestion } from '../ask/question.js';
 import { type Step, WINDOWS } from '../context.js';
 import { referTo, relativeTo } from '../paths.js';
+import { secretVariables } from '../secrets/find.js';
 
 /** Finds the states, scopes and directories that a transition names. Throws if one is missing. */
 export async function resolveTransition(step: Step, transition: Transition): Promise<{ move: Move; forks: Fork[] }> {
@@ -76,7 +77,10 @@ async function resolveDestination(step: Step, tag: Tag): Promise<{ destination: 
   const specifier = isSkill(tag.body) ? tag.body : undefined;
   const reference = referTo(step.request.roots, scope.location);
   const backend = reference === step.request.setup.scope ? null : scope.manifest().backend;
-  return { destination: { scope: reference, specifier, state, backend, ...rest }, name: scope.name };
+  // A called workflow sets no variables, so its secrets are the inherited ones that it names.
+  const names = secretVariables(scope.manifest()).flatMap(({ sources }) => sources);
+  const secrets = backend === null || names.length === 0 ? undefined : names;
+  return { destination: { scope: reference, specifier, state, backend, secrets, ...rest }, name: scope.name };
 }
 
 function resolveDirectory({ cwd, request }: Step, cd: string): string {

@@ -1,3 +1,4 @@
+import { removePrivateFolder } from './private-folder.js';
 // Starts processes with a mark in their environment, by which they and their descendants can be found and ended.
 
 import { type ChildProcess, spawn } from 'node:child_process';
@@ -76,7 +77,9 @@ export function createSupervisor({ token, onSpawn }: SupervisorOptions): Supervi
 /** Ends what a dead owner left running. Returns how many processes there were. */
 export function endLineage(token: string, known: ProcessIdentity[]): Promise<number> {
   const alive = known.filter((identity) => liveness(identity) === 'alive');
-  return endTree({ mark: markOf(token), leaders: alive.map(({ pid }) => pid) });
+  return endTree({ mark: markOf(token), leaders: alive.map(({ pid }) => pid) }).finally(() =>
+    removePrivateFolder(token),
+  );
 }
 
 function markOf(token: string): string {

@@ -69,7 +69,15 @@ onBothEngines((engine) => {
       .split('\n')
       .map((line) => JSON.parse(line).type);
     const step = ['step_started', 'step_finished'];
-    expect(types).toEqual(['run_started', ...step, 'ask_shown', 'ask_answered', ...step, 'run_completed']);
+    expect(types).toEqual([
+      'run_started',
+      ...step,
+      'ask_shown',
+      'answer_given',
+      'ask_answered',
+      ...step,
+      'run_completed',
+    ]);
     expect(box.exists('work/main')).toBe(true);
   });
 

@@ -33,8 +33,17 @@ function describeStep({ state, outcome, transition, error, duration_ms: ms, cost
   return `${state}: ${what}${figures}${error ? ` ${clip(error)}` : ''}`;
 }
 
-function describeAsk({ prompt, outcome, answer = '', by, via, by_step: step, closed_at: at }: AskItem): string {
+function describeAsk({
+  prompt,
+  outcome,
+  answer = '',
+  by,
+  via,
+  by_step: step,
+  refused,
+  closed_at: at,
+}: AskItem): string {
   const who = step ? `the run's own step ${step}, as ${by},` : by;
   const end = outcome === 'answered' ? `"${clip(answer)}" from ${who} through ${via} at ${at}` : outcome;
-  return `"${clip(prompt)}": ${end}`;
+  return `"${clip(prompt)}": ${end}${refused ? ` (${refused.length} refused)` : ''}`;
 }

@@ -38,7 +38,11 @@ export function openSession(
     makeFolder(own);
     return own;
   };
-  const executor = new StepExecutor({ folder, run, supervisor, scratch, sharesConversations: true }, worker.places, {});
+  const executor = new StepExecutor(
+    { folder, run, supervisor, token, scratch, sharesConversations: true },
+    worker.places,
+    {},
+  );
   async function close(end: boolean): Promise<void> {
     await executor.close();
     if (end) await supervisor.endAll();

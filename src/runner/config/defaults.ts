@@ -5,3 +5,6 @@ export const DEFAULT_NOTIFY_RETRIES = 8;
 export const DEFAULT_NOTIFY_TIMEOUT_S = 30;
 /** Many MCP clients give up on a call after 60 s, and the model would then never learn the run's id. */
 export const DEFAULT_MCP_WAIT_S = 50;
+export const DEFAULT_MAX_PROMPT_BYTES = 8192;
+export const DEFAULT_SERVICE_START_S = 60;
+export const DEFAULT_SERVICE_CALL_S = 300;

@@ -3,7 +3,15 @@ import { dirname, join } from 'node:path';
 import { hasCode, messageOf, RayError } from '../../base/error.js';
 import { isFile, shortPath } from '../../base/files.js';
 import { CONFIG_FILE, findProject, PROJECT_FOLDER } from './config.js';
-import { DEFAULT_MCP_WAIT_S, DEFAULT_NOTIFY_RETRIES, DEFAULT_NOTIFY_TIMEOUT_S, DEFAULT_PORT } from './defaults.js';
+import {
+  DEFAULT_MAX_PROMPT_BYTES,
+  DEFAULT_MCP_WAIT_S,
+  DEFAULT_NOTIFY_RETRIES,
+  DEFAULT_NOTIFY_TIMEOUT_S,
+  DEFAULT_PORT,
+  DEFAULT_SERVICE_CALL_S,
+  DEFAULT_SERVICE_START_S,
+} from './defaults.js';
 
 const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " before a key to use it.
 # Each value is the default, unless it is marked as an example.
@@ -89,11 +97,11 @@ const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " be
 # timeout = 60
 
 ## The bytes of skills' text that one step may send.
-# max_prompt_size = 8192
+# max_prompt_size = ${DEFAULT_MAX_PROMPT_BYTES}
 
 ## The seconds that a tool service has to get ready, and to answer a call.
-# service_start_timeout = 60
-# service_call_timeout = 300
+# service_start_timeout = ${DEFAULT_SERVICE_START_S}
+# service_call_timeout = ${DEFAULT_SERVICE_CALL_S}
 
 ## The program that runs a service's image. By default docker, else podman.
 # container_engine = "docker" # example

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../../base/error.js';
 import type { Ask } from '../../machine/ask.js';
@@ -6,6 +6,7 @@ import type { Note } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import type { Roots } from '../../machine/setup.js';
 import type { StepOutcome, StepRequest } from '../../machine/step.js';
+import { privateFolderOf, removePrivateFolder } from '../../process/private-folder.js';
 import type { Supervisor } from '../../process/supervisor.js';
 import { changesSince } from '../../steps/ask/fingerprint.js';
 import type { StepServices } from '../../steps/context.js';
@@ -30,8 +31,9 @@ export interface RunResources {
   run: Pick<Run, 'roots' | 'setup'>;
   folder: string;
   supervisor: Supervisor;
-  /** With `secret` it lies outside the store, which never holds a secret. */
-  scratch(secret: boolean): string;
+  /** The supervisor's. */
+  token: string;
+  scratch(): string;
   /** Whether each turn's conversation is copied to the run's folder, since the next may be on another machine. */
   sharesConversations?: boolean;
 }
@@ -42,6 +44,7 @@ export class StepExecutor {
   private readonly resources: RunResources;
   private readonly roots: Roots;
   private readonly services: StepServices;
+  private hasPrivateFolder = false;
   private conversations: Conversations | undefined;
 
   constructor(resources: RunResources, places: Places, standIns: StandIns) {
@@ -53,7 +56,7 @@ export class StepExecutor {
     const secrets = secretsOf(run.setup, manifestEnv);
     const base = {
       ...{ supervisor, manifestEnv, secrets, standIn: standIns.step },
-      scratch: (): string => scratch(!secrets.isEmpty()),
+      scratch: (): string => (secrets.isEmpty() ? scratch() : this.privateScratch()),
       blobs: blobsOf(folder),
       resolver: resolverFor(places, run.roots.project),
       env: inheritedEnvironment(process.env),
@@ -81,8 +84,9 @@ export class StepExecutor {
     return outcome;
   }
 
-  close(): Promise<void> {
-    return this.services.close();
+  async close(): Promise<void> {
+    await this.services.close();
+    if (this.hasPrivateFolder) removePrivateFolder(this.resources.token);
   }
 
   /** What to tell the user if the workflow was edited since this ask. */
@@ -93,6 +97,14 @@ export class StepExecutor {
     if (changes.length === 0) return undefined;
     const list = changes.slice(0, 10).join(', ') + (changes.length > 10 ? ` and ${changes.length - 10} more` : '');
     return `The workflow changed during the pause: ${list}. The run goes on with the new text; only a pinned run keeps the old.`;
+  }
+
+  private privateScratch(): string {
+    const folder = privateFolderOf(this.resources.token);
+    // Not recursive, so that it fails if someone else has made the folder.
+    if (!this.hasPrivateFolder) mkdirSync(folder, { mode: 0o700 });
+    this.hasPrivateFolder = true;
+    return folder;
   }
 
   private async openConversations(): Promise<Conversations | undefined> {

@@ -1,5 +1,3 @@
-import { mkdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Run } from '../../machine/run.js';
 import { liveness, ownIdentity } from '../../process/identity.js';
@@ -30,10 +28,7 @@ export async function claimRun(folder: string): Promise<Claim | undefined> {
   const token = `${process.pid}x${Date.now().toString(36)}${Math.random().toString(36).slice(2, 10)}`;
   const ownership = takeOwnership(folder, { identity: ownIdentity(), token }, liveness);
   if (!ownership) return undefined;
-  for (const dead of ownership.dead) {
-    await endLineage(dead.token, dead.children);
-    rmSync(secretScratchOf(dead.token), { recursive: true, force: true });
-  }
+  for (const dead of ownership.dead) await endLineage(dead.token, dead.children);
   ownership.forgetDead();
   return { ownership, token };
 }
@@ -42,7 +37,6 @@ export function openOwnedRun(store: Store, runId: string, { ownership, token }: 
   const folder = store.folderOf(runId);
   const scratch = join(folder, 'scratch');
   let scratchMade = false;
-  let secretScratch: string | undefined;
   try {
     const { run, cursor } = loadRun(folder);
     const loadedSeq = run.seq;
@@ -50,14 +44,9 @@ export function openOwnedRun(store: Store, runId: string, { ownership, token }: 
     store.markActive(runId);
     const journal = new JournalWriter(join(folder, JOURNAL), cursor.offset);
     return {
-      ...{ folder, run, journal },
+      ...{ folder, run, journal, token },
       supervisor: createSupervisor({ token, onSpawn: ownership.recordChild }),
-      scratch(secret: boolean): string {
-        if (secret) {
-          if (!secretScratch) mkdirSync(secretScratchOf(token), { mode: 0o700 });
-          secretScratch = secretScratchOf(token);
-          return secretScratch;
-        }
+      scratch(): string {
         if (scratchMade) return scratch;
         makeFolder(scratch);
         // A step that ran before a crash may have left what it emitted.
@@ -70,7 +59,6 @@ export function openOwnedRun(store: Store, runId: string, { ownership, token }: 
           journal.close();
           if (sound && run.seq > loadedSeq) saveSnapshot(folder, run);
           if (scratchMade) emptyFolder(scratch);
-          if (secretScratch) rmSync(secretScratch, { recursive: true, force: true });
           store.markIdle(runId);
         } finally {
           ownership.release();
@@ -81,9 +69,4 @@ export function openOwnedRun(store: Store, runId: string, { ownership, token }: 
     ownership.release();
     throw error;
   }
-}
-
-/** Named by its owner's token, so that the next owner can remove what a crash left. */
-function secretScratchOf(token: string): string {
-  return join(tmpdir(), `ray-${encodeURIComponent(token)}`);
 }

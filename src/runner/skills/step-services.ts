@@ -2,10 +2,7 @@ import type { ServicePools } from '../../skills/services/pools.js';
 import type { RunSkills, StepServices } from '../../steps/context.js';
 import type { Places } from '../../store/places.js';
 import { loadConfig } from '../config/config.js';
-
-const MAX_PROMPT_BYTES = 8192;
-const SERVICE_START_S = 60;
-const SERVICE_CALL_S = 300;
+import { DEFAULT_MAX_PROMPT_BYTES, DEFAULT_SERVICE_CALL_S, DEFAULT_SERVICE_START_S } from '../config/defaults.js';
 
 /** Completes a run's services with this machine's skills. Nothing is loaded until a step declares one. */
 export function withSkills(
@@ -21,14 +18,14 @@ export function withSkills(
     const { skills: config = {} } = (await loadConfig(project, places)).config;
     return {
       library: libraryFor(places, project),
-      maxPromptBytes: config.max_prompt_size ?? MAX_PROMPT_BYTES,
+      maxPromptBytes: config.max_prompt_size ?? DEFAULT_MAX_PROMPT_BYTES,
       routines: async () => (await import('./routines.js')).routinesFor((await loadConfig(project, places)).config),
       async services(): Promise<ServicePools> {
         const { ServicePools } = await import('../../skills/services/pools.js');
         host ??= new ServicePools({
           ...base,
-          startMs: Math.ceil((config.service_start_timeout ?? SERVICE_START_S) * 1000),
-          callMs: Math.ceil((config.service_call_timeout ?? SERVICE_CALL_S) * 1000),
+          startMs: Math.ceil((config.service_start_timeout ?? DEFAULT_SERVICE_START_S) * 1000),
+          callMs: Math.ceil((config.service_call_timeout ?? DEFAULT_SERVICE_CALL_S) * 1000),
           engine: config.container_engine,
         });
         return host;

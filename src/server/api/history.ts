@@ -44,6 +44,7 @@ export const AskItem = z.object({
   by: z.string().optional(),
   via: z.string().optional(),
   by_step: z.string().optional(),
+  refused: z.array(z.object({ at: Time, by: z.string(), via: z.string(), reason: z.string() })).optional(),
 });
 export type AskItem = z.infer<typeof AskItem>;
 

@@ -1,14 +1,16 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { modelMayAnswer } from '../../../src/mcp/runtime.js';
 import { uploadLimits } from '../../../src/runner/answers/upload-limits.js';
 import {
+  DEFAULT_MAX_PROMPT_BYTES,
   DEFAULT_MCP_WAIT_S,
   DEFAULT_NOTIFY_RETRIES,
   DEFAULT_NOTIFY_TIMEOUT_S,
   DEFAULT_PORT,
+  DEFAULT_SERVICE_CALL_S,
+  DEFAULT_SERVICE_START_S,
 } from '../../../src/runner/config/defaults.js';
 import { initConfig } from '../../../src/runner/config/template.js';
 import { sourcesFor } from '../../../src/runner/skills/library.js';
@@ -17,14 +19,7 @@ import { settingsFor } from '../../../src/runner/start/settings.js';
 import { DEFAULT_TIMEOUT_S } from '../../../src/steps/context.js';
 import { DEFAULT_TASK_FOLDER } from '../../../src/steps/paths.js';
 import { defaultManifest } from '../../../src/workflow/manifest/manifest.js';
-import { repository, Sandbox } from '../../support/sandbox.js';
-
-/** A default that no function gives out, read from where a folder of src/ applies it. */
-function written(folder: string, pattern: RegExp): number {
-  const root = join(repository, 'src', folder);
-  const files = readdirSync(root, { recursive: true }).filter((file) => file.endsWith('.ts'));
-  return Number(pattern.exec(files.map((file) => readFileSync(join(root, file), 'utf8')).join('\n'))?.[1]);
-}
+import { Sandbox } from '../../support/sandbox.js';
 
 test('each value in the template that is not marked as an example is the default in effect', () => {
   const template = readFileSync(initConfig(new Sandbox().project), 'utf8');
@@ -58,9 +53,9 @@ test('each value in the template that is not marked as an example is the default
       clawhub_url: sources.clawHubUrl,
       max_zip_size: sources.maxZipBytes,
       timeout: sources.timeoutMs / 1000,
-      max_prompt_size: written('runner', /MAX_PROMPT_BYTES = (\d+)/),
-      service_start_timeout: written('runner', /SERVICE_START_S = (\d+)/),
-      service_call_timeout: written('runner', /SERVICE_CALL_S = (\d+)/),
+      max_prompt_size: DEFAULT_MAX_PROMPT_BYTES,
+      service_start_timeout: DEFAULT_SERVICE_START_S,
+      service_call_timeout: DEFAULT_SERVICE_CALL_S,
     },
     routines: {
       tick: routines.tickMs / 1000,

@@ -31,7 +31,7 @@ test("a prompt's own words are not masked, and a reply cut inside a secret is st
     { 'w/workflow.yaml': MANIFEST, 'w/1_A.md': 'Run psql -U postgres_admin on {{input}}' },
     'postgres_admin',
   );
-  const model = await startModelServer(inOrder({ text: 'key is postgre', stop: 'max_tokens' }, 's_admin ok'));
+  const model = await startModelServer(inOrder({ text: 'key is postgre', cutOff: true }, 's_admin ok'));
   useAgentClis(box, model);
   expectResult(
     await box.ray(['w', '--workflow-id', 'r', '--no-debug', '--input', 'postgres_admin']),

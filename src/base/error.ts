@@ -14,11 +14,13 @@ export type ErrorCode =
 /** A fault that the user can mend. Its message names the file, the cause and the way out, and needs no stack. */
 export class RayError extends Error {
   override readonly name: string = 'RayError';
-  readonly code: ErrorCode;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
     super(message, options);
-    this.code = code;
   }
 }
 

@@ -21,16 +21,16 @@ export interface Ports {
 }
 
 export class RunLoop {
-  readonly run: Run;
   /** No step starts and no timer fires until the next resume. */
   halted: boolean;
   /** The same for good: requests and outcomes are still recorded, and nothing follows from them here. */
   closed = false;
-  private readonly ports: Ports;
 
-  constructor(run: Run, ports: Ports, halted: boolean = true) {
-    this.run = run;
-    this.ports = ports;
+  constructor(
+    readonly run: Run,
+    private readonly ports: Ports,
+    halted: boolean = true,
+  ) {
     this.halted = halted;
   }
 

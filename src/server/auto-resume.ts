@@ -26,17 +26,15 @@ export async function resumeDueRuns(daemon: Daemon): Promise<void> {
 class ResumeTimer {
   /** Interrupted runs, which are resumed without waiting for a timer. */
   readonly overdue: Set<string> = new Set();
-  private readonly daemon: Daemon;
-  private readonly aside: Map<string, number>;
   private readonly notBefore: Map<string, number> = new Map();
   private readonly resuming: Set<string> = new Set();
   private timer?: NodeJS.Timeout;
   private timerAt: number = Number.POSITIVE_INFINITY;
 
-  constructor(daemon: Daemon, aside: Map<string, number>) {
-    this.daemon = daemon;
-    this.aside = aside;
-  }
+  constructor(
+    private readonly daemon: Daemon,
+    private readonly aside: Map<string, number>,
+  ) {}
 
   schedule(run: RunSummary): void {
     const at = this.dueAt(run);

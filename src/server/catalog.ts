@@ -25,11 +25,9 @@ export interface CatalogEntry {
 /** The workflows in the roots, and the installed skills that are workflows. */
 export class WorkflowCatalog {
   problems: Discovery['problems'] = [];
-  private readonly roots: string[];
   private readonly skillFolders: string[];
   private readonly resolver: Resolver;
   private readonly library: Library;
-  private readonly log: (message: string) => void;
   private readonly watch: FolderWatch = new FolderWatch(() => void this.rescan());
   private readonly listeners: Set<() => void> = new Set();
   private byId: Map<string, CatalogEntry> = new Map();
@@ -38,12 +36,15 @@ export class WorkflowCatalog {
   private scanning: Promise<void> = Promise.resolve();
   private queued = false;
 
-  constructor(roots: string[], places: Places, project: string, log: (message: string) => void) {
-    this.roots = roots;
+  constructor(
+    private readonly roots: string[],
+    places: Places,
+    project: string,
+    private readonly log: (message: string) => void,
+  ) {
     this.resolver = resolverFor(places, project, { offline: true });
     this.library = libraryFor(places, project);
     this.skillFolders = [this.library.folder, join(project, '.raymond', 'skills')];
-    this.log = log;
   }
 
   /** Sorted by id. */

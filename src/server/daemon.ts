@@ -34,10 +34,8 @@ export interface DaemonOptions {
 
 /** What every route group and background job works with. */
 export class Daemon {
-  readonly ray: Ray;
   readonly engine: Engine;
   readonly places: Places;
-  readonly options: DaemonOptions;
   readonly config: Config;
   readonly project: string = findProject(process.cwd());
   readonly log: (message: string) => void;
@@ -59,11 +57,12 @@ export class Daemon {
   private readonly drives: Set<Promise<unknown>> = new Set();
   private readonly hooks: (() => unknown)[] = [];
 
-  constructor(ray: Ray, options: DaemonOptions) {
-    this.ray = ray;
+  constructor(
+    readonly ray: Ray,
+    readonly options: DaemonOptions,
+  ) {
     this.engine = ray.engine;
     this.places = ray.places;
-    this.options = options;
     this.config = options.config;
     this.log = options.log;
     this.workflows = new WorkflowCatalog(options.roots, ray.places, this.project, options.log);

@@ -6,15 +6,12 @@ const DEBOUNCE_MS = 250;
 
 /** Watches roots, their children and each `states/`. A recursive watch would walk every `node_modules` on Linux. */
 export class FolderWatch {
-  private readonly onChange: () => void;
   /** By inode and path, since a folder that was replaced needs a new watcher. */
   private watchers: Map<string, FSWatcher> = new Map();
   private timer?: NodeJS.Timeout;
   private closed = false;
 
-  constructor(onChange: () => void) {
-    this.onChange = onChange;
-  }
+  constructor(private readonly onChange: () => void) {}
 
   /** Call it before each scan, so that no change falls between the two. */
   setRoots(roots: string[]): void {

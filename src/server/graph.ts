@@ -4,7 +4,6 @@ import type { Agent } from '../machine/agent.js';
 import { resolverFor } from '../runner/skills/resolver.js';
 import { viewRun } from '../runner/views/status.js';
 import { locate } from '../steps/paths.js';
-import { Store } from '../store/store.js';
 import { buildGraph, type Edge } from '../workflow/analysis/graph.js';
 import type { Scope } from '../workflow/scope/scope.js';
 import type { Graph, GraphNode } from './api/graph.js';
@@ -35,7 +34,7 @@ export async function graphOfRun({ engine, places }: Daemon, runId: string, want
   if (scope !== run.setup.scope && !scopes.includes(scope)) {
     throw new RayError('not_found', `no agent of run ${runId} is in the scope ${JSON.stringify(scope)}.`);
   }
-  const roots = { ...run.roots, workflow: resolve(new Store(places.state).runs, runId, run.roots.workflow) };
+  const roots = { ...run.roots, workflow: resolve(engine.store.folderOf(runId), run.roots.workflow) };
   const graph = graphOf(await resolverFor(places, roots.project, { offline: true }).open(locate(roots, scope)));
   const known = new Set(graph.nodes.map(({ id }) => id));
   for (const agent of agents) {

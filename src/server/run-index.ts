@@ -34,17 +34,15 @@ export type RunListener = (change: RunChange) => unknown;
 export class RunIndex {
   /** Why each run that cannot be read, or that `--clean` set aside, is left out. */
   readonly problems: Map<string, string> = new Map();
-  private readonly engine: Engine;
-  private readonly log: (message: string) => void;
   private readonly summaries: Map<string, RunSummary> = new Map();
   private readonly listeners: Set<RunListener> = new Set();
   private readonly updates: Map<string, { begun: boolean; done: Promise<void> }> = new Map();
   private stopWatching?: () => void;
 
-  constructor(engine: Engine, log: (message: string) => void) {
-    this.engine = engine;
-    this.log = log;
-  }
+  constructor(
+    private readonly engine: Engine,
+    private readonly log: (message: string) => void,
+  ) {}
 
   async open(): Promise<void> {
     const changed = new Set<string>();

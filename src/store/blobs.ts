@@ -10,11 +10,7 @@ import { flushFolder, makeFolder, PRIVATE_FILE, removeFile, unlessMissing } from
 
 /** Large texts and files, each named by its SHA-256 and on disk before any event refers to it. */
 export class BlobFolder implements Blobs {
-  private readonly folder: string;
-
-  constructor(folder: string) {
-    this.folder = folder;
-  }
+  constructor(private readonly folder: string) {}
 
   putText(text: string): Text {
     return Buffer.byteLength(text) <= INLINE_BYTES ? text : this.putBytes([text]);

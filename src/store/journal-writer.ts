@@ -8,18 +8,17 @@ const LAZY_FLUSH_MS = 200;
 
 /** Appends to a journal that this process owns. */
 export class JournalWriter {
-  private readonly path: string;
   private readonly fd: number;
-  private size: number;
   private lazyFlush: NodeJS.Timeout | undefined;
   private broken: RayError | undefined;
   private prepared = false;
 
   /** `size` is where the sound part of the journal ends. */
-  constructor(path: string, size: number) {
-    this.path = path;
+  constructor(
+    private readonly path: string,
+    private size: number,
+  ) {
     this.fd = openSync(path, 'r+');
-    this.size = size;
   }
 
   /** Returns once the entries are written, and flushed if any of them must be. */

@@ -27,16 +27,16 @@ export class CaseRun {
   readonly closedAsks: Set<TracedAsk> = new Set();
   /** Why the case could not run to its end. */
   stopped?: string;
-  private readonly test: Case;
-  private readonly scratch: Scratch;
   private readonly engine: LocalEngine;
   private readonly options: DriveOptions;
   private readonly stepLimit: AbortController = new AbortController();
   private now: number = Date.now();
 
-  constructor(test: Case, scratch: Scratch, signal?: AbortSignal) {
-    this.test = test;
-    this.scratch = scratch;
+  constructor(
+    private readonly test: Case,
+    private readonly scratch: Scratch,
+    signal?: AbortSignal,
+  ) {
     this.replies = new Replies(test);
     this.engine = new LocalEngine(scratch.places, { now: (): number => this.now, step: this.outputFor.bind(this) });
     this.trace = new Trace(() => this.engine.blobs(RUN_ID));

@@ -15,12 +15,10 @@ export interface Untaken {
 /** Which of a workflow's own transitions its cases have taken. */
 export class Coverage {
   readonly total: number;
-  private readonly scope: Scope;
   private readonly edges: Map<string, Edge[]> = new Map();
   private readonly taken: Set<string> = new Set();
 
-  constructor(scope: Scope) {
-    this.scope = scope;
+  constructor(private readonly scope: Scope) {
     for (const [state, node] of buildGraph(scope).nodes) {
       // A call's return and a fork's next come with the tag's target, so they are no choices of their own.
       const choices = node.edges.filter(({ tag, role }) => role !== 'return' && (role !== 'next' || tag === 'ask'));

@@ -12,14 +12,12 @@ import { writeFiles } from './scratch.js';
 export class Replies {
   /** What the case was asked for and did not have. */
   readonly missing: Set<string> = new Set();
-  private readonly test: Case;
   private readonly replies: Map<string, { each?: Reply; turns?: Reply[] }>;
   private readonly turnsTaken: Map<string, number> = new Map();
   /** By key, the most that any agent took. */
   private readonly used: Map<string, number> = new Map();
 
-  constructor(test: Case) {
-    this.test = test;
+  constructor(private readonly test: Case) {
     this.replies = new Map(Object.entries(test.replies ?? {}));
   }
 

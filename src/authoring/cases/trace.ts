@@ -36,11 +36,8 @@ export class Trace {
   rootScope: string = '';
   /** Keys that sort workers by parent, then by fork. Unlike the order in time, that is the same in every run. */
   private readonly sortKeys: Map<string, string> = new Map();
-  private readonly blobs: () => Blobs;
 
-  constructor(blobs: () => Blobs) {
-    this.blobs = blobs;
-  }
+  constructor(private readonly blobs: () => Blobs) {}
 
   add(entry: JournalEntry): void {
     if (entry.type === 'run_started') this.rootScope = entry.setup.scope;

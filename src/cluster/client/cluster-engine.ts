@@ -11,14 +11,13 @@ import { RunClient } from './run-client.js';
 
 /** Runs whose loop turns in Temporal. Every change goes through the server; reading needs only the shared journals. */
 export class ClusterEngine extends Engine {
-  private readonly temporal: LazyClient;
-  private readonly warn: (message: string) => void;
   private readonly closing: AbortController = new AbortController();
 
-  constructor(temporal: LazyClient, warn: (message: string) => void) {
+  constructor(
+    private readonly temporal: LazyClient,
+    private readonly warn: (message: string) => void,
+  ) {
     super(temporal.shared.store);
-    this.temporal = temporal;
-    this.warn = warn;
   }
 
   async isActive(runId: string): Promise<boolean> {

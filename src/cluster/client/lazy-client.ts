@@ -8,8 +8,6 @@ const PROBE_MS = 1000;
 
 /** Connects to Temporal when that is first needed. Temporal's client takes half a second to load, and a reader needs none of it. */
 export class LazyClient {
-  readonly shared: Shared;
-  private readonly make: () => Promise<TemporalClient>;
   private pending: Promise<TemporalClient> | undefined;
 
   /** Rejects if the server cannot be reached. Its namespace is checked before the shared directory is first made. */
@@ -21,9 +19,11 @@ export class LazyClient {
     return new LazyClient(new Shared(stateDir, target.namespace), make, client);
   }
 
-  private constructor(shared: Shared, make: () => Promise<TemporalClient>, client: TemporalClient | undefined) {
-    this.shared = shared;
-    this.make = make;
+  private constructor(
+    readonly shared: Shared,
+    private readonly make: () => Promise<TemporalClient>,
+    client: TemporalClient | undefined,
+  ) {
     this.pending = client && Promise.resolve(client);
   }
 

@@ -30,21 +30,19 @@ interface Context {
 /** One caller's connection to one run: it sends requests through Temporal, and reads the shared journal. */
 export class RunClient {
   readonly run: Run;
-  private readonly folder: string;
   private readonly cursor: Cursor;
-  private readonly context: Context;
-  private readonly options: DriveOptions;
   private changedAt: number = Date.now();
   private checkedAt: number = Date.now();
   private joined = false;
   /** The last entry that a request of ours led to. */
   private awaited = 0;
 
-  constructor(folder: string, context: Context, options: DriveOptions) {
+  constructor(
+    private readonly folder: string,
+    private readonly context: Context,
+    private readonly options: DriveOptions,
+  ) {
     ({ run: this.run, cursor: this.cursor } = loadRun(folder));
-    this.folder = folder;
-    this.context = context;
-    this.options = options;
   }
 
   /** Resolves once the journal has what the request led to, so that whoever reads it next sees that. */

@@ -23,10 +23,6 @@ const BUSY_WAIT_MS = 500;
 /** A client's connection to the Temporal workflows of one shared directory. */
 export class TemporalClient {
   private readonly client: Client;
-  private readonly connection: Connection;
-  private readonly target: Target;
-  private readonly shared: Shared;
-  private readonly warn: (message: string) => void;
   private lastWarning = '';
   private closed = false;
 
@@ -40,13 +36,14 @@ export class TemporalClient {
     }
   }
 
-  private constructor(connection: Connection, target: Target, shared: Shared, warn: (message: string) => void) {
+  private constructor(
+    private readonly connection: Connection,
+    private readonly target: Target,
+    private readonly shared: Shared,
+    private readonly warn: (message: string) => void,
+  ) {
     const dataConverter = { payloadCodecs: [referenceCodec(shared)] };
     this.client = new Client({ connection, namespace: target.namespace, dataConverter });
-    this.connection = connection;
-    this.target = target;
-    this.shared = shared;
-    this.warn = warn;
   }
 
   /** Resolves once Temporal has recorded the order and what became of it. Waits for a worker if there is none. */

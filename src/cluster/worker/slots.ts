@@ -2,15 +2,12 @@ import type { ActivitySlotInfo, CustomSlotSupplier, SlotPermit } from '@temporal
 
 /** Bounds the steps that run at once. Temporal cannot count them itself, since a step outlasts its activity. */
 export class Slots {
-  private readonly capacity: number;
   private running = 0;
   /** Polls of the common queue, and steps that are here and have no such poll to stand for them. */
   private claims = 0;
   private readonly waiting: Set<() => void> = new Set();
 
-  constructor(capacity: number) {
-    this.capacity = capacity;
-  }
+  constructor(private readonly capacity: number) {}
 
   /** Lets the worker take a new agent from the common queue only while it has room. */
   supplier(): CustomSlotSupplier<ActivitySlotInfo> {

@@ -15,20 +15,16 @@ const FOLLOW_MS = 60_000;
 
 /** The steps on this worker. */
 export class Steps {
-  private readonly host: Host;
-  private readonly store: Store;
-  private readonly slots: Slots;
-  private readonly workerContext: WorkerContext;
   private readonly jobs: Map<string, { runId: string; job: RunningJob }> = new Map();
   private readonly sessions: Map<string, RunSession> = new Map();
   private closing = false;
 
-  constructor(host: Host, store: Store, slots: Slots, workerContext: WorkerContext) {
-    this.host = host;
-    this.store = store;
-    this.slots = slots;
-    this.workerContext = workerContext;
-  }
+  constructor(
+    private readonly host: Host,
+    private readonly store: Store,
+    private readonly slots: Slots,
+    private readonly workerContext: WorkerContext,
+  ) {}
 
   activities(): StepActivities {
     return {

@@ -40,7 +40,6 @@ interface Owner {
 /** Gets each step executed on a worker, and keeps an agent on the worker that it has. */
 export class Dispatcher {
   readonly fault: Promise<never>;
-  private readonly owner: Owner;
   private readonly steps: Set<OpenStep> = new Set();
   private readonly homes: Map<string, Host>;
   private readonly used: Map<string, Host>;
@@ -49,8 +48,10 @@ export class Dispatcher {
   private releasing = false;
   private fail: (error: unknown) => void = (): void => {};
 
-  constructor(state: DispatcherState | undefined, owner: Owner) {
-    this.owner = owner;
+  constructor(
+    state: DispatcherState | undefined,
+    private readonly owner: Owner,
+  ) {
     this.homes = new Map(state?.homes);
     this.used = new Map(state?.used.map((host) => [host.host, host]));
     this.fault = new Promise((_, reject) => (this.fail = reject));

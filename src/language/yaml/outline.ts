@@ -23,16 +23,13 @@ const GAP = /(?:[ \t\r\n]+|#.*)*/y;
 
 /** The position of each value in a YAML text, built from the events of js-yaml's listener. */
 export class Outline {
-  readonly text: string;
   readonly documents: YamlNode[] = [];
   /** What the parser is in the middle of, outermost first. */
   readonly open: YamlNode[] = [];
   /** Every node, each after its children. */
   readonly closed: YamlNode[] = [];
 
-  constructor(text: string) {
-    this.text = text;
-  }
+  constructor(readonly text: string) {}
 
   record(event: EventType, { result, kind, line, position }: State): void {
     if (event === 'open') {

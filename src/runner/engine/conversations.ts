@@ -19,13 +19,10 @@ export const IMPORTED: string = join('conversations', 'imported');
 
 /** Copies conversations between this machine's agent CLIs and a run's folder, so that the run can go on elsewhere. */
 export class Conversations {
-  private readonly runFolder: string;
   /** The folders whose conversations this machine is known to have. */
   private readonly here: Set<string> = new Set();
 
-  constructor(runFolder: string) {
-    this.runFolder = runFolder;
-  }
+  constructor(private readonly runFolder: string) {}
 
   /** Before a step, in case its agent was last on another machine. */
   async fetch(request: StepRequest): Promise<void> {

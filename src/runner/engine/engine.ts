@@ -21,12 +21,9 @@ export type { DriveOptions, JournalFeed, ResumeRequest, RunHandle, Stop } from '
  * a request reaches it.
  */
 export abstract class Engine {
-  readonly store: Store;
   private readonly cache: RunCache = new RunCache();
 
-  constructor(store: Store) {
-    this.store = store;
-  }
+  constructor(readonly store: Store) {}
 
   /** Resolves once the run is recorded. */
   async start(plan: RunPlan, options: DriveOptions): Promise<RunHandle> {

@@ -41,15 +41,17 @@ export interface RunResources {
 /** Executes the steps of one run on this machine, for either engine. */
 export class StepExecutor {
   readonly now: () => number;
-  private readonly resources: RunResources;
   private readonly roots: Roots;
   private readonly services: StepServices;
   private hasPrivateFolder = false;
   private conversations: Conversations | undefined;
 
-  constructor(resources: RunResources, places: Places, standIns: StandIns) {
+  constructor(
+    private readonly resources: RunResources,
+    places: Places,
+    standIns: StandIns,
+  ) {
     const { folder, run, supervisor, scratch } = resources;
-    this.resources = resources;
     this.now = standIns.now ?? Date.now;
     this.roots = { ...run.roots, workflow: resolve(folder, run.roots.workflow) };
     const manifestEnv = ownEnvironment(process.env);

@@ -8,15 +8,12 @@ const TAIL_CHARS: number = MIB;
 
 /** What one try of a step printed. Of a flood it keeps the start, written as it comes, and the end, written at `close`. */
 export class Transcript {
-  private readonly file: string;
   private written = 0;
   private tail: string[] = [];
   private tailLength = 0;
   private dropped = 0;
 
-  constructor(file: string) {
-    this.file = file;
-  }
+  constructor(private readonly file: string) {}
 
   add(text: string): void {
     if (text === '') return;

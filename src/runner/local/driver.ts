@@ -19,10 +19,6 @@ const POLL_MS = 50;
 export class Driver {
   /** Whether it still takes requests. */
   open = true;
-  private readonly owned: OwnedRun;
-  private readonly executor: StepExecutor;
-  private readonly options: DriveOptions;
-  private readonly notifier: Notifier | undefined;
   private readonly blobs: Blobs;
   private readonly loop: RunLoop;
   private readonly steps: AbortController = new AbortController();
@@ -30,11 +26,12 @@ export class Driver {
   private fault: { error: unknown } | undefined;
   private waiting: (() => void)[] = [];
 
-  constructor(owned: OwnedRun, executor: StepExecutor, options: DriveOptions, notifier?: Notifier) {
-    this.owned = owned;
-    this.executor = executor;
-    this.options = options;
-    this.notifier = notifier;
+  constructor(
+    private readonly owned: OwnedRun,
+    private readonly executor: StepExecutor,
+    private readonly options: DriveOptions,
+    private readonly notifier?: Notifier,
+  ) {
     this.blobs = blobsOf(owned.folder);
     setMaxListeners(0, this.steps.signal);
     this.loop = new RunLoop(owned.run, {

@@ -20,14 +20,13 @@ import { type Claim, claimRun, openOwnedRun } from './owned-run.js';
 
 /** Runs kept in this machine's store. The loop of each turns in whichever process has a use for it. */
 export class LocalEngine extends Engine {
-  private readonly places: Places;
-  private readonly standIns: StandIns;
   private readonly driving: Map<string, { driver: Driver; stopped: Promise<Stop> }> = new Map();
 
-  constructor(places: Places, standIns: StandIns = {}) {
+  constructor(
+    private readonly places: Places,
+    private readonly standIns: StandIns = {},
+  ) {
     super(new Store(places.state));
-    this.places = places;
-    this.standIns = standIns;
   }
 
   async isActive(runId: string): Promise<boolean> {

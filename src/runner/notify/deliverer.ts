@@ -30,18 +30,15 @@ export async function drainQueue(stateDir: string, queue: string): Promise<void>
 
 /** Each target gets one delivery at a time, oldest first. One that waits for a retry holds up no other. */
 class Deliverer {
-  private readonly outbox: Outbox;
-  private readonly stateDir: string;
-  private readonly queue: string;
   private readonly waiting: Map<string, { target: string; dueAt: number }> = new Map();
   private readonly busy: Set<string> = new Set();
   private fault: { error: unknown } | undefined;
 
-  constructor(outbox: Outbox, stateDir: string, queue: string) {
-    this.queue = queue;
-    this.outbox = outbox;
-    this.stateDir = stateDir;
-  }
+  constructor(
+    private readonly outbox: Outbox,
+    private readonly stateDir: string,
+    private readonly queue: string,
+  ) {}
 
   async drain(): Promise<void> {
     while (!this.outbox.isEmpty(this.queue) || this.busy.size > 0) {

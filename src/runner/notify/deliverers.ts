@@ -10,11 +10,9 @@ const UNUSED_MS: number = 24 * 3600 * 1000;
 
 /** Tracks which queues of the outbox have a deliverer: the background process that sends their notifications. */
 export class Deliverers {
-  private readonly outbox: Outbox;
   private readonly folder: string;
 
-  constructor(outbox: Outbox) {
-    this.outbox = outbox;
+  constructor(private readonly outbox: Outbox) {
     this.folder = join(outbox.folder, 'owners', 'lanes');
   }
 

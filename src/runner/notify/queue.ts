@@ -22,14 +22,12 @@ export class DeliveryQueue {
   readonly id: string;
   readonly outbox: Outbox;
   readonly deliverers: Deliverers;
-  private readonly stateDir: string;
   /** Without RAYMOND_LINEAGE, or an outer run would end the deliverer when it pauses. */
   private readonly env: Environment = { ...inheritedEnvironment(process.env), RAYMOND_LINEAGE: undefined };
 
-  constructor(stateDir: string) {
+  constructor(private readonly stateDir: string) {
     const variables = Object.entries(this.env).filter(([name]) => !VOLATILE_VARIABLES.includes(name));
     this.id = hash('sha256', JSON.stringify(variables.sort())).slice(0, 12);
-    this.stateDir = stateDir;
     this.outbox = new Outbox(stateDir);
     this.deliverers = new Deliverers(this.outbox);
   }

@@ -26,13 +26,10 @@ export function withTexts(event: EventWithRefs, blobsOf: (runId: string) => Blob
 
 /** Turns a run's journal into events. It must be given every entry, in order. */
 export class EventTranslator {
-  private readonly runId: string;
   private readonly stepStarts: Map<string, number> = new Map();
   private run?: Run;
 
-  constructor(runId: string) {
-    this.runId = runId;
-  }
+  constructor(private readonly runId: string) {}
 
   translate(entry: JournalEntry): EventWithRefs[] {
     const agentId = ('agentId' in entry && entry.agentId) || '';

@@ -9,14 +9,11 @@ const MAX_HELD_BYTES: number = MIB / 4;
 /** A body on its way in. A large one waits on disk, so that many at once, or a slow one, take little memory. */
 export class BodyBuffer {
   size = 0;
-  private readonly folder: string;
   private path?: string;
   private held: Buffer[] = [];
   private written = 0;
 
-  constructor(folder: string) {
-    this.folder = folder;
-  }
+  constructor(private readonly folder: string) {}
 
   get isLarge(): boolean {
     return this.size > MAX_HELD_BYTES;

@@ -21,11 +21,12 @@ const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
 
 /** An answer that was refused. `constraint` names the rule of uploads that it broke, if any. */
 export class AnswerRefused extends RayError {
-  readonly constraint?: string;
-
-  constructor(code: ErrorCode, message: string, constraint?: string) {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    readonly constraint?: string,
+  ) {
     super(code, message);
-    this.constraint = constraint;
   }
 }
 

@@ -40,12 +40,10 @@ export class Library {
   readonly folder: string;
   readonly data: string;
   readonly starters: string;
-  private readonly options: LibraryOptions;
   private readonly places: Place[];
   private startersDue: boolean;
 
-  constructor(options: LibraryOptions) {
-    this.options = options;
+  constructor(private readonly options: LibraryOptions) {
     this.data = options.data;
     this.folder = resolve(options.directory ?? join(options.data, 'skills'));
     this.starters = options.starters ?? STARTERS_FOLDER;

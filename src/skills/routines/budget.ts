@@ -30,11 +30,12 @@ const schema: z.ZodMiniType<Spending> = z.object({
 
 export class DailyBudget {
   private readonly file: string;
-  private readonly findRun: (runId: string) => Promise<RunCost | undefined>;
 
-  constructor(data: string, findRun: (runId: string) => Promise<RunCost | undefined>) {
+  constructor(
+    data: string,
+    private readonly findRun: (runId: string) => Promise<RunCost | undefined>,
+  ) {
     this.file = join(data, 'routine-budget.json');
-    this.findRun = findRun;
   }
 
   /** Counts what a run spends beyond `costUsd`, until it ends. */

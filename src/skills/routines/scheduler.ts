@@ -11,15 +11,13 @@ const WRONG_CLOCK_MS: number = 2 * 86_400_000;
 /** Decides which routines fire. It owns no timer: call `wake` again at the time that it returns, if any. */
 export class Scheduler {
   readonly starter: RoutineStarter;
-  private readonly context: RoutineContext;
   private readonly pending: Set<Promise<unknown>> = new Set();
   /** What was last logged of each routine's faults, so that each is logged once. */
   private readonly faults: Map<string, string> = new Map();
   /** Undefined while no routine is enabled. */
   private lastTick?: number;
 
-  constructor(context: RoutineContext) {
-    this.context = context;
+  constructor(private readonly context: RoutineContext) {
     this.starter = new RoutineStarter(context);
     this.lastTick = this.tickAt(context.now());
   }

@@ -40,15 +40,13 @@ export type Outcome = { runId: string } | { reason: string };
 
 /** Starts a run for a routine that is due, or records why it was skipped. */
 export class RoutineStarter {
-  private readonly context: RoutineContext;
   private readonly budget: DailyBudget;
   /** The routines between their checks and the start of their run. */
   private readonly starting: Set<string> = new Set();
   /** Runs that the daily budget already counts, but that may not be in the store yet. */
   private readonly notYetStored: Set<string> = new Set();
 
-  constructor(context: RoutineContext) {
-    this.context = context;
+  constructor(private readonly context: RoutineContext) {
     this.budget = new DailyBudget(context.library.data, async (runId) =>
       this.notYetStored.has(runId) ? { finished: false, costUsd: 0 } : context.findRun(runId),
     );

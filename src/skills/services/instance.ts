@@ -18,14 +18,12 @@ export class Instance {
   readonly ready: Promise<ServiceSchema>;
   state: 'starting' | 'ready' | 'dead' = 'starting';
   calls = 0;
-  private readonly definition: ServiceDefinition;
   private readonly log: Log;
   private readonly launched: Promise<Launched>;
   private ending?: Ending;
   private stopped?: Promise<void>;
 
-  constructor(definition: ServiceDefinition) {
-    this.definition = definition;
+  constructor(private readonly definition: ServiceDefinition) {
     this.log = new Log(definition.secrets);
     this.launched = launch(definition, this.log);
     this.ready = this.waitUntilReady();

@@ -10,12 +10,9 @@ const MAX_POOL_SIZE = 32;
 
 /** The services of one run, each started when a step first needs it. */
 export class ServicePools {
-  private readonly options: ServiceOptions;
   private readonly pools: Map<string, Pool> = new Map();
 
-  constructor(options: ServiceOptions) {
-    this.options = options;
-  }
+  constructor(private readonly options: ServiceOptions) {}
 
   /** A skill whose service or `.env` was edited gets a new pool. Other steps may still be using the old one. */
   poolOf(skill: Skill): Pool {
@@ -36,14 +33,11 @@ export class ServicePools {
 }
 
 export class Pool {
-  private readonly definition: ServiceDefinition;
   /** With the dead ones that are still being stopped. */
   private readonly instances: Set<Instance> = new Set();
   private closed = false;
 
-  constructor(definition: ServiceDefinition) {
-    this.definition = definition;
-  }
+  constructor(private readonly definition: ServiceDefinition) {}
 
   /** Waits until every instance is ready. */
   async schema(): Promise<ServiceSchema> {

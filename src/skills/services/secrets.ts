@@ -11,13 +11,11 @@ const TAIL_CHARS = 2000;
 
 /** A service's `.env`, and the way to keep its values out of whatever ray passes on. */
 export class Secrets {
-  readonly values: Record<string, string>;
   /** The longest form that a value takes. */
   readonly longest: number;
   private readonly names: Map<string, string> = new Map();
 
-  constructor(values: Record<string, string>) {
-    this.values = values;
+  constructor(readonly values: Record<string, string>) {
     for (const [name, value] of Object.entries(values)) {
       const forms = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), ...value.split('\n')];
       for (const form of forms) this.names.set(form, name);
@@ -60,13 +58,10 @@ export function readSecrets({ folder }: Skill): Secrets {
 
 /** The end of what a service wrote. */
 export class Log {
-  private readonly secrets: Secrets;
   private text = '';
   private cut = false;
 
-  constructor(secrets: Secrets) {
-    this.secrets = secrets;
-  }
+  constructor(private readonly secrets: Secrets) {}
 
   add(text: string): void {
     const room = 2 * (TAIL_CHARS + this.secrets.longest);

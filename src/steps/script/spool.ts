@@ -4,15 +4,12 @@ const MEMORY_CHARS: number = 256 * 1024;
 
 /** Keeps a running script's stdout on disk. With 64 scripts that print 4 MB each, ray peaks at 190 MiB and not 530. */
 export class Spool {
-  private readonly file: string;
   /** The characters that are in the file. After a failed write it may hold more. */
   private written = 0;
   private tail = '';
   private diskFailed = false;
 
-  constructor(file: string) {
-    this.file = file;
-  }
+  constructor(private readonly file: string) {}
 
   add(chunk: string): void {
     this.tail += chunk;

@@ -19,13 +19,10 @@ export interface StreamMasker {
 export class Secrets {
   private readonly byText: Map<string, { name: string; form: string }> = new Map();
   private readonly byName: Map<string, string> = new Map();
-  private readonly lookUp: (name: string) => string | undefined;
   private pattern: RegExp | undefined;
 
   /** `lookUp` gives the value that a step would see for a variable. */
-  constructor(lookUp: (name: string) => string | undefined = (): undefined => undefined) {
-    this.lookUp = lookUp;
-  }
+  constructor(private readonly lookUp: (name: string) => string | undefined = (): undefined => undefined) {}
 
   declare(name: string): void {
     if (!this.byName.has(`${name} value whole`)) this.add(name, this.lookUp(name) ?? '');

@@ -25,10 +25,11 @@ export class SkillContext {
   readonly told: Record<string, string>;
   /** The approval that the agent asked for, which suspends the step. */
   question?: Question;
-  private readonly skipPermissions: boolean;
 
-  constructor(told: Record<string, string> | undefined, skipPermissions: boolean) {
-    this.skipPermissions = skipPermissions;
+  constructor(
+    told: Record<string, string> | undefined,
+    private readonly skipPermissions: boolean,
+  ) {
     this.told = { ...told };
   }
 

@@ -2,15 +2,13 @@ import type { ErrorBody } from '../../server/api/common.js';
 import type { FieldsRefused } from '../../server/api/skills.js';
 
 export class HttpError extends Error {
-  /** 0 if no reply came. */
-  readonly status: number;
-  /** The cause by field, if a form was refused. */
-  readonly fields: Record<string, string>;
-
-  constructor(status: number, message: string, fields: Record<string, string> = {}) {
+  constructor(
+    /** 0 if no reply came. */
+    readonly status: number,
+    message: string /** The cause by field, if a form was refused. */,
+    readonly fields: Record<string, string> = {},
+  ) {
     super(message);
-    this.fields = fields;
-    this.status = status;
   }
 }
 

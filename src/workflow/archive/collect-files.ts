@@ -12,12 +12,9 @@ export class FileCollector {
   /** Whether each file is executable, by its path. */
   readonly files: Map<string, boolean> = new Map();
   private readonly seen: Set<string> = new Set();
-  private readonly workflow: string;
   private bytes: number = 0;
 
-  constructor(workflow: string) {
-    this.workflow = workflow;
-  }
+  constructor(private readonly workflow: string) {}
 
   /** `above` holds the real paths of the folders on the way here, to which a link may lead back. */
   add(path: string, above: string[] = []): void {

@@ -41,14 +41,12 @@ class ChildWalk implements Children {
   private readonly depths: Map<StateNode, Set<number>> = new Map();
   private readonly graphs: Map<string, Graph>;
   private readonly returning: Map<Graph, Set<string>> = new Map();
-  private readonly root: Graph;
-  private readonly resolver: Resolver;
-  private readonly windows?: boolean;
 
-  constructor(root: Graph, resolver: Resolver, windows?: boolean) {
-    this.root = root;
-    this.resolver = resolver;
-    this.windows = windows;
+  constructor(
+    private readonly root: Graph,
+    private readonly resolver: Resolver,
+    private readonly windows?: boolean,
+  ) {
     this.graphs = new Map([[identityOf(root.scope), root]]);
   }
 

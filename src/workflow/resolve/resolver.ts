@@ -47,16 +47,13 @@ export function createResolver(options: ResolverOptions): Resolver {
 }
 
 class ScopeFinder {
-  private readonly options: ResolverOptions;
   /** By location. A zip that changed is unpacked elsewhere, and its opener is replaced. */
   private readonly openers: Map<string, { disk: string; open: () => Promise<Scope> }> = new Map();
   /** By unpacked folder. A scope is opened before each step, which must not list the zip again. */
   private readonly topFolders: Map<string, () => string> = new Map();
   private archives?: Archives;
 
-  constructor(options: ResolverOptions) {
-    this.options = options;
-  }
+  constructor(private readonly options: ResolverOptions) {}
 
   skill(specifier: string): Promise<Entry> {
     if (this.options.skills) return this.options.skills.resolve(specifier);

@@ -37,13 +37,11 @@ export function readStates(
 class StateReader {
   readonly files: Map<string, VirtualFile> = new Map();
   readonly warnings: string[] = [];
-  private readonly document: Document;
-  private readonly lines: string[];
 
-  constructor(document: Document, lines: string[]) {
-    this.document = document;
-    this.lines = lines;
-  }
+  constructor(
+    private readonly document: Document,
+    private readonly lines: string[],
+  ) {}
 
   add(name: string, definition: Definition): void {
     const path = ['states', name];

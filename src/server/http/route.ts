@@ -1,5 +1,5 @@
 import type { HttpBindings } from '@hono/node-server';
-import type { OpenAPIHono, RouteConfig } from '@hono/zod-openapi';
+import type { OpenAPIHono, RouteConfig, RouteHandler } from '@hono/zod-openapi';
 import type { Context } from 'hono';
 import * as z from 'zod';
 import { ErrorBody } from '../api/common.js';
@@ -32,18 +32,23 @@ export const AskParams = z.object({ id: z.string(), ask_id: z.string() });
 type RouteParts = Pick<NonNullable<RouteConfig['request']>, 'query' | 'headers' | 'body'> &
   Pick<RouteConfig, 'responses'>;
 
-/** Describes a route for `app.openapi`. Each `{name}` in the path is a parameter, and every route may reply with a 4xx. */
+type Described<Path extends string, Parts extends RouteParts> = Pick<RouteConfig, 'method'> & {
+  path: Path;
+  request: Omit<Parts, 'responses'>;
+  responses: Parts['responses'];
+};
+type Handler<Path extends string, Parts extends RouteParts> = RouteHandler<Described<Path, Parts>, Env>;
+
+/** Describes a route, which `handle` adds. Each `{name}` in the path is a parameter. Any route may reply with a 4xx. */
 export function route<Path extends string, Parts extends RouteParts>(
+  app: App,
   method: RouteConfig['method'],
   path: Path,
   summary: string,
   { responses, ...parts }: Parts,
-): Pick<RouteConfig, 'method' | 'summary'> & {
-  path: Path;
-  request: Omit<Parts, 'responses'>;
-  responses: Parts['responses'];
-} {
+): { handle(handler: Handler<Path, Parts>): void } {
   const names = path.match(/(?<=\{)\w+/g) ?? [];
   const params = z.object(Object.fromEntries(names.map((name) => [name, z.string()])));
-  return { method, path, summary, request: { params, ...parts }, responses: { ...responses, ...ERRORS } };
+  const config = { method, path, summary, request: { params, ...parts }, responses: { ...responses, ...ERRORS } };
+  return { handle: (handler: Handler<Path, Parts>): unknown => app.openapi<Described<Path, Parts>>(config, handler) };
 }

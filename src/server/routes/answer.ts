@@ -17,7 +17,7 @@ import { type App, AskParams, ERRORS, json, type RequestContext } from '../http/
 type Address = z.infer<typeof AskParams>;
 
 export function answerRoutes(app: App, daemon: Daemon): void {
-  // Only described here, since the checks that come with `app.openapi` would hold a whole upload in memory.
+  // Only described here, since the checks that come with `route` would hold a whole upload in memory.
   const form = { schema: Answer.catchall(z.string().meta({ format: 'binary' })).meta({ id: 'AnswerForm' }) };
   app.openAPIRegistry.registerPath({
     method: 'post',

@@ -7,46 +7,37 @@ import { type App, json, route } from '../http/route.js';
 import { askBody, viewIfReadable } from '../views.js';
 
 export function askRoutes(app: App, daemon: Daemon): void {
-  app.openapi(
-    route('get', '/asks', 'List the open asks of every run', {
-      query: AsksQuery,
-      responses: { 200: { ...json(z.array(Ask), 'Oldest first'), headers: PAGE_HEADERS } },
-    }),
-    async (c) => {
-      const { workflow_id: workflowId, ...page } = c.req.valid('query');
-      const keys = daemon.runs
-        .all()
-        .filter((run) => !workflowId || run.workflowId === workflowId)
-        .flatMap(({ id: runId, asks }) =>
-          asks.map(({ id, createdAt }) => ({ runId, askId: id, id: `${runId} ${id}`, order: createdAt })),
-        );
-      const asks = await pageOf(c, keys, page, ({ runId, askId }) =>
-        viewIfReadable(daemon, runId, (run) => {
-          const ask = run.asks.get(askId);
-          return ask && askBody(daemon, run, ask);
-        }),
+  route(app, 'get', '/asks', 'List the open asks of every run', {
+    query: AsksQuery,
+    responses: { 200: { ...json(z.array(Ask), 'Oldest first'), headers: PAGE_HEADERS } },
+  }).handle(async (c) => {
+    const { workflow_id: workflowId, ...page } = c.req.valid('query');
+    const keys = daemon.runs
+      .all()
+      .filter((run) => !workflowId || run.workflowId === workflowId)
+      .flatMap(({ id: runId, asks }) =>
+        asks.map(({ id, createdAt }) => ({ runId, askId: id, id: `${runId} ${id}`, order: createdAt })),
       );
-      return c.json(asks, 200);
-    },
-  );
+    const asks = await pageOf(c, keys, page, ({ runId, askId }) =>
+      viewIfReadable(daemon, runId, (run) => {
+        const ask = run.asks.get(askId);
+        return ask && askBody(daemon, run, ask);
+      }),
+    );
+    return c.json(asks, 200);
+  });
 
-  app.openapi(
-    route('get', '/runs/{id}/pending-asks', "List a run's open asks", {
-      responses: { 200: json(z.array(Ask), 'Oldest first') },
-    }),
-    async (c) => {
-      const run = await daemon.engine.state(c.req.param('id'));
-      const asks = [...run.asks.values()].map((ask) => askBody(daemon, run, ask));
-      return c.json(asks, 200);
-    },
-  );
+  route(app, 'get', '/runs/{id}/pending-asks', "List a run's open asks", {
+    responses: { 200: json(z.array(Ask), 'Oldest first') },
+  }).handle(async (c) => {
+    const run = await daemon.engine.state(c.req.param('id'));
+    const asks = [...run.asks.values()].map((ask) => askBody(daemon, run, ask));
+    return c.json(asks, 200);
+  });
 
-  app.openapi(
-    route('get', '/runs/{id}/resolved-inputs', "List a run's answers", {
-      responses: { 200: json(z.array(ResolvedInput), 'In the order asked') },
-    }),
-    async (c) => c.json((await daemon.ray.history(c.req.param('id'))).flatMap(resolvedInput), 200),
-  );
+  route(app, 'get', '/runs/{id}/resolved-inputs', "List a run's answers", {
+    responses: { 200: json(z.array(ResolvedInput), 'In the order asked') },
+  }).handle(async (c) => c.json((await daemon.ray.history(c.req.param('id'))).flatMap(resolvedInput), 200));
 }
 
 function resolvedInput(item: HistoryItem): ResolvedInput[] {

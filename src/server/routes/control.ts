@@ -13,62 +13,51 @@ export function controlRoutes(app: App, daemon: Daemon): void {
     return { run_id: runId, status: await status(runId) };
   };
 
-  app.openapi(
-    route('post', '/runs/{id}/cancel', 'End a run for good', {
-      body: json(Cancel, 'Optional'),
-      responses: { 200: json(Cancelled, 'Its processes have ended') },
-    }),
-    async (c) => {
-      const { id } = c.req.param();
-      // The engine would allow it, but a cancel that arrives just after a failure would then hide that failure.
-      if ((await status(id)) === 'failed') {
-        throw new RayError('conflict', `run ${id} has failed, so there is nothing to cancel. Retry it or delete it.`);
-      }
-      await daemon.cancel(id, actorOf(c, c.req.valid('json').by));
-      return c.json({ run_id: id, status: 'cancelled' as const }, 200);
-    },
-  );
+  route(app, 'post', '/runs/{id}/cancel', 'End a run for good', {
+    body: json(Cancel, 'Optional'),
+    responses: { 200: json(Cancelled, 'Its processes have ended') },
+  }).handle(async (c) => {
+    const { id } = c.req.param();
+    // The engine would allow it, but a cancel that arrives just after a failure would then hide that failure.
+    if ((await status(id)) === 'failed') {
+      throw new RayError('conflict', `run ${id} has failed, so there is nothing to cancel. Retry it or delete it.`);
+    }
+    await daemon.cancel(id, actorOf(c, c.req.valid('json').by));
+    return c.json({ run_id: id, status: 'cancelled' as const }, 200);
+  });
 
-  app.openapi(
-    route('post', '/runs/{id}/retry', 'Try failed steps again, or continue an interrupted run', {
-      body: json(Retry, 'Optional'),
-      responses: { 200: json(Retried, 'The run goes on') },
-    }),
-    async (c) => {
-      const { id } = c.req.param();
-      const now = await status(id);
-      if (now === 'completed' || now === 'cancelled') {
-        throw new RayError('conflict', `run ${id} is ${now}, so there is nothing to retry. Rewind it instead.`);
-      }
-      return c.json(await retryRun(id, c.req.valid('json').budget), 200);
-    },
-  );
+  route(app, 'post', '/runs/{id}/retry', 'Try failed steps again, or continue an interrupted run', {
+    body: json(Retry, 'Optional'),
+    responses: { 200: json(Retried, 'The run goes on') },
+  }).handle(async (c) => {
+    const { id } = c.req.param();
+    const now = await status(id);
+    if (now === 'completed' || now === 'cancelled') {
+      throw new RayError('conflict', `run ${id} is ${now}, so there is nothing to retry. Rewind it instead.`);
+    }
+    return c.json(await retryRun(id, c.req.valid('json').budget), 200);
+  });
 
-  app.openapi(
-    route('post', '/runs/{id}/rewind', 'Make a new run from an earlier step or ask', {
-      body: requiredJson(Rewind, 'Where to go back to'),
-      responses: { 201: json(Rewound, 'The old run is unchanged') },
-    }),
-    async (c) => {
-      const { id } = c.req.param();
-      const { to, budget } = c.req.valid('json');
-      daemon.refuseIfDraining();
-      return c.json({ ...(await retryRun(await daemon.ray.rewind(id, String(to)), budget)), rewound_from: id }, 201);
-    },
-  );
+  route(app, 'post', '/runs/{id}/rewind', 'Make a new run from an earlier step or ask', {
+    body: requiredJson(Rewind, 'Where to go back to'),
+    responses: { 201: json(Rewound, 'The old run is unchanged') },
+  }).handle(async (c) => {
+    const { id } = c.req.param();
+    const { to, budget } = c.req.valid('json');
+    daemon.refuseIfDraining();
+    return c.json({ ...(await retryRun(await daemon.ray.rewind(id, String(to)), budget)), rewound_from: id }, 201);
+  });
 
-  app.openapi(
-    route('delete', '/runs/{id}', 'Remove a run that has ended', { responses: { 204: { description: 'Removed' } } }),
-    async (c) => {
-      const { id } = c.req.param();
-      await daemon.runs.refresh(id);
-      // A damaged run has no status, and can be removed.
-      const now = daemon.runs.get(id)?.status;
-      if (now === 'running' || now === 'asking')
-        throw new RayError('conflict', `run ${id} is ${now}. Cancel it first.`);
-      await daemon.engine.remove(id);
-      await daemon.runs.refresh(id);
-      return c.body(null, 204);
-    },
-  );
+  route(app, 'delete', '/runs/{id}', 'Remove a run that has ended', {
+    responses: { 204: { description: 'Removed' } },
+  }).handle(async (c) => {
+    const { id } = c.req.param();
+    await daemon.runs.refresh(id);
+    // A damaged run has no status, and can be removed.
+    const now = daemon.runs.get(id)?.status;
+    if (now === 'running' || now === 'asking') throw new RayError('conflict', `run ${id} is ${now}. Cancel it first.`);
+    await daemon.engine.remove(id);
+    await daemon.runs.refresh(id);
+    return c.body(null, 204);
+  });
 }

@@ -20,33 +20,27 @@ interface Position {
 }
 
 export function eventRoutes(app: App, daemon: Daemon): void {
-  app.openapi(
-    route('get', '/events', 'Follow every run, from now on', {
-      query: EventsQuery,
-      headers: Headers,
-      responses: { 200: STREAM },
-    }),
-    (c) => {
-      const from = c.req.valid('header')['last-event-id'] || daemon.events.lastId;
-      const { types = [] } = c.req.valid('query');
-      return streamEvents(c, daemon.closing, (signal) => daemonFrames(daemon, from, types, signal));
-    },
-  );
+  route(app, 'get', '/events', 'Follow every run, from now on', {
+    query: EventsQuery,
+    headers: Headers,
+    responses: { 200: STREAM },
+  }).handle((c) => {
+    const from = c.req.valid('header')['last-event-id'] || daemon.events.lastId;
+    const { types = [] } = c.req.valid('query');
+    return streamEvents(c, daemon.closing, (signal) => daemonFrames(daemon, from, types, signal));
+  });
 
-  app.openapi(
-    route('get', '/runs/{id}/output', 'Follow one run, from its start to its end', {
-      headers: Headers,
-      responses: { 200: STREAM, 204: { description: 'Last-Event-ID is the end of the run' } },
-    }),
-    async (c) => {
-      const { id } = c.req.param();
-      const after = positionOf(c.req.valid('header')['last-event-id'] || '0.0');
-      const { ending, seq } = await daemon.engine.state(id);
-      // Without this an EventSource would connect again for ever.
-      if (ending && after.seq >= seq) return c.body(null, 204);
-      return streamEvents(c, daemon.closing, (signal) => runFrames(daemon, id, after, signal));
-    },
-  );
+  route(app, 'get', '/runs/{id}/output', 'Follow one run, from its start to its end', {
+    headers: Headers,
+    responses: { 200: STREAM, 204: { description: 'Last-Event-ID is the end of the run' } },
+  }).handle(async (c) => {
+    const { id } = c.req.param();
+    const after = positionOf(c.req.valid('header')['last-event-id'] || '0.0');
+    const { ending, seq } = await daemon.engine.state(id);
+    // Without this an EventSource would connect again for ever.
+    if (ending && after.seq >= seq) return c.body(null, 204);
+    return streamEvents(c, daemon.closing, (signal) => runFrames(daemon, id, after, signal));
+  });
 }
 
 async function* daemonFrames(

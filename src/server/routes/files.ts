@@ -15,40 +15,34 @@ import { fileBody } from '../views.js';
 const INLINE: string[] = ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'application/pdf'];
 
 export function fileRoutes(app: App, { engine }: Daemon): void {
-  app.openapi(
-    route('get', '/runs/{id}/asks/{ask_id}/files', 'List the files that an ask shows, and those of its answer', {
-      responses: { 200: json(z.array(AskFile), 'The files') },
-    }),
-    async (c) => {
-      const files = (await filesOf(engine, c.req.param())).map(({ body }) => body);
-      return c.json(files, 200);
-    },
-  );
+  route(app, 'get', '/runs/{id}/asks/{ask_id}/files', 'List the files that an ask shows, and those of its answer', {
+    responses: { 200: json(z.array(AskFile), 'The files') },
+  }).handle(async (c) => {
+    const files = (await filesOf(engine, c.req.param())).map(({ body }) => body);
+    return c.json(files, 200);
+  });
 
-  app.openapi(
-    route('get', '/runs/{id}/asks/{ask_id}/files/{path}', 'Fetch a file, as it was when it was shown or sent', {
-      query: FileQuery,
-      responses: { 200: { description: 'Its bytes' } },
-    }),
-    async (c) => {
-      const { path: name, ...address } = c.req.param();
-      const file = (await filesOf(engine, address)).find(({ body }) => body.name === name);
-      if (!file) throw new RayError('not_found', `${address.ask_id} has no file named ${JSON.stringify(name)}.`);
-      const path = engine.blobs(address.id).pathOf(file.stored);
-      // An upload's type comes from its sender, so it is checked before it goes into a header.
-      const type = /^[\w.+-]+\/[\w.+-]+$/.exec(file.body.content_type)?.[0] ?? 'application/octet-stream';
-      const inline = c.req.valid('query').disposition === 'inline' && INLINE.includes(type);
-      const headers = {
-        'Content-Type': type,
-        'Content-Length': String((await stat(path)).size),
-        'Content-Disposition': disposition(inline ? 'inline' : 'attachment', name),
-        'Content-Security-Policy': "sandbox; default-src 'none'; frame-ancestors 'self'",
-      };
-      // The body of a reply to HEAD is never read, and its file would stay open.
-      if (c.env.incoming.method === 'HEAD') return c.body(null, 200, headers);
-      return c.body(Readable.toWeb(createReadStream(path)) as ReadableStream, 200, headers);
-    },
-  );
+  route(app, 'get', '/runs/{id}/asks/{ask_id}/files/{path}', 'Fetch a file, as it was when it was shown or sent', {
+    query: FileQuery,
+    responses: { 200: { description: 'Its bytes' } },
+  }).handle(async (c) => {
+    const { path: name, ...address } = c.req.param();
+    const file = (await filesOf(engine, address)).find(({ body }) => body.name === name);
+    if (!file) throw new RayError('not_found', `${address.ask_id} has no file named ${JSON.stringify(name)}.`);
+    const path = engine.blobs(address.id).pathOf(file.stored);
+    // An upload's type comes from its sender, so it is checked before it goes into a header.
+    const type = /^[\w.+-]+\/[\w.+-]+$/.exec(file.body.content_type)?.[0] ?? 'application/octet-stream';
+    const inline = c.req.valid('query').disposition === 'inline' && INLINE.includes(type);
+    const headers = {
+      'Content-Type': type,
+      'Content-Length': String((await stat(path)).size),
+      'Content-Disposition': disposition(inline ? 'inline' : 'attachment', name),
+      'Content-Security-Policy': "sandbox; default-src 'none'; frame-ancestors 'self'",
+    };
+    // The body of a reply to HEAD is never read, and its file would stay open.
+    if (c.env.incoming.method === 'HEAD') return c.body(null, 200, headers);
+    return c.body(Readable.toWeb(createReadStream(path)) as ReadableStream, 200, headers);
+  });
 }
 
 async function filesOf(

@@ -9,43 +9,34 @@ import { type App, json, route } from '../http/route.js';
 import { runBody, viewIfReadable } from '../views.js';
 
 export function runRoutes(app: App, daemon: Daemon): void {
-  app.openapi(
-    route('get', '/runs', 'List the runs', {
-      query: RunsQuery,
-      responses: { 200: { ...json(z.array(Run), 'Newest first'), headers: PAGE_HEADERS } },
-    }),
-    async (c) => {
-      const { status, workflow_id: workflowId, ...page } = c.req.valid('query');
-      const keys = daemon.runs
-        .all()
-        .filter(
-          (run) => (!status?.length || status.includes(run.status)) && (!workflowId || run.workflowId === workflowId),
-        )
-        .map(({ id, startedAt }) => ({ id, order: -startedAt }));
-      const runs = await pageOf(c, keys, page, ({ id }) => viewIfReadable(daemon, id, (run) => runBody(daemon, run)));
-      return c.json(runs, 200);
-    },
-  );
+  route(app, 'get', '/runs', 'List the runs', {
+    query: RunsQuery,
+    responses: { 200: { ...json(z.array(Run), 'Newest first'), headers: PAGE_HEADERS } },
+  }).handle(async (c) => {
+    const { status, workflow_id: workflowId, ...page } = c.req.valid('query');
+    const keys = daemon.runs
+      .all()
+      .filter(
+        (run) => (!status?.length || status.includes(run.status)) && (!workflowId || run.workflowId === workflowId),
+      )
+      .map(({ id, startedAt }) => ({ id, order: -startedAt }));
+    const runs = await pageOf(c, keys, page, ({ id }) => viewIfReadable(daemon, id, (run) => runBody(daemon, run)));
+    return c.json(runs, 200);
+  });
 
-  app.openapi(route('get', '/runs/{id}', 'Show a run', { responses: { 200: json(Run, 'The run') } }), async (c) => {
+  route(app, 'get', '/runs/{id}', 'Show a run', { responses: { 200: json(Run, 'The run') } }).handle(async (c) => {
     const { id } = c.req.param();
     // Refresh the index, so that a list fetched after this reply is at least as new.
     await daemon.runs.refresh(id);
     return c.json(runBody(daemon, await daemon.engine.state(id)), 200);
   });
 
-  app.openapi(
-    route('get', '/runs/{id}/history', "List a run's steps and asks", {
-      responses: { 200: json(z.array(HistoryItem), 'In the order they began') },
-    }),
-    async (c) => c.json(await daemon.ray.history(c.req.param('id')), 200),
-  );
+  route(app, 'get', '/runs/{id}/history', "List a run's steps and asks", {
+    responses: { 200: json(z.array(HistoryItem), 'In the order they began') },
+  }).handle(async (c) => c.json(await daemon.ray.history(c.req.param('id')), 200));
 
-  app.openapi(
-    route('get', '/runs/{id}/graph', "Show a run's workflow, and where each agent is", {
-      query: GraphQuery,
-      responses: { 200: json(Graph, 'The graph') },
-    }),
-    async (c) => c.json(await graphOfRun(daemon, c.req.param('id'), c.req.valid('query').scope), 200),
-  );
+  route(app, 'get', '/runs/{id}/graph', "Show a run's workflow, and where each agent is", {
+    query: GraphQuery,
+    responses: { 200: json(Graph, 'The graph') },
+  }).handle(async (c) => c.json(await graphOfRun(daemon, c.req.param('id'), c.req.valid('query').scope), 200));
 }

@@ -19,7 +19,7 @@ export function skillActionRoutes(app: App, daemon: Daemon): void {
   ];
 
   for (const [verb, summary, act] of actions) {
-    app.openapi(route('post', `/skills/{name}/${verb}`, summary, { responses }), async (c) => {
+    route(app, 'post', `/skills/{name}/${verb}`, summary, { responses }).handle(async (c) => {
       const { name } = c.req.param();
       act(name);
       schedule.clearSkipReason(library.get(name));
@@ -27,27 +27,22 @@ export function skillActionRoutes(app: App, daemon: Daemon): void {
     });
   }
 
-  app.openapi(
-    route('post', '/skills/{name}/run', 'Run a skill now. A routine that stands down is a 409.', {
-      body: json(z.object({ input: z.string().optional() }), 'A routine takes no input'),
-      responses: { 201: json(z.object({ run_id: z.string() }), 'The run') },
-    }),
-    async (c) => {
-      const { input = '' } = c.req.valid('json');
-      const skill = library.get(c.req.param('name'));
-      daemon.refuseIfDraining();
-      if (!skill.routine) {
-        if (skill.status !== 'ready')
-          throw new RayError('conflict', `${skill.name} is ${skill.status}. ${skill.reason}`);
-        const { runId, start } = await planSkill(daemon, { skill, input, labels: {} });
-        await start();
-        return c.json({ run_id: runId }, 201);
-      }
-      if (input)
-        throw new RayError('usage', `${skill.name} is a routine, and makes its own input. Leave the input out.`);
-      const outcome = await schedule.scheduler.starter.fire(skill, 'manual');
-      if ('reason' in outcome) throw new RayError('conflict', `${skill.name} stood down. ${outcome.reason}`);
-      return c.json({ run_id: outcome.runId }, 201);
-    },
-  );
+  route(app, 'post', '/skills/{name}/run', 'Run a skill now. A routine that stands down is a 409.', {
+    body: json(z.object({ input: z.string().optional() }), 'A routine takes no input'),
+    responses: { 201: json(z.object({ run_id: z.string() }), 'The run') },
+  }).handle(async (c) => {
+    const { input = '' } = c.req.valid('json');
+    const skill = library.get(c.req.param('name'));
+    daemon.refuseIfDraining();
+    if (!skill.routine) {
+      if (skill.status !== 'ready') throw new RayError('conflict', `${skill.name} is ${skill.status}. ${skill.reason}`);
+      const { runId, start } = await planSkill(daemon, { skill, input, labels: {} });
+      await start();
+      return c.json({ run_id: runId }, 201);
+    }
+    if (input) throw new RayError('usage', `${skill.name} is a routine, and makes its own input. Leave the input out.`);
+    const outcome = await schedule.scheduler.starter.fire(skill, 'manual');
+    if ('reason' in outcome) throw new RayError('conflict', `${skill.name} stood down. ${outcome.reason}`);
+    return c.json({ run_id: outcome.runId }, 201);
+  });
 }

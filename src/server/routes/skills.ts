@@ -15,73 +15,59 @@ export function skillRoutes(app: App, daemon: Daemon): void {
   const listing = { 200: json(z.array(Skill), 'Sorted by name') };
   const refusals = { 400: json(FieldsRefused, 'The file is as it was') };
 
-  app.openapi(route('get', '/skills', 'List the skills', { responses: listing }), (c) => c.json(list(), 200));
+  route(app, 'get', '/skills', 'List the skills', { responses: listing }).handle((c) => c.json(list(), 200));
 
-  app.openapi(
-    route('post', '/skills/rescan', 'Have the scheduler look at the disk again', { responses: listing }),
+  route(app, 'post', '/skills/rescan', 'Have the scheduler look at the disk again', { responses: listing }).handle(
     (c) => {
       schedule.wake();
       return c.json(list(), 200);
     },
   );
 
-  app.openapi(
-    route('post', '/skills', "Create a playbook in the user's library", {
-      body: requiredJson(NewSkill, 'The skill'),
-      responses: { 201: json(SkillDetail, 'It is not enabled yet'), ...refusals },
-    }),
-    async (c) => {
-      const { name, ...edit } = c.req.valid('json');
-      const refusal = refusalOf(() => createSkill(library, name, edit, settings));
-      return refusal ? c.json(refusal, 400) : c.json(await viewDetail(daemon, library.get(name)), 201);
-    },
-  );
+  route(app, 'post', '/skills', "Create a playbook in the user's library", {
+    body: requiredJson(NewSkill, 'The skill'),
+    responses: { 201: json(SkillDetail, 'It is not enabled yet'), ...refusals },
+  }).handle(async (c) => {
+    const { name, ...edit } = c.req.valid('json');
+    const refusal = refusalOf(() => createSkill(library, name, edit, settings));
+    return refusal ? c.json(refusal, 400) : c.json(await viewDetail(daemon, library.get(name)), 201);
+  });
 
-  app.openapi(
-    route('get', '/skills/{name}', 'Show a skill', { responses: { 200: json(SkillDetail, 'The skill') } }),
+  route(app, 'get', '/skills/{name}', 'Show a skill', { responses: { 200: json(SkillDetail, 'The skill') } }).handle(
     async (c) => c.json(await viewDetail(daemon, library.get(c.req.param('name'))), 200),
   );
 
-  app.openapi(
-    route('patch', '/skills/{name}', "Edit a skill's file, keeping its comments and other keys", {
-      body: requiredJson(SkillEdit, 'What is left out stays as it is'),
-      responses: { 200: json(SkillDetail, 'The skill'), ...refusals },
-    }),
-    async (c) => {
-      const skill = library.get(c.req.param('name'));
-      const edit = c.req.valid('json');
-      const form = edit.settings && (await exportsOf(daemon, skill))?.configFields;
-      const refusal = refusalOf(() => editSkill(skill, edit, settings, form));
-      if (refusal) return c.json(refusal, 400);
-      schedule.clearSkipReason(skill);
-      return c.json(await viewDetail(daemon, library.get(skill.name)), 200);
-    },
-  );
+  route(app, 'patch', '/skills/{name}', "Edit a skill's file, keeping its comments and other keys", {
+    body: requiredJson(SkillEdit, 'What is left out stays as it is'),
+    responses: { 200: json(SkillDetail, 'The skill'), ...refusals },
+  }).handle(async (c) => {
+    const skill = library.get(c.req.param('name'));
+    const edit = c.req.valid('json');
+    const form = edit.settings && (await exportsOf(daemon, skill))?.configFields;
+    const refusal = refusalOf(() => editSkill(skill, edit, settings, form));
+    if (refusal) return c.json(refusal, 400);
+    schedule.clearSkipReason(skill);
+    return c.json(await viewDetail(daemon, library.get(skill.name)), 200);
+  });
 
-  app.openapi(
-    route('delete', '/skills/{name}', "Remove a skill from the user's library", {
-      responses: { 204: { description: 'Its memory and data stay' } },
-    }),
-    (c) => {
-      uninstallSkill(library, c.req.param('name'));
-      return c.body(null, 204);
-    },
-  );
+  route(app, 'delete', '/skills/{name}', "Remove a skill from the user's library", {
+    responses: { 204: { description: 'Its memory and data stay' } },
+  }).handle((c) => {
+    uninstallSkill(library, c.req.param('name'));
+    return c.body(null, 204);
+  });
 
-  app.openapi(
-    route('get', '/routines', 'Show what all routines share', {
-      responses: { 200: json(Routines, "The settings, and today's spending") },
-    }),
-    async (c) => {
-      const shared = {
-        time_zone: settings.timeZone,
-        windows: Object.fromEntries(settings.windows),
-        facts: factNames(settings),
-      };
-      const spent = await schedule.scheduler.starter.spentToday();
-      return c.json({ ...shared, daily_budget_usd: settings.dailyBudgetUsd, spent_today_usd: spent }, 200);
-    },
-  );
+  route(app, 'get', '/routines', 'Show what all routines share', {
+    responses: { 200: json(Routines, "The settings, and today's spending") },
+  }).handle(async (c) => {
+    const shared = {
+      time_zone: settings.timeZone,
+      windows: Object.fromEntries(settings.windows),
+      facts: factNames(settings),
+    };
+    const spent = await schedule.scheduler.starter.spentToday();
+    return c.json({ ...shared, daily_budget_usd: settings.dailyBudgetUsd, spent_today_usd: spent }, 200);
+  });
 }
 
 function refusalOf(save: () => unknown): FieldsRefused | undefined {

@@ -16,29 +16,26 @@ const Headers = z.object({
 });
 
 export function startRoutes(app: App, daemon: Daemon): void {
-  app.openapi(
-    route('post', '/runs', 'Start a run', {
-      headers: Headers,
-      body: requiredJson(StartRun, 'What to run'),
-      responses: { 201: json(Started, 'The run is recorded'), 503: { description: 'Shutting down' } },
-    }),
-    async (c) => {
-      const { workflow_id: id, input, budget, model, working_directory: directory, environment } = c.req.valid('json');
-      refuseMisspelt(StartRun, await c.req.json());
-      const key = c.req.valid('header')['idempotency-key'];
-      // Raymond's clients send 0 and "" for what they leave out.
-      const options: Options = {
-        input: input || undefined,
-        workingDirectory: directory || undefined,
-        environment: Object.fromEntries(Object.entries(environment ?? {}).sort(([a], [b]) => (a < b ? -1 : 1))),
-        settings: { budgetUsd: budget || undefined, model: model || undefined },
-      };
-      const runId = key ? await startOnce(daemon, id, options, key) : (await daemon.start(id, options)).runId;
-      const run = await daemon.engine.state(runId);
-      c.header('Location', `/runs/${runId}`);
-      return c.json({ run_id: runId, status: statusOf(run), started_at: isoTime(run.startedAt) }, 201);
-    },
-  );
+  route(app, 'post', '/runs', 'Start a run', {
+    headers: Headers,
+    body: requiredJson(StartRun, 'What to run'),
+    responses: { 201: json(Started, 'The run is recorded'), 503: { description: 'Shutting down' } },
+  }).handle(async (c) => {
+    const { workflow_id: id, input, budget, model, working_directory: directory, environment } = c.req.valid('json');
+    refuseMisspelt(StartRun, await c.req.json());
+    const key = c.req.valid('header')['idempotency-key'];
+    // Raymond's clients send 0 and "" for what they leave out.
+    const options: Options = {
+      input: input || undefined,
+      workingDirectory: directory || undefined,
+      environment: Object.fromEntries(Object.entries(environment ?? {}).sort(([a], [b]) => (a < b ? -1 : 1))),
+      settings: { budgetUsd: budget || undefined, model: model || undefined },
+    };
+    const runId = key ? await startOnce(daemon, id, options, key) : (await daemon.start(id, options)).runId;
+    const run = await daemon.engine.state(runId);
+    c.header('Location', `/runs/${runId}`);
+    return c.json({ run_id: runId, status: statusOf(run), started_at: isoTime(run.startedAt) }, 201);
+  });
 }
 
 type Options = Omit<StartOptions, 'workflow'>;

@@ -17,22 +17,16 @@ export function systemRoutes(app: App, daemon: Daemon): void {
     (c) => c.json({ status: daemon.draining.aborted ? 'draining' : 'ok', version: VERSION } satisfies Health, 200),
   );
 
-  app.openapi(
-    route('get', '/metrics', 'Show counts for Prometheus', {
-      responses: { 200: { description: "In Prometheus's text format" } },
-    }),
-    (c) => c.body(metricsOf(daemon), 200, { 'Content-Type': 'text/plain; version=0.0.4; charset=utf-8' }),
-  );
+  route(app, 'get', '/metrics', 'Show counts for Prometheus', {
+    responses: { 200: { description: "In Prometheus's text format" } },
+  }).handle((c) => c.body(metricsOf(daemon), 200, { 'Content-Type': 'text/plain; version=0.0.4; charset=utf-8' }));
 
-  app.openapi(
-    route('post', '/shutdown', 'Stop after the running steps. A second call ends them.', {
-      responses: { 200: json(Shutdown, 'Every run is kept') },
-    }),
-    (c) => {
-      daemon.shutDown();
-      return c.json({ status: daemon.stopping.aborted ? 'stopping' : 'draining' } satisfies Shutdown, 200);
-    },
-  );
+  route(app, 'post', '/shutdown', 'Stop after the running steps. A second call ends them.', {
+    responses: { 200: json(Shutdown, 'Every run is kept') },
+  }).handle((c) => {
+    daemon.shutDown();
+    return c.json({ status: daemon.stopping.aborted ? 'stopping' : 'draining' } satisfies Shutdown, 200);
+  });
 
   app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' });
   app.doc31('/openapi.json', {

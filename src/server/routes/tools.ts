@@ -23,39 +23,33 @@ interface Tool {
 }
 
 export function toolRoutes(app: App, daemon: Daemon): void {
-  app.openapi(
-    route('get', '/schema', 'List the workflows as tools', {
-      responses: { 200: json(ToolSchema, 'OpenAI function definitions') },
-    }),
-    async (c) => {
-      const tools = [...(await toolsOf(daemon))].map(([name, { description, params }]) => {
-        const { $schema, ...parameters } = z.toJSONSchema(params);
-        return { type: 'function' as const, function: { name, description, parameters } };
-      });
-      return c.json({ system_prompt: SYSTEM_PROMPT, tools }, 200);
-    },
-  );
+  route(app, 'get', '/schema', 'List the workflows as tools', {
+    responses: { 200: json(ToolSchema, 'OpenAI function definitions') },
+  }).handle(async (c) => {
+    const tools = [...(await toolsOf(daemon))].map(([name, { description, params }]) => {
+      const { $schema, ...parameters } = z.toJSONSchema(params);
+      return { type: 'function' as const, function: { name, description, parameters } };
+    });
+    return c.json({ system_prompt: SYSTEM_PROMPT, tools }, 200);
+  });
 
-  app.openapi(
-    route('post', '/execute', 'Call a tool, and wait until its run ends or asks', {
-      body: requiredJson(Execute, 'The call'),
-      responses: { 200: json(Executed, 'A call that failed has `error`') },
-    }),
-    async (c) => {
-      const { tool: name, params } = c.req.valid('json');
-      try {
-        const tools = await toolsOf(daemon);
-        const tool = tools.get(name);
-        if (!tool) throw new RayError('not_found', `no tool named ${name}.${didYouMean(name, [...tools.keys()])}`);
-        const runId = await tool.call(params ?? {});
-        await daemon.runs.settled(runId, c.req.raw.signal, daemon.closing);
-        return c.json(await outcomeOf(daemon, runId), 200);
-      } catch (error) {
-        if (!(error instanceof RayError)) throw error;
-        return c.json({ error: error.message }, 200);
-      }
-    },
-  );
+  route(app, 'post', '/execute', 'Call a tool, and wait until its run ends or asks', {
+    body: requiredJson(Execute, 'The call'),
+    responses: { 200: json(Executed, 'A call that failed has `error`') },
+  }).handle(async (c) => {
+    const { tool: name, params } = c.req.valid('json');
+    try {
+      const tools = await toolsOf(daemon);
+      const tool = tools.get(name);
+      if (!tool) throw new RayError('not_found', `no tool named ${name}.${didYouMean(name, [...tools.keys()])}`);
+      const runId = await tool.call(params ?? {});
+      await daemon.runs.settled(runId, c.req.raw.signal, daemon.closing);
+      return c.json(await outcomeOf(daemon, runId), 200);
+    } catch (error) {
+      if (!(error instanceof RayError)) throw error;
+      return c.json({ error: error.message }, 200);
+    }
+  });
 }
 
 async function toolsOf(daemon: Daemon): Promise<Map<string, Tool>> {

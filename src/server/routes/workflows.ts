@@ -9,40 +9,33 @@ export function workflowRoutes(app: App, { workflows, runs }: Daemon): void {
   const list = async (): Promise<Workflow[]> => (await workflows.list()).map(({ description }) => description);
   const listing = { 200: json(z.array(Workflow), 'Sorted by id') };
 
-  app.openapi(route('get', '/workflows', 'List the workflows', { responses: listing }), async (c) =>
+  route(app, 'get', '/workflows', 'List the workflows', { responses: listing }).handle(async (c) =>
     c.json(await list(), 200),
   );
 
-  app.openapi(route('post', '/workflows/rescan', 'Look at the disk again', { responses: listing }), async (c) => {
+  route(app, 'post', '/workflows/rescan', 'Look at the disk again', { responses: listing }).handle(async (c) => {
     await workflows.rescan();
     return c.json(await list(), 200);
   });
 
-  app.openapi(
-    route('get', '/workflows/{id}', 'Show a workflow', { responses: { 200: json(Workflow, 'The workflow') } }),
-    async (c) => {
-      await workflows.rescanIfStale();
-      return c.json((await workflows.get(c.req.param('id'))).description, 200);
-    },
-  );
+  route(app, 'get', '/workflows/{id}', 'Show a workflow', {
+    responses: { 200: json(Workflow, 'The workflow') },
+  }).handle(async (c) => {
+    await workflows.rescanIfStale();
+    return c.json((await workflows.get(c.req.param('id'))).description, 200);
+  });
 
-  app.openapi(
-    route('get', '/workflows/{id}/graph', "Show a workflow's states and transitions", {
-      responses: { 200: json(Graph, 'The graph') },
-    }),
-    async (c) => c.json(graphOf((await workflows.get(c.req.param('id'))).entry.scope), 200),
-  );
+  route(app, 'get', '/workflows/{id}/graph', "Show a workflow's states and transitions", {
+    responses: { 200: json(Graph, 'The graph') },
+  }).handle(async (c) => c.json(graphOf((await workflows.get(c.req.param('id'))).entry.scope), 200));
 
-  app.openapi(
-    route('get', '/problems', 'List the workflows and runs that are left out', {
-      responses: { 200: json(z.array(Problem), 'Each with its reason') },
-    }),
-    async (c) => {
-      await workflows.rescanIfStale();
-      const problems: Problem[] = workflows.problems.map((problem) => ({ ...problem, kind: 'workflow' }));
-      for (const runId of [...runs.problems.keys()]) await runs.refresh(runId);
-      for (const [path, error] of runs.problems) problems.push({ path, error, kind: 'run' });
-      return c.json(problems, 200);
-    },
-  );
+  route(app, 'get', '/problems', 'List the workflows and runs that are left out', {
+    responses: { 200: json(z.array(Problem), 'Each with its reason') },
+  }).handle(async (c) => {
+    await workflows.rescanIfStale();
+    const problems: Problem[] = workflows.problems.map((problem) => ({ ...problem, kind: 'workflow' }));
+    for (const runId of [...runs.problems.keys()]) await runs.refresh(runId);
+    for (const [path, error] of runs.problems) problems.push({ path, error, kind: 'run' });
+    return c.json(problems, 200);
+  });
 }

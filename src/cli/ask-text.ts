@@ -1,5 +1,5 @@
 import { clip } from '../base/clip.js';
-import type { AskView } from '../runner/views/asks.js';
+import type { AskView } from '../runner/views/schemas/asking.js';
 
 /** An ask in a listing. With no daemon, one stays open past its deadline until its run is resumed. */
 export function askText({ prompt, timeout_at }: AskView, length: number): string {

@@ -1,6 +1,6 @@
 // Turns an ask into an MCP elicitation form, and the filled form into an answer.
 import { type ElicitRequestFormParams, isSpecType } from '@modelcontextprotocol/server';
-import type { Asking } from '../runner/views/report.js';
+import type { Asking } from '../runner/views/schemas/asking.js';
 
 type FormSchema = ElicitRequestFormParams['requestedSchema'];
 

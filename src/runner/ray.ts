@@ -11,10 +11,12 @@ import type { DriveOptions, Engine, RunHandle } from './engine/engine.js';
 import { LocalEngine } from './local/local-engine.js';
 import { planRun, type RunPlan, type StartOptions } from './start/plan.js';
 import type { CollectOptions } from './transfer/gc.js';
-import { type AskView, isoTime, viewAsk } from './views/asks.js';
-import type { HistoryItem } from './views/history.js';
+import { isoTime, viewAsk } from './views/asks.js';
 import { type Report, revealResult } from './views/report.js';
-import { type RunView, viewRun } from './views/status.js';
+import type { AskView } from './views/schemas/asking.js';
+import type { HistoryItem } from './views/schemas/history.js';
+import type { RunView } from './views/schemas/status.js';
+import { viewRun } from './views/status.js';
 
 export interface RayOptions {
   /** Where runs are kept. By default `RAYMOND_STATE_DIR`, else the user's state directory. */

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { clip } from '../../base/clip.js';
-import type { AskItem, HistoryItem, StepItem } from '../../runner/views/history.js';
+import type { AskItem, HistoryItem, StepItem } from '../../runner/views/schemas/history.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { formatUsd, printJson, printTable } from '../output.js';
 

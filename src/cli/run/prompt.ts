@@ -3,7 +3,8 @@ import { log, select, text } from '@clack/prompts';
 import { RayError } from '../../base/error.js';
 import type { Attachment } from '../../runner/answers/uploads.js';
 import type { CallOptions, Ray } from '../../runner/ray.js';
-import { type Asking, type Report, revealResult } from '../../runner/views/report.js';
+import { type Report, revealResult } from '../../runner/views/report.js';
+import type { Asking } from '../../runner/views/schemas/asking.js';
 import { printable } from '../output.js';
 import { fromKeyboard } from './keyboard.js';
 

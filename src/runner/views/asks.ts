@@ -5,22 +5,7 @@ import type { Run } from '../../machine/run.js';
 import type { Blobs } from '../../machine/text.js';
 import { askFolderOf } from '../answers/ask-files.js';
 import { type UploadLimits, uploadLimits } from '../answers/upload-limits.js';
-
-export interface AskView {
-  ask_id: string;
-  agent_id: string;
-  prompt: string;
-  options?: string[];
-  /** A JSON Schema. */
-  schema?: unknown;
-  timeout_at?: string;
-  files?: { name: string; path: string; size: number; sha256: string }[];
-  uploads?: UploadsView;
-}
-
-export type UploadsView =
-  | { mode: 'slot'; slots: { name: string; mime: string[] }[] }
-  | { mode: 'bucket'; max_count: number; max_size_per_file: number; max_total_size: number; mime: string[] };
+import type { AskView, UploadsView } from './schemas/asking.js';
 
 export function viewAsk(run: Run, ask: Ask, blobs: Blobs): AskView {
   const files = ask.files.map(({ name, size, sha256 }) => ({

@@ -1,66 +1,9 @@
 import { askOpenedBy, type EventOf, type JournalEntry, type StepEnd } from '../../machine/events.js';
 import type { Blobs, StoredFile } from '../../machine/text.js';
 import { isoTime } from './asks.js';
+import type { AskItem, HistoryItem, RunItem, StepItem } from './schemas/history.js';
 
 const MAX_OUTPUT_LENGTH = 8192;
-
-export type HistoryItem = StepItem | AskItem | RunItem;
-
-/** One try of a step. A reminder or a retry is another item with the same `step_id`. */
-export interface StepItem {
-  type: 'step';
-  at: string;
-  step_id: string;
-  agent_id: string;
-  scope: string;
-  state: string;
-  kind: 'prompt' | 'script';
-  outcome: 'running' | 'finished' | 'continued' | 'suspended' | 'failed' | 'interrupted';
-  cost_usd: number;
-  duration_ms?: number;
-  transition?: { tag: string; target?: string; forks?: string[] };
-  /** Its first 8,192 characters. */
-  output?: string;
-  output_truncated?: boolean;
-  error?: string;
-  skills?: string[];
-}
-
-export interface AskItem {
-  type: 'ask';
-  at: string;
-  ask_id: string;
-  agent_id: string;
-  prompt: string;
-  next_state?: string;
-  outcome: 'open' | 'answered' | 'expired' | 'cancelled';
-  files: FileItem[];
-  closed_at?: string;
-  answer?: string;
-  by?: string;
-  via?: string;
-  /** Given if a step of the run itself answered, whatever `by` claims. */
-  by_step?: string;
-  /** The answers that were turned away. */
-  refused?: { at: string; by: string; via: string; reason: string }[];
-}
-
-export interface FileItem {
-  name: string;
-  size: number;
-  sha256: string;
-  source: 'display' | 'upload';
-  content_type?: string;
-}
-
-export interface RunItem {
-  type: 'run';
-  at: string;
-  outcome: 'started' | 'completed' | 'failed' | 'cancelled' | 'rewound';
-  detail?: string;
-  by?: string;
-  via?: string;
-}
 
 /** A run's steps and asks in the order they began, with who answered what and when. */
 export async function viewHistory(journal: AsyncIterable<JournalEntry>, blobs: Blobs): Promise<HistoryItem[]> {
@@ -162,7 +105,7 @@ function milestoneOf(entry: JournalEntry): Omit<RunItem, 'type' | 'at'> | undefi
   }
 }
 
-function listFiles(files: StoredFile[], source: FileItem['source']): FileItem[] {
+function listFiles(files: StoredFile[], source: 'display' | 'upload'): AskItem['files'] {
   return files.map(({ name, size, sha256, contentType }) => ({
     name,
     size,

@@ -5,26 +5,11 @@ import type { Blobs } from '../../machine/text.js';
 import { secretsOf } from '../../steps/secrets/find.js';
 import { maskingBlobs } from '../../steps/secrets/masking-blobs.js';
 import type { Stop } from '../engine/engine.js';
-import { type AskView, viewAsk } from './asks.js';
+import { viewAsk } from './asks.js';
+import type { Asking } from './schemas/asking.js';
 
 /** Where a run stands when a start or a resume returns. The CLI prints these objects as they are. */
 export type Report = Asking | Completed | Failed;
-
-export interface Asking {
-  status: 'asking';
-  run_id: string;
-  workflow: string;
-  /** The oldest open ask. */
-  asking: AskView;
-  pending_count: number;
-  resume: string;
-  pending?: AskView[];
-  /** Why the last answer was not applied. */
-  error?: string;
-  /** Why the files of an ask are not at their paths. */
-  warning?: string;
-  failed?: { agent_id: string; state: string; error: Failure }[];
-}
 
 export interface Completed {
   status: 'completed';

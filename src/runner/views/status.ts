@@ -1,39 +1,8 @@
-import type { Agent, Failure } from '../../machine/agent.js';
-import { agentOf, MAIN, type Run, type RunStatus, statusOf } from '../../machine/run.js';
+import type { Agent } from '../../machine/agent.js';
+import { agentOf, MAIN, type Run, statusOf } from '../../machine/run.js';
 import type { Blobs } from '../../machine/text.js';
 import { isoTime } from './asks.js';
-
-export interface RunView {
-  run_id: string;
-  workflow_id: string;
-  status: RunStatus;
-  /** Of `main`, or once that has ended, of the first agent that has not. */
-  current_state: string;
-  agents: AgentView[];
-  cost_usd: number;
-  /** 0 for none. */
-  budget_usd: number;
-  started_at: string;
-  updated_at: string;
-  elapsed_seconds: number;
-  open_asks: number;
-  label?: string;
-  rewound_from?: string;
-  result?: string;
-  error?: Failure;
-}
-
-export interface AgentView {
-  id: string;
-  current_state: string;
-  status: Agent['status'];
-  scope: string;
-  /** While its status is `waiting`. */
-  waiting_for?: string;
-  waiting_until?: string;
-  session_id?: string;
-  error?: Failure;
-}
+import type { AgentView, RunView } from './schemas/status.js';
 
 export function viewRun(run: Run, blobs: Blobs, now: number = Date.now()): RunView {
   const agents = [...run.agents.values()];

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 
+export { Time } from '../../runner/views/schemas/status.js';
+
 /** A paged list is a plain array. This header is the `?cursor=` of the next page, and is absent on the last. */
 export const NEXT_CURSOR = 'X-Next-Cursor';
 /** How many items match the filters, over all pages. */
 export const TOTAL_COUNT = 'X-Total-Count';
-
-export const Time = z.string().meta({ format: 'date-time' });
 
 export const ErrorBody = z
   .object({
@@ -14,9 +14,6 @@ export const ErrorBody = z
   })
   .meta({ id: 'Error' });
 export type ErrorBody = z.infer<typeof ErrorBody>;
-
-export const Failure = z.object({ code: z.string(), message: z.string() }).meta({ id: 'Failure' });
-export type Failure = z.infer<typeof Failure>;
 
 export const PageQuery = z.object({
   limit: z.coerce.number().int().min(1).optional().describe('Without it, the whole list'),

@@ -1,43 +1,10 @@
 import * as z from 'zod';
-import { By, commaList, Failure, PageQuery, Time, Usd } from './common.js';
+import { RunStatus, RunView } from '../../runner/views/schemas/status.js';
+import { By, commaList, PageQuery, Time, Usd } from './common.js';
 
-export const RunStatus = z.enum(['running', 'asking', 'completed', 'failed', 'cancelled']);
-export type RunStatus = z.infer<typeof RunStatus>;
+export { AgentStatus, type AgentView as Agent, RunStatus } from '../../runner/views/schemas/status.js';
 
-export const AgentStatus = z.enum(['ready', 'running', 'asking', 'waiting', 'joining', 'failed', 'ended']);
-
-export const Agent = z
-  .object({
-    id: z.string(),
-    current_state: z.string(),
-    status: AgentStatus,
-    scope: z.string(),
-    session_id: z.string().optional(),
-    error: Failure.optional(),
-  })
-  .meta({ id: 'Agent' });
-export type Agent = z.infer<typeof Agent>;
-
-export const Run = z
-  .object({
-    run_id: z.string(),
-    workflow_id: z.string(),
-    status: RunStatus,
-    current_state: z.string(),
-    agents: z.array(Agent),
-    cost_usd: z.number(),
-    budget_usd: z.number().describe('0 for none'),
-    started_at: Time,
-    updated_at: Time,
-    elapsed_seconds: z.number(),
-    open_asks: z.number(),
-    origin: z.enum(['cli', 'daemon', 'library']),
-    label: z.string().optional(),
-    rewound_from: z.string().optional(),
-    result: z.string().optional(),
-    error: Failure.optional(),
-  })
-  .meta({ id: 'Run' });
+export const Run = RunView.extend({ origin: z.enum(['cli', 'daemon', 'library']) }).meta({ id: 'Run' });
 export type Run = z.infer<typeof Run>;
 
 export const RunsQuery = PageQuery.extend({

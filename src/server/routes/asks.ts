@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { HistoryItem } from '../../runner/views/history.js';
+import type { HistoryItem } from '../../runner/views/schemas/history.js';
 import { Ask, AsksQuery, ResolvedInput } from '../api/asks.js';
 import type { Daemon } from '../daemon.js';
 import { PAGE_HEADERS, pageOf } from '../http/paging.js';

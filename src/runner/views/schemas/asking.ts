@@ -1,0 +1,47 @@
+import * as z from 'zod/mini';
+
+const texts = z.array(z.string());
+
+const UploadsView = z.union([
+  z.object({ mode: z.literal('slot'), slots: z.array(z.object({ name: z.string(), mime: texts })) }),
+  z.object({
+    mode: z.literal('bucket'),
+    max_count: z.int(),
+    max_size_per_file: z.int(),
+    max_total_size: z.int(),
+    mime: texts,
+  }),
+]);
+export type UploadsView = z.infer<typeof UploadsView>;
+
+const AskView = z.object({
+  ask_id: z.string(),
+  agent_id: z.string(),
+  prompt: z.string(),
+  options: z.optional(texts),
+  /** A JSON Schema. */
+  schema: z.optional(z.unknown()),
+  timeout_at: z.optional(z.iso.datetime()),
+  files: z.optional(z.array(z.object({ name: z.string(), path: z.string(), size: z.int(), sha256: z.string() }))),
+  uploads: z.optional(UploadsView),
+});
+export type AskView = z.infer<typeof AskView>;
+
+const Failure = z.object({ code: z.string(), message: z.string() });
+
+export const Asking = z.object({
+  status: z.literal('asking'),
+  run_id: z.string(),
+  workflow: z.string(),
+  /** The oldest open ask. */
+  asking: AskView,
+  pending_count: z.int(),
+  resume: z.string(),
+  pending: z.optional(z.array(AskView)),
+  /** Why the last answer was not applied. */
+  error: z.optional(z.string()),
+  /** Why the files of an ask are not at their paths. */
+  warning: z.optional(z.string()),
+  failed: z.optional(z.array(z.object({ agent_id: z.string(), state: z.string(), error: Failure }))),
+});
+export type Asking = z.infer<typeof Asking>;

@@ -23,6 +23,17 @@ export type TurnEvent =
   /** For the user: a retry, a denied tool with the way to allow it. */
   | { type: 'notice'; text: string };
 
+export interface Steering {
+  /** Calls `listener` with each text as it comes. `delivered` is to be called once the conversation is sure to have it. */
+  subscribe(listener: (text: string, delivered: () => void) => void): void;
+}
+
+/** `input` counts cached tokens too. */
+export interface Tokens {
+  input: number;
+  output: number;
+}
+
 export interface Turn {
   prompt: string;
   /** Left out for a new conversation. `latest` is the newest one that the CLI has for `cwd`. */
@@ -42,6 +53,10 @@ export interface Turn {
   options: Record<string, unknown>;
   /** The most that this turn may spend, give or take one model call. It holds only if the backend `reportsCost`. */
   budgetUsd?: number;
+  /** A JSON Schema for the reply. Given only if the backend `takesSchema`; `text` is then the JSON. */
+  outputSchema?: object;
+  /** Texts that a person sends while the turn runs. A backend that cannot take them in mid-turn leaves it alone. */
+  steering?: Steering;
   idleMs: number;
   signal: AbortSignal;
   supervisor: Supervisor;
@@ -64,7 +79,7 @@ export interface Fault {
 }
 
 /** `costUsd` is this turn's alone, and is left out by a backend that reports no cost. */
-export type TurnResult = { costUsd?: number } & (
+export type TurnResult = { costUsd?: number; tokens?: Tokens } & (
   | {
       ok: true;
       /** The last of `messages`, or empty. */
@@ -86,6 +101,8 @@ export interface Backend {
   readonly reportsCost: boolean;
   /** What the user should know before a run starts with this setting, if anything. */
   warnAtStart?(setting: { options: Record<string, unknown>; skipPermissions: boolean }): string | undefined;
+  /** Whether the CLI itself can hold a reply to this schema. */
+  takesSchema?(schema: object): boolean;
   /** What is wrong with the manifest's `backend.options`, if anything. */
   checkOptions(options: Record<string, unknown>): string | undefined;
   /** Never rejects. */

@@ -14,9 +14,10 @@ import {
 } from '../yaml/fields.js';
 import { type Frontmatter, splitFrontmatter } from '../yaml/frontmatter.js';
 import type { YamlPath } from '../yaml/yaml.js';
+import type { Flow } from './flow.js';
 import { didYouMean } from './suggest.js';
 
-export interface StateSettings {
+export interface StateSettings extends Flow {
   allowed?: AllowedTransition[];
   forceImplicit: boolean;
   model?: string;

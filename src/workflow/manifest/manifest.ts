@@ -12,6 +12,12 @@ export interface Manifest {
   /** The names of variables whose values are masked. */
   secrets?: string[];
   backend?: { name: string; options: Record<string, unknown> };
+  /** A JSON Schema for each value that a run starts with. One without a `default` is required. */
+  inputs?: Record<string, Record<string, unknown>>;
+  strict?: boolean;
+  /** The state that a failed step goes to, if it names none itself. */
+  onError?: string;
+  limits?: { steps?: number; timeS?: number; tokens?: number };
   pin: boolean;
   skills?: string[] | 'auto';
   /** Such as unknown keys. Each names the file. */

@@ -1,0 +1,34 @@
+/** In `next`, in place of a state: the output is returned. No state has this name, since each has an extension. */
+export const RESULT = 'result';
+
+/** The settings by which a state says what comes next. Names of states are as written. */
+export interface Flow {
+  /** The state for any output, or with `branches` for one that matches none. */
+  next?: string;
+  /** Each value as written, with its state. */
+  branches?: [value: string, state: string][];
+  /** The path of the JSON field that chooses the branch. */
+  switch?: string[];
+  /** The name of a file in the scope, or the schema itself. */
+  outputSchema?: string | object;
+  saveAs?: string;
+  newConversation?: boolean;
+  retries?: number;
+  retryDelayMs?: number;
+  onError?: string;
+  maxVisits?: number;
+  onLimit?: string;
+  /** The attributes of an `<ask>`, as a tag would have them. */
+  ask?: Record<string, string>;
+  wait?: Wait;
+}
+
+export interface Wait {
+  /** Without an event, how long to wait. With one, how long at most. */
+  ms?: number;
+  event?: string;
+  timeoutNext?: string;
+}
+
+export const VALUE_NAME: RegExp = /^[A-Za-z_]\w{0,63}$/;
+export const EVENT_NAME: RegExp = /^\w[\w.:-]{0,99}$/;

@@ -1,3 +1,5 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { SEEDED, tagSoup } from '../language/texts.js';
@@ -34,13 +36,21 @@ describe('with Claude Code', () => {
 
   test('a tag counts when the turn goes on after it, also in a case made from the run', async () => {
     const early = { text: '<goto>SHIP</goto>', tool: 'Read', input: { file_path: 'w/START.md' } };
-    const { box, model } = await setUp({ 'w/START.md': 'Decide.', ...ENDS }, early, 'Not `<goto>FIX</goto>`. Done.');
+    const { box, model } = await setUp({ 'w/START.md': 'Decide.', ...ENDS }, early, 'Done.');
     expectResult(await box.ray(['w', '--workflow-id', 'r']), 'shipped');
     expect(model.requests).toHaveLength(2);
     for (const args of [['--from-run', 'r'], []]) {
       const exit = await box.ray(['test', 'w', ...args]);
       expect(exit.code, exit.stdout + exit.stderr).toBe(0);
     }
+  });
+
+  test('a tag that a later message withdraws is asked about', async () => {
+    const early = { text: 'If they pass: <goto>SHIP</goto>', tool: 'Read', input: { file_path: 'w/START.md' } };
+    const replies = [early, 'They failed, so <goto>FIX</goto>.', '<goto>FIX</goto>'];
+    const { box, model } = await setUp({ 'w/START.md': 'Decide.', ...ENDS }, ...replies);
+    expectResult(await box.ray(['w']), 'fixed');
+    expect(model.requests).toHaveLength(3);
   });
 
   test('fenced XML from a numbered prompt is the next input, whole', async () => {
@@ -94,9 +104,13 @@ describe('numbered order', () => {
       '5_REPEAT.md': 'You said:\n{{input}}',
       '6_TWICE.sh': 'printf "%s and %s" "$RAYMOND_INPUT" "$RAYMOND_INPUT" | sed "s/^/- /"',
       '7_JSON.mjs': 'console.log(JSON.stringify(process.env.RAYMOND_INPUT))',
-      '8_GATE.sh': 'echo passed',
+      '8_GATE.sh': '. ./helper',
     };
-    const box = new Sandbox(REPEATER);
+    const box = new Sandbox({
+      ...REPEATER,
+      helper: 'echo "<reset>END</reset>"',
+      'w/END.sh': 'echo "<result>passed</result>"',
+    });
     for (const [state, text] of Object.entries(states)) box.write({ [`w/${state}`]: text });
     const tags = fc.constantFrom('<result>ok</result>', '<goto>8_GATE</goto>', '<fork next="8_GATE">8_GATE</fork>');
     const texts = fc.array(fc.oneof(tags, tagSoup, fc.string()), { minLength: 1 }).map((parts) => parts.join('\n'));
@@ -105,7 +119,10 @@ describe('numbered order', () => {
         const shown = await pause(box, ['--input-file', '-'], { stdin: input });
         expectResult(await answer(box, shown, reply), 'passed');
         const { stdout } = await box.ray(['history', shown.run_id, '--json']);
-        expect([...stdout.matchAll(/"state": ?"([^"]+)"/g)].map(([, state]) => state)).toEqual(Object.keys(states));
+        expect([...stdout.matchAll(/"state": ?"([^"]+)"/g)].map(([, state]) => state)).toEqual([
+          ...Object.keys(states),
+          'END.sh',
+        ]);
       }),
       { ...SEEDED, numRuns: 5, endOnFailure: true, examples: [['<goto>8_GATE</goto>', '<result>ok</result>']] },
     );
@@ -115,6 +132,26 @@ describe('numbered order', () => {
     const exit = await run({ 'w/1_A.sh': 'cat file', 'w/2_GATE.sh': GATE, file: '<result>early</result>' });
     expectResult(exit, 'early');
     expect(exit.stderr).toMatch(/1_A\.sh: it printed <result>early<\/result>.*ray emit/);
+  });
+
+  test("keeps a helper's tag when the input speaks of such a tag", async () => {
+    const files = { 'w/1_A.sh': '. ./lib', 'w/2_GATE.sh': GATE, lib: 'echo "<result>rejected</result>"' };
+    expectResult(await run(files, ['--input', 'see the <result> tag']), 'rejected');
+  });
+
+  test('warns when a script with other tags passes on one from its input', async () => {
+    const files = { ...ENDS, 'w/1_A.sh': 'echo "got ${RAYMOND_INPUT:-<result>empty</result>}"' };
+    const exit = await run(files, ['--input', '<goto>SHIP</goto>']);
+    expectResult(exit, 'shipped');
+    expect(exit.stderr).toMatch(/1_A\.sh: it printed <goto>SHIP<\/goto>, which came in its input.*ray emit/);
+  });
+
+  test('stops at an executable or Go source, and not at data', async () => {
+    const data = { 'w/2_notes.txt': '', 'w/2_schema.json': '', 'w/2_OLD.go.off': '', 'w/2_GATE': '' };
+    const box = new Sandbox({ ...data, 'w/1_A.sh': '', 'w/4_SHIP.sh': 'echo shipped', 'w/3_GATE.go': '' });
+    expectError(await box.ray(['w']), '3_GATE.go would run next');
+    chmodSync(join(box.project, 'w/2_GATE'), 0o755);
+    expectError(await box.ray(['w']), '2_GATE would run next');
   });
 
   test('holds for a script whose comments name a tag', async () => {

@@ -5,6 +5,9 @@ type Ambiguous = { kind: 'ambiguous'; states: string[] };
 export type Resolution = Found | Ambiguous | { kind: 'missing' } | { kind: 'other-platform'; state: string };
 
 const EXTENSION: RegExp = /\.(?:md|sh|ps1|bat|mjs)$/;
+/** The extension of a program, or the end of a name that has none. */
+const PROGRAM: RegExp =
+  /\.(?:py|rb|pl|php|lua|c?js|[cm]?ts|[jt]sx|(?:ba|[zkc]|fi)sh|cmd|exe|go|rs|c|cc|cpp|cs|java|jar|kts?|scala|groovy|swift|dart|r|jl|exs?|hs|clj|tcl|awk|nu|zig|vbs)$|$(?<=^[^.]*)/i;
 const RESERVED: Set<string> = new Set(['skill.md', 'readme.md', 'agent.md', 'agents.md', 'run.sh', 'run.bat']);
 
 /** The name without a state's extension. Any other dot is part of the name. */
@@ -30,7 +33,7 @@ export function meantState(file: string): string | undefined {
 
 /** For a numbered program in a language that ray does not run, the script state that could start it. */
 export function wrapperFor(file: string): string | undefined {
-  const state = file.replace(/\.(?:py|rb|pl|php|lua|c?js|[cm]?ts|bash|zsh|fish|cmd)$/i, '.sh');
+  const state = file.replace(PROGRAM, '.sh');
   return state !== file && numberOf(file) !== undefined ? state : undefined;
 }
 

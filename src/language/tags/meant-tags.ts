@@ -1,6 +1,6 @@
 // Decides which tags in an output are transitions, and which are only quoted, mentioned or copied from the input.
 import { clip } from '../../base/clip.js';
-import { createEchoTest } from './echoes.js';
+import { createOriginTest } from './echoes.js';
 import { type ParsedTags, parseTags } from './parse-tags.js';
 import { endsLine, findQuotations, startsLine } from './quotations.js';
 import type { Tag } from './tag.js';
@@ -13,9 +13,11 @@ export interface OutputTags {
   malformed: string[];
 }
 
+type Reading = Omit<OutputTags, 'meant'> & { meant: ParsedTags['tags'] };
+
 export interface ReadOptions {
-  /** The state's input. Given only for a numbered state whose own text has no tag. */
-  data?: string;
+  /** The state's input and variables. Given only for a numbered state whose own text has no tag. */
+  data?: string[];
   /** Given for the reply to a reminder: the labels of the tags that it asked about. */
   asked?: string[];
 }
@@ -23,16 +25,31 @@ export interface ReadOptions {
 /** A script has no prose, so a tag counts wherever it stands. */
 export function readScriptOutput(text: string, { data }: ReadOptions): OutputTags {
   const { tags, malformed } = parseTags(text);
-  return withoutEchoes({ meant: tags, mentioned: [], malformed }, data);
+  const reading = withoutEchoes({ meant: tags, mentioned: [], malformed }, text, { data });
+  if (!reading.mentioned[0]) return reading;
+  const problem = `it printed ${labelOf(reading.mentioned[0])}, which may or may not come from its input. Choose the move with ray emit, as in "$RAYMOND_BIN" emit goto NEXT --input "$text".`;
+  return { meant: [], mentioned: [], malformed: [problem] };
 }
 
-/** Reads a model's turn. The last message with a transition in it decides. */
+/** Reads a model's turn. The last message with a transition in it decides, unless a later one mentions another. */
 export function readTurn(messages: string[], { data, asked }: ReadOptions): OutputTags {
-  const last = withoutEchoes(readMessage(messages.at(-1) ?? '', asked), data);
-  if (last.meant.length > 0 || last.malformed.length > 0) return last;
-  const earlier = messages.slice(0, -1).map((message) => readMessage(message, undefined));
-  const candidates = earlier.filter(({ meant }) => meant.length > 0).map((each) => withoutEchoes(each, data));
-  return candidates.findLast(({ meant }) => meant.length > 0) ?? last;
+  let later: Tag[] = [];
+  let last: OutputTags | undefined;
+  for (const text of messages.toReversed()) {
+    const written = readMessage(text, last ? undefined : asked);
+    const reading = withoutEchoes(written, text, { data, asked });
+    const { meant, mentioned, malformed } = reading;
+    if (!last && malformed.length > 0) return reading;
+    last ??= reading;
+    if (meant.length > 0) {
+      const labels = new Set(meant.map(labelOf));
+      if (later.every((tag) => labels.has(labelOf(tag)))) return reading;
+      return { meant: [], mentioned: [...later, ...meant], malformed: [] };
+    }
+    if (data !== undefined && mentioned.length > 0) return reading;
+    if (written.mentioned.length > 0) later = later.concat(written.mentioned);
+  }
+  return last ?? { meant: [], mentioned: [], malformed: [] };
 }
 
 /** A short form of a tag, which the journal keeps in order to recognise the tag in a later reply. */
@@ -40,14 +57,15 @@ export function labelOf({ name, body }: Tag): string {
   return `<${name}>${clip(body.trim().replace(/\s+/g, ' '))}</${name}>`;
 }
 
-function readMessage(text: string, asked: string[] | undefined): OutputTags {
-  const quoted: Tag[] = [];
-  const reasoned: Tag[] = [];
+function readMessage(text: string, asked: string[] | undefined): Reading {
+  const quoted: Reading['meant'] = [];
+  const reasoned: Reading['meant'] = [];
   let own = '';
   for (const { start, end, kind } of findQuotations(text)) {
-    own += text.slice(own.length, start) + (kind === 'prose' ? '.' : ' ').repeat(end - start);
-    if (kind !== 'quotation' && kind !== 'reasoning') continue;
-    for (const tag of parseTags(text.slice(start, end)).tags) (kind === 'quotation' ? quoted : reasoned).push(tag);
+    own += text.slice(own.length, start) + (kind === 'prose' || kind === 'code' ? '.' : ' ').repeat(end - start);
+    if (kind === 'prose' || kind === 'print') continue;
+    for (const tag of parseTags(text.slice(start, end)).tags)
+      (kind === 'reasoning' ? reasoned : quoted).push({ ...tag, offset: start + tag.offset, end: start + tag.end });
   }
   own += text.slice(own.length);
 
@@ -82,11 +100,23 @@ function holdsOnlyTags(text: string): boolean {
   return gaps.every((gap) => !/[^\s`~>.]/.test(gap.replace(/(?:```|~~~)\w+/g, '')));
 }
 
-/** If the state's own text has no tag, a tag that is only mentioned or was copied from `data` is ordinary output. */
-function withoutEchoes(reading: OutputTags, data: string | undefined): OutputTags {
+/** With `data`, mentions and copied tags are ordinary output. Only tags of unclear origin are left as `mentioned`. */
+function withoutEchoes(reading: Reading, text: string, { data, asked }: ReadOptions): OutputTags {
   if (data === undefined) return reading;
   if (reading.meant.length === 0 && reading.malformed.length === 0) return { ...reading, mentioned: [] };
-  const isEcho = createEchoTest(data);
-  if (!isEcho) return { ...reading, mentioned: [] };
-  return { meant: reading.meant.filter((tag) => !isEcho(tag)), mentioned: [], malformed: [] };
+  const originOf = createOriginTest(data, text);
+  const origins = reading.meant.map((tag) => (asked?.includes(labelOf(tag)) ? 'state' : originOf(tag)));
+  const mentioned = reading.meant.filter((_, index) => origins[index] === 'unclear');
+  const meant = reading.meant.filter((_, index) => origins[index] === 'state');
+  // A fault names its tag, and is the input's only if that has such a tag.
+  const malformed = reading.malformed.filter(
+    (fault) =>
+      !data
+        .join()
+        .toLowerCase()
+        .includes(/<[\w-]+/.exec(fault)?.[0] ?? '</'),
+  );
+  return mentioned.length > 0
+    ? { meant: [], mentioned: [...mentioned, ...meant], malformed: [] }
+    : { meant, mentioned, malformed };
 }

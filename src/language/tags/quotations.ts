@@ -1,21 +1,24 @@
-// Finds the parts of a model's reply that quote or think aloud: code fences, block quotes and reasoning.
+// Finds the parts of a model's reply that quote or think aloud: code, block quotes and reasoning.
 import { type ElementName, holdsText } from './opening-tag.js';
-import { readOpening } from './parse-tags.js';
+import { parseTags, readOpening } from './parse-tags.js';
 import { TAG_NAMES } from './tag.js';
 
 export interface Span {
   start: number;
   end: number;
-  /** `prose` is an opening tag that is only mentioned in a sentence. */
-  kind: 'quotation' | 'reasoning' | 'print' | 'prose';
+  /** `code` stands in backticks. `prose` is an opening tag that is only mentioned in a sentence. */
+  kind: 'quotation' | 'code' | 'reasoning' | 'print' | 'prose';
 }
 
-const REASONING = 'think|thinking|thought|reasoning|scratchpad';
+const REASONING: string = ['Think', 'Thinking', 'Thought', 'Reasoning', 'Scratchpad']
+  .flatMap((name) => [name, name.toLowerCase(), name.toUpperCase()])
+  .join('|');
 const MARK: string = [
-  '^[ \\t]*(?:(?:[-*+]|\\d+[.)]) +)?(?<fence>```+(?!`)(?=[^`\\n]*$)|~~~+)',
-  '^[ \\t]*(?<quote>>)',
+  '^[ \\t]*(?:(?:[-*+]|\\d+[.)])[ \\t]+){0,9}(?:(?<fence>```+(?!`)(?=[^`\\n]*$)|~~~+)|(?<quote>>))',
+  `^(?<indented> {4}|\\t)(?<=(?:\\n[ \\t\\r]*\\n|(?<![^])\\n?)(?: {4}|\\t))(?![ \\t]*(?:$|<(?:${REASONING})>))`,
+  '(?<!`)(?<ticks>`{1,3})(?!`)',
   `(?<!\`)<(?<reasoning>${REASONING})>`,
-  `^(?<unopened></(?:${REASONING})>)`,
+  `(?<!\`)(?<unopened></(?:${REASONING})>)`,
   `<(?<element>print|${TAG_NAMES.join('|')})(?=[\\s>])`,
 ].join('|');
 
@@ -25,7 +28,7 @@ export function findQuotations(text: string): Span[] {
   const find = createFinder(text);
   let spans: Span[] = [];
   for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
-    const { fence, quote, reasoning, unopened, element } = mark.groups ?? {};
+    const { fence, quote, indented, ticks, reasoning, unopened, element } = mark.groups ?? {};
     const [start, after] = [mark.index, marks.lastIndex];
     const add = (kind: Span['kind'], end: number): void => {
       spans.push({ start, end, kind });
@@ -33,6 +36,14 @@ export function findQuotations(text: string): Span[] {
     };
     if (fence) add('quotation', endOfFence(text, fence, find('\n', after)));
     else if (quote) add('quotation', find('\n', after));
+    else if (indented) add('quotation', after + text.slice(after).search(/\n(?! {4}|\t|[ \r]*\n)|$/));
+    else if (ticks) {
+      const end = find(ticks, after);
+      const code = text.slice(after, end);
+      if (end === text.length || /\n[ \t\r]*(?:\n|~~~)/.test(code) || text.charAt(end + ticks.length) === '`') continue;
+      // A stray backtick must not hide the opening of a tag on a later line.
+      if (!code.includes('\n') || parseTags(code).tags.length > 0) add('code', end + ticks.length);
+    }
     // Some models are given the opening of their reasoning, and write only its end.
     else if (unopened) spans = [{ start: 0, end: after, kind: 'reasoning' }];
     else if (reasoning) {

@@ -1,8 +1,9 @@
 import { withoutComments } from '../../language/states/comments.js';
 import { numberOf } from '../../language/states/state-names.js';
 import { implicitTag, matchingEntries } from '../../language/tags/allowed.js';
+import { createOriginTest } from '../../language/tags/echoes.js';
 import { labelOf, type OutputTags, readScriptOutput, readTurn } from '../../language/tags/meant-tags.js';
-import { mentionsTag } from '../../language/tags/parse-tags.js';
+import { mentionsTag, parseTags } from '../../language/tags/parse-tags.js';
 import type { Tag } from '../../language/tags/tag.js';
 import { type Choice, chooseFromReading, chooseFromTags, type Policy } from '../../language/tags/transition.js';
 import type { Checkpoint } from '../../machine/agent.js';
@@ -38,19 +39,21 @@ export function choose(step: Step, { text, messages, emitted }: Output, policy: 
   const { kind, sequel, state } = step.request;
   const data = fallsThrough(step, policy) ? dataOf(step) : undefined;
   // Parsed, 16 MiB of forks take half a gigabyte. Inside a result or an ask they would be mere text.
-  if (!data?.includes('</fork') && !/<\/(result|ask)>/.test(text)) checkForkCount(countForks(text));
+  if (!data?.some((each) => each.includes('</fork')) && !/<\/(result|ask)>/.test(text))
+    checkForkCount(countForks(text));
 
   const asked = sequel?.type === 'reminder' ? (sequel.mentioned ?? []) : undefined;
   const turn = messages?.at(-1) === text ? messages : [...(messages ?? []), text];
   const reading = kind === 'prompt' ? readTurn(turn, { data, asked }) : readScriptOutput(text, { data });
   const { meant } = reading;
-  if (kind === 'script' && data !== undefined && meant[0]) {
-    const warning = `${state}: it printed ${labelOf(meant[0])}, which is not in its own text. The tag counts. If it is data, pass it on with ray emit: "$RAYMOND_BIN" emit goto NEXT --input "$text".`;
+  const doubt = kind === 'script' && meant[0] && doubtAbout(step, meant[0], text, data);
+  if (doubt) {
+    const warning = `${state}: it printed ${doubt}. The tag counts. If it is data, pass it on with ray emit: "$RAYMOND_BIN" emit goto NEXT --input "$text".`;
     step.context.onNote({ kind: 'notice', text: warning });
   }
   if (asked?.length || !isUnclear(reading, policy)) return { choice: chooseFromReading(reading, policy), meant };
   const mentioned = [...new Set(reading.mentioned.slice(0, MAX_MENTIONS).map(labelOf))];
-  const problem = `it only mentions \`${mentioned.slice(0, 3).join('`, `')}\`, in a sentence, a quotation, code or reasoning.`;
+  const problem = `it only mentions \`${mentioned.slice(0, 3).join('`, `')}\`, in a sentence, a quotation, code or reasoning, or in a way that leaves its choice unclear.`;
   return { choice: { kind: 'bad', problem }, mentioned };
 }
 
@@ -62,6 +65,15 @@ export function fallsThrough({ request, source }: Step, policy: Policy): boolean
   return request.kind === 'prompt' || !(code.includes('RAYMOND_BIN') && /\bemit\b/.test(code));
 }
 
+/** Why a script's tag may be data, if it may. */
+function doubtAbout(step: Step, tag: Tag, text: string, data: string[] | undefined): string | undefined {
+  if (data !== undefined) return `${labelOf(tag)}, which is not in its own text`;
+  if (withoutComments(step.request.state, step.source).includes(`</${tag.name}>`)) return undefined;
+  const [written] = parseTags(text).tags;
+  const copied = written && createOriginTest(dataOf(step), text)(written) === 'input';
+  return copied ? `${labelOf(tag)}, which came in its input` : undefined;
+}
+
 /** Where only one move is allowed, a mention could change nothing but its attributes. */
 function isUnclear({ meant, mentioned, malformed }: OutputTags, { allowed = [] }: Policy): boolean {
   if (meant.length > 0 || malformed.length > 0) return false;
@@ -69,14 +81,13 @@ function isUnclear({ meant, mentioned, malformed }: OutputTags, { allowed = [] }
   return mentioned.some((tag) => Object.keys(tag.attributes).length > 0 && matchingEntries(tag, allowed).length > 0);
 }
 
-function dataOf({ request, context, scope, input = '' }: Step): string {
+function dataOf({ request, context, scope, input = '' }: Step): string[] {
   // A playbook has no other state to skip, and a routine's input tells it which tag to write.
-  if (scope.kind === 'skill') return '';
+  if (scope.kind === 'skill') return [];
   const texts = [input, ...request.variables.map(([, value]) => context.blobs.getText(value))];
   if (request.lastReplies) texts.push(fullReplyOf({ request, context }));
-  const data = texts.join('\n');
   // A model is given the masks, and can repeat only those.
-  return request.kind === 'prompt' ? context.secrets.mask(data) : data;
+  return request.kind === 'prompt' ? texts.map((text) => context.secrets.mask(text)) : texts;
 }
 
 function countForks(text: string): number {

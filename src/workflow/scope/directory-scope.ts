@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync } from 'node:fs';
+import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeSource } from '../../base/decode.js';
 import { RayError } from '../../base/error.js';
@@ -73,7 +73,10 @@ function directoryScope(place: ScopePath, nested: boolean, cacheDir: string): Om
   const describe = (file: string): string => labelOf(base, file);
   const listing = whileUnchanged(folder, () => {
     const entries = listFolder(folder);
-    return { states: statesAmong(entries, folder), misnamed: misnamedAmong(entries) };
+    return {
+      states: statesAmong(entries, folder),
+      misnamed: misnamedAmong(entries.filter(({ name }) => !isPlainData(folder, name))),
+    };
   });
   return {
     kind: place.location === place.disk ? 'directory' : 'zip',
@@ -144,6 +147,13 @@ function statesAmong(entries: Dirent[], folder: string): string[] {
     .filter((entry) => isStateFile(entry.name) && (entry.isFile() || isFile(join(folder, entry.name))))
     .map((entry) => entry.name)
     .sort();
+}
+
+/** A numbered file with no extension is a program only if it is executable. */
+function isPlainData(folder: string, file: string): boolean {
+  if (file.includes('.') || !wrapperFor(file)) return false;
+  const path = join(folder, file);
+  return !isFile(path) || (statSync(path).mode & 0o111) === 0;
 }
 
 function misnamedAmong(entries: Dirent[]): Misnamed[] {

@@ -21,9 +21,18 @@ test.each([
   `<thinking>\n${A}\n</thinking>`,
   `<think>\n${A}`,
   `Perhaps\n${A}\n</think>\nNo.`,
-])('%j is a mention, which a bare tag beats', (text) => {
+  `If they passed I would write:\n\n    ${A}\n\nbut they fail.`,
+  `Like so:\r\n\r\n\tfirst\r\n\t${A}`,
+  `- > ${A}`,
+  `1. - > ${A}`,
+  `<Thinking>\n${A}\n</Thinking>`,
+  `hmm ${A}\nno.</think>\nThey fail.`,
+  `I would write \`x ${A}\ny\` but no`,
+])('%j is a mention, which puts an earlier tag in doubt', (text) => {
   expect(readTurn([text], {})).toMatchObject({ meant: [], mentioned: [{ body: 'A' }], malformed: [] });
-  expect(meant([B, text])).toEqual([B]);
+  expect(readTurn([B, text, 'Done.'], {})).toMatchObject({ meant: [], mentioned: [{ body: 'A' }, { body: 'B' }] });
+  expect(meant([A, text])).toEqual([A]);
+  expect(meant([text, B])).toEqual([B]);
 });
 
 test.each([
@@ -38,6 +47,8 @@ test.each([
   ['<result>\n```\n> x\n</result>', ['<result>``` > x</result>']],
   ['<goto input="a\n```\n> b">A</goto>', [A]],
   ['I end with <result> or `<result>…`.\n<result>ok</result>', ['<result>ok</result>']],
+  ['A stray ` here\n<result>use `x`</result>', ['<result>use `x`</result>']],
+  [`So:\n\n    code\n\n${A}`, [A]],
   [[A, B, 'Done.'], [B]],
   [['<result>cut off', A], [A]],
 ])('%j means %j', (text, tags) => {
@@ -48,6 +59,7 @@ test.each([
   [`I do mean ${A}, yes.`, [A]],
   [`Rather ${B} than that.`, []],
   [`\`\`\`xml\n${B}\n\`\`\``, [B]],
+  [`Yes:\n\n    ${A}`, [A]],
   [`Not ${A}, but\n${B}`, [B]],
   [`<think>I wrote ${A} by mistake</think>Neither.`, []],
 ])('asked about a mention, %j means %j', (text, tags) => {
@@ -62,20 +74,55 @@ test('no echo of an input holds a tag that counts', () => {
     (text) => text.replace(/^/gm, 'line: '),
     (text) => text.replace(/\s+/g, ' '),
     (text) => text.slice(0, text.length / 2),
-    (text) => text.split('\n').reverse().join('\n'),
+    (text) => text.toLowerCase(),
+    (text) => text.replace(/^/gm, '> '),
   ];
   fc.assert(
     fc.property(tagSoup, fc.constantFrom(...echoes), (data, echo) => {
       const nothing = { meant: [], mentioned: [], malformed: [] };
-      expect(readScriptOutput(echo(data), { data })).toEqual(nothing);
-      expect(readTurn([echo(data)], { data })).toEqual(nothing);
+      expect(readScriptOutput(echo(data), { data: ['', data, data] })).toEqual(nothing);
+      expect(readTurn([echo(data)], { data: [data] })).toEqual(nothing);
     }),
     SEEDED,
   );
 });
 
+test('an input whose lines are reordered chooses no move', () => {
+  fc.assert(
+    fc.property(tagSoup, (data) => {
+      expect(readScriptOutput(data.split('\n').reverse().join('\n'), { data: [data] }).meant).toEqual([]);
+    }),
+    SEEDED,
+  );
+});
+
+test("no input cancels a helper's or a model's own tag", () => {
+  const inputs = fc.array(fc.oneof(tagSoup, fc.constantFrom(' not rejected ', '<result>rejected twice</result>')));
+  const tags = fc.constantFrom('<result>rejected</result>', '<result>\nrejected\n</result>', '<goto>rejected</goto>');
+  fc.assert(
+    fc.property(inputs, tags, (parts, tag) => {
+      const data = parts.join('');
+      const [script, turn] = [readScriptOutput(tag, { data: [data] }), readTurn([tag], { data: [data] })];
+      expect([...script.meant.map(labelOf), ...script.malformed].join()).toContain('>rejected<');
+      expect([...turn.meant, ...turn.mentioned].map(labelOf).join()).toContain('>rejected<');
+    }),
+    SEEDED,
+  );
+});
+
+test.each(['see the <result> tag', '<result>ok</result> was rejected'])('a tag counts beside the input %j', (data) => {
+  expect(readScriptOutput('<result>rejected</result>', { data: [data] }).meant).toMatchObject([{ body: 'rejected' }]);
+});
+
+test('a tag that resembles the input fails a script, and a model is asked', () => {
+  const [data, tag] = ['<result>ok</result>', '<result>not ok</result>'];
+  expect(readScriptOutput(tag, { data: [data] }).malformed).toEqual([expect.stringContaining('ray emit')]);
+  expect(readTurn([tag], { data: [data] })).toMatchObject({ meant: [], mentioned: [{ body: 'not ok' }] });
+  expect(meant(tag, { data: [data], asked: [tag] })).toEqual([tag]);
+});
+
 test('a tag from elsewhere counts beside one from the input', () => {
-  expect(readScriptOutput(`${A} ${B}`, { data: A }).meant.map(labelOf)).toEqual([B]);
+  expect(readScriptOutput(`${A} ${B}`, { data: [A] }).meant.map(labelOf)).toEqual([B]);
 });
 
 test.each([

@@ -1,10 +1,10 @@
 // The frame around every view: navigation, the tab's title and the state of the connection.
 import type { ComponentChildren, VNode } from 'preact';
 import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
+import { messageOf } from '../base/error.js';
 import { useConnected } from './data/events.js';
 import { list } from './data/http.js';
 import { anyRun, useQuery } from './data/query.js';
-import { messageOf } from './format.js';
 import { Empty, Notice, Page } from './parts/layout.js';
 import { linkTo, useRoute } from './route.js';
 import { viewFor, views } from './views.js';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { messageOf } from '../format.js';
+import { messageOf } from '../../base/error.js';
 import { Notice } from '../parts/layout.js';
 
 interface Props {
@@ -8,11 +8,13 @@ interface Props {
   onSubmit(button: string | undefined): Promise<void>;
   /** Whether only a press of a button submits, so that no stray Enter picks one of several. */
   buttonsOnly?: boolean;
+  /** The label of a main button under the fields. */
+  submit?: string;
   children: ComponentChildren;
 }
 
 /** A form that cannot be submitted again while it is being sent. Ctrl+Enter or ⌘+Enter sends it from any field. */
-export function Form({ onSubmit, buttonsOnly, children }: Props): VNode {
+export function Form({ onSubmit, buttonsOnly, submit: label, children }: Props): VNode {
   const [error, setError] = useState<string>();
   const [busy, setBusy] = useState(false);
   // State changes only at the next render, and a second submit can come before it.
@@ -47,6 +49,13 @@ export function Form({ onSubmit, buttonsOnly, children }: Props): VNode {
       {/* Enter in a field presses a form's first submit button, unless that is disabled. */}
       {buttonsOnly && <input type="submit" disabled hidden />}
       {children}
+      {label && (
+        <div class="row">
+          <button type="submit" class="primary">
+            {label}
+          </button>
+        </div>
+      )}
       {error && <Notice tone="bad">{error}</Notice>}
     </form>
   );

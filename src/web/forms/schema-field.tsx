@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { Button } from '../parts/layout.js';
 import { Output } from '../parts/output.js';
 import { blankEntry, type Entry, jsonOf, parseEntry } from './entry.js';
 import { TextField } from './fields.js';
@@ -26,9 +27,9 @@ export function SchemaField({ schema, shape, value: { text, entry }, onChange }:
       <>
         <ShapeField shape={shape} required entry={entry} onChange={enter} />
         <div>
-          <button type="button" class="quiet" onClick={(): void => onChange({ text })}>
+          <Button class="quiet" onClick={(): void => onChange({ text })}>
             Edit as JSON
-          </button>
+          </Button>
         </div>
       </>
     );
@@ -51,14 +52,9 @@ export function SchemaField({ schema, shape, value: { text, entry }, onChange }:
       </details>
       {shape.kind !== 'json' && (
         <div class="row">
-          <button
-            type="button"
-            class="quiet"
-            disabled={fitting === undefined}
-            onClick={(): void => enter(fitting ?? '')}
-          >
+          <Button class="quiet" disabled={fitting === undefined} onClick={(): void => enter(fitting ?? '')}>
             Edit as a form
-          </button>
+          </Button>
           {fitting === undefined && <small class="muted">The form cannot hold this text.</small>}
         </div>
       )}

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { Button } from '../parts/layout.js';
 import { blankEntry, type Entry, isBlank, partsOf } from './entry.js';
 import { ChoiceField, Group, SelectField, TextField } from './fields.js';
 import type { Shape } from './shape.js';
@@ -88,20 +89,17 @@ function Items({ shape, name, entry, onChange }: Props<'list'>): VNode {
             entry={item}
             onChange={(changed: Entry): void => onChange(items.with(index, changed))}
           />
-          <button
-            type="button"
+          <Button
             class="quiet"
             aria-label={`Remove ${name} ${index + 1}`}
             onClick={(): void => onChange(items.toSpliced(index, 1))}
           >
             Remove
-          </button>
+          </Button>
         </div>
       ))}
       <div>
-        <button type="button" onClick={(): void => onChange([...items, blankEntry(shape.item)])}>
-          Add to {name}
-        </button>
+        <Button onClick={(): void => onChange([...items, blankEntry(shape.item)])}>Add to {name}</Button>
       </div>
     </div>
   );

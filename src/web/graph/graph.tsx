@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { clip } from '../../base/clip.js';
 import type { Graph } from '../../server/api/graph.js';
 import { count } from '../format.js';
 import { Notice } from '../parts/layout.js';
 import { Output } from '../parts/output.js';
-import { type Drawing, draw, labelOf, shorten, widthOf } from './layout.js';
+import { toneOf } from '../runs/status.js';
+import { type Drawing, draw, labelOf, MAX_LABEL, widthOf } from './layout.js';
 
 /** The layout's time grows faster than the graph, and blocks the page. */
 const MAX_DRAWN = 400;
@@ -75,9 +77,10 @@ interface BoxProps {
 }
 
 function Box({ box: { node, label, caption, x, y, width, height }, visited, agents }: BoxProps): VNode {
-  const status = ['failed', 'asking', 'running'].find((each) => agents.some((agent) => agent.status === each));
-  const place = agents.length > 0 ? `here ${status ?? 'waiting'}` : visited ? 'visited' : '';
-  const who = agents.length === 1 ? shorten(agents[0]?.id ?? '') : count(agents.length, 'agent');
+  const status =
+    ['failed', 'asking', 'running'].find((each) => agents.some((agent) => agent.status === each)) ?? 'waiting';
+  const place = agents.length > 0 ? `here ${status} ${toneOf(status)}` : visited ? 'visited' : '';
+  const who = agents.length === 1 ? clip(agents[0]?.id ?? '', MAX_LABEL) : count(agents.length, 'agent');
   const pill = widthOf(who) + 8;
   return (
     <g class={`node ${node.kind} ${place}`} transform={`translate(${x} ${y})`} data-state={node.id}>

@@ -1,11 +1,12 @@
 import { Graph as Dagre, layout, type Point } from '@dagrejs/dagre';
+import { clip } from '../../base/clip.js';
 import type { Graph, GraphEdge, GraphNode } from '../../server/api/graph.js';
 
 /** Of the monospaced labels, at their size in the style sheet. */
 const CHARACTER_WIDTH = 7.3;
 /** A caption's letters are smaller than a label's by this much. */
 const CAPTION_SCALE = 10 / 12;
-const MAX_LABEL = 28;
+export const MAX_LABEL = 28;
 const LOOP = 26;
 
 export interface Drawing {
@@ -21,7 +22,7 @@ export function draw({ nodes, edges, entry }: Pick<Graph, 'nodes' | 'edges' | 'e
   // Dagre keeps ids as the keys of plain objects, where a state's name could be `__proto__`.
   const ids = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
   for (const [index, node] of nodes.entries()) {
-    const label = shorten(node.label);
+    const label = clip(node.label, MAX_LABEL);
     const [least, height] = node.kind === 'end' ? [0, 28] : [112, 46];
     const caption = node.kind === 'end' ? '' : captionOf(node, node.id === entry);
     const width = Math.max(least, widthOf(label) + 28, widthOf(caption) * CAPTION_SCALE + 16);
@@ -59,11 +60,6 @@ export function labelOf({ tag, role }: GraphEdge): string {
   if (role === 'return') return 'return';
   if (role === 'next') return tag === 'ask' ? 'answer' : 'next';
   return tag === 'goto' || tag === 'result' ? '' : tag;
-}
-
-export function shorten(label: string): string {
-  const characters = [...label];
-  return characters.length > MAX_LABEL ? `${characters.slice(0, MAX_LABEL - 1).join('')}…` : label;
 }
 
 export function widthOf(label: string): number {

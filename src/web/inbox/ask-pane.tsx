@@ -5,7 +5,7 @@ import type { AskItem, HistoryItem } from '../../server/api/history.js';
 import { dropDraft } from '../data/drafts.js';
 import { get, HttpError, send } from '../data/http.js';
 import { theRun, useQuery } from '../data/query.js';
-import { Notice } from '../parts/layout.js';
+import { Button, Notice } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
 import { Markdown } from '../parts/markdown.js';
 import { Output } from '../parts/output.js';
@@ -59,9 +59,9 @@ export function AskPane({ address, next }: { address: AskAddress; next?: AskAddr
           </div>
           <div class="row">
             {live?.timeout_at && <Countdown to={live.timeout_at} />}
-            <button type="button" class="quiet" aria-pressed={source} onClick={(): void => setSource(!source)}>
+            <Button class="quiet" aria-pressed={source} onClick={(): void => setSource(!source)}>
               Plain text
-            </button>
+            </Button>
           </div>
         </header>
         {source ? <Output text={prompt} /> : <Markdown text={prompt} />}

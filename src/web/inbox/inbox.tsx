@@ -4,7 +4,7 @@ import type { Ask } from '../../server/api/asks.js';
 import { type Listing, list } from '../data/http.js';
 import { anyRun, useQuery } from '../data/query.js';
 import { count } from '../format.js';
-import { Empty, Page } from '../parts/layout.js';
+import { Button, Empty, Page } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
 import { linkTo, pathTo, type Route } from '../route.js';
 import { type AskAddress, pathOfAsk } from './address.js';
@@ -40,9 +40,7 @@ export function Inbox({ path: [, run_id, , ask_id] }: Route): VNode {
               <>
                 <AskList asks={items} shown={shown} />
                 {items.length < total && (
-                  <button type="button" onClick={(): void => setLimit(limit + PAGE)}>
-                    Show more ({total - items.length})
-                  </button>
+                  <Button onClick={(): void => setLimit(limit + PAGE)}>Show more ({total - items.length})</Button>
                 )}
                 {total === 0 && (
                   <Empty title="Nothing is waiting for you">

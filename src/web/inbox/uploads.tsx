@@ -3,6 +3,7 @@ import type { FileAffordance } from '../../server/api/asks.js';
 import type { Upload } from '../data/multipart.js';
 import { bytes, count } from '../format.js';
 import { type Control, Field } from '../forms/fields.js';
+import { Button } from '../parts/layout.js';
 
 interface Props {
   affordance: FileAffordance;
@@ -70,14 +71,13 @@ function Bucket({ limits, uploads, onChange }: Omit<Props, 'affordance'> & { lim
         <div key={upload.file.name} class="row">
           <span>{upload.file.name}</span>
           <small class="muted">{bytes(upload.file.size)}</small>
-          <button
-            type="button"
+          <Button
             class="quiet"
             aria-label={`Remove ${upload.file.name}`}
             onClick={(): void => onChange(uploads.filter((other) => other !== upload))}
           >
             Remove
-          </button>
+          </Button>
         </div>
       ))}
     </>

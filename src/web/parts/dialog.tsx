@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { Form } from '../forms/form.js';
+import { Button } from './layout.js';
 
 interface Props {
   title: string;
@@ -25,9 +26,7 @@ export function Dialog({ title, confirm, danger, onConfirm, onClose, children }:
       <Form onSubmit={(): Promise<void> => onConfirm().then(close)}>
         {children}
         <div class="row end">
-          <button type="button" onClick={close}>
-            Go back
-          </button>
+          <Button onClick={close}>Go back</Button>
           <button type="submit" class={danger ? 'danger' : 'primary'}>
             {confirm}
           </button>

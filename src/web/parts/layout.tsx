@@ -1,4 +1,5 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { ComponentChildren, ComponentProps, VNode } from 'preact';
+import { linkTo } from '../route.js';
 
 export type Tone = 'plain' | 'info' | 'good' | 'warn' | 'bad';
 
@@ -11,7 +12,8 @@ interface Titled {
 interface PageProps extends Titled {
   /** A line under the title. */
   about?: ComponentChildren;
-  back?: { href: string; label: string };
+  /** The list that it belongs to. */
+  back?: 'Runs' | 'Skills' | 'Workflows';
 }
 
 /** The frame of a view. */
@@ -21,8 +23,8 @@ export function Page({ title, about, back, actions, children }: PageProps): VNod
       <header class="page-head">
         <div>
           {back && (
-            <a class="back" href={back.href}>
-              ← {back.label}
+            <a class="back" href={linkTo(back.toLowerCase())}>
+              ← {back}
             </a>
           )}
           <h1>{title}</h1>
@@ -45,6 +47,11 @@ export function Card({ title, actions, children }: Titled): VNode {
       {children}
     </section>
   );
+}
+
+/** Unlike a bare `button`, it does not submit the form that it is in. */
+export function Button(props: ComponentProps<'button'>): VNode {
+  return <button type="button" {...props} />;
 }
 
 export function Badge({ tone = 'plain', children }: { tone?: Tone; children: ComponentChildren }): VNode {

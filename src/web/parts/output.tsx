@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { count } from '../format.js';
+import { Button } from './layout.js';
 
 const PORTION = 100_000;
 
@@ -14,9 +15,9 @@ export function Output({ text }: { text: string }): VNode {
         {text.slice(0, length)}
       </pre>
       {text.length > length && (
-        <button type="button" onClick={(): void => setLength(length * 2)}>
+        <Button onClick={(): void => setLength(length * 2)}>
           Show more ({count(text.length - length, 'character')} left)
-        </button>
+        </Button>
       )}
     </>
   );

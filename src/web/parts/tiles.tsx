@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { Button } from './layout.js';
 
 interface Props<Item> {
   items: Item[];
@@ -24,9 +25,7 @@ export function Tiles<Item>({ items, search, wordsOf, empty, children }: Props<I
       {found.length === 0 && empty}
       <ul class="tiles">{found.slice(0, limit).map((item) => children(item))}</ul>
       {found.length > limit && (
-        <button type="button" onClick={(): void => setLimit(limit + PAGE)}>
-          Show more ({found.length - limit})
-        </button>
+        <Button onClick={(): void => setLimit(limit + PAGE)}>Show more ({found.length - limit})</Button>
       )}
     </>
   );

@@ -5,6 +5,7 @@ import { send } from '../data/http.js';
 import { dollars } from '../format.js';
 import { TextField } from '../forms/fields.js';
 import { Dialog } from '../parts/dialog.js';
+import { Button } from '../parts/layout.js';
 import { linkTo, pathTo } from '../route.js';
 
 /** `to` is the id of a step or an ask, and `place` says the same in words. */
@@ -27,15 +28,11 @@ export function Actions({ run, interrupted, onChoose }: ActionsProps): VNode {
   return (
     <>
       {failed && (
-        <button type="button" class="primary" onClick={(): void => onChoose({ kind: 'retry' })}>
+        <Button class="primary" onClick={(): void => onChoose({ kind: 'retry' })}>
           Retry
-        </button>
+        </Button>
       )}
-      {isActive(run) && (
-        <button type="button" onClick={(): void => onChoose({ kind: 'cancel' })}>
-          Cancel run
-        </button>
-      )}
+      {isActive(run) && <Button onClick={(): void => onChoose({ kind: 'cancel' })}>Cancel run</Button>}
     </>
   );
 }

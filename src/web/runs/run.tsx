@@ -32,7 +32,7 @@ export function RunPage({ id }: { id: string }): VNode {
     <Page
       title={query.data?.label ?? query.data?.workflow_id ?? 'Run'}
       about={<span class="mono">{id}</span>}
-      back={{ href: linkTo('runs'), label: 'Runs' }}
+      back="Runs"
       actions={
         query.data && (
           <Actions run={query.data} interrupted={steps.at(-1)?.outcome === 'interrupted'} onChoose={setAction} />

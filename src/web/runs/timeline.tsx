@@ -4,6 +4,7 @@ import type { AskItem, HistoryItem, RunItem, StepItem } from '../../server/api/h
 import type { Run } from '../../server/api/runs.js';
 import { dollars, duration } from '../format.js';
 import { pathOfAsk } from '../inbox/address.js';
+import { Button } from '../parts/layout.js';
 import { Markdown } from '../parts/markdown.js';
 import { Output } from '../parts/output.js';
 import { Since, Time } from '../parts/time.js';
@@ -23,11 +24,7 @@ export function Timeline({ items, ...context }: Context & { items: HistoryItem[]
   const start = Math.max(0, items.length - limit);
   return (
     <>
-      {start > 0 && (
-        <button type="button" onClick={(): void => setLimit(limit * 2)}>
-          Show earlier ({start})
-        </button>
-      )}
+      {start > 0 && <Button onClick={(): void => setLimit(limit * 2)}>Show earlier ({start})</Button>}
       <ol class="timeline">
         {items.slice(start).map((item, index) => (
           <li key={start + index} class={toneOf(item.outcome)}>
@@ -67,12 +64,9 @@ function Step({ step, run, onRewind }: Context & { step: StepItem }): VNode {
           Started <Time at={step.at} />
           {step.skills?.length ? ` with ${step.skills.join(', ')}` : ''}
         </small>
-        <button
-          type="button"
-          onClick={(): void => onRewind({ kind: 'rewind', to: step.step_id, place: `before ${step.state}` })}
-        >
+        <Button onClick={(): void => onRewind({ kind: 'rewind', to: step.step_id, place: `before ${step.state}` })}>
           Rewind to before this step
-        </button>
+        </Button>
       </div>
     </Row>
   );
@@ -103,9 +97,9 @@ function Asked({ ask, run, onRewind }: Context & { ask: AskItem }): VNode {
       <div class="split">
         <a href={`#${pathOfAsk({ run_id: run.run_id, ask_id: ask.ask_id })}`}>Open the ask</a>
         {ask.outcome !== 'open' && (
-          <button type="button" onClick={(): void => onRewind({ kind: 'rewind', to: ask.ask_id, place: 'this ask' })}>
+          <Button onClick={(): void => onRewind({ kind: 'rewind', to: ask.ask_id, place: 'this ask' })}>
             Rewind to this ask
-          </button>
+          </Button>
         )}
       </div>
     </Row>

@@ -5,6 +5,7 @@ import { request, send } from '../data/http.js';
 import { TextField } from '../forms/fields.js';
 import { Form } from '../forms/form.js';
 import { Dialog } from '../parts/dialog.js';
+import { Button } from '../parts/layout.js';
 import { linkTo, pathTo } from '../route.js';
 
 export interface SkillProps {
@@ -35,9 +36,9 @@ export function Actions({ skill, reload }: SkillProps): VNode {
               Run now
             </button>
           ) : (
-            <button type="button" class="primary" onClick={(): void => setInput('')}>
+            <Button class="primary" onClick={(): void => setInput('')}>
               Run now
-            </button>
+            </Button>
           )}
         </div>
       </Form>
@@ -65,16 +66,8 @@ export function Manage({ skill: { name, place, starter }, reload }: SkillProps):
       <Form onSubmit={(): Promise<void> => download(name)}>
         <div class="row">
           <button type="submit">Export</button>
-          {starter && (
-            <button type="button" onClick={(): void => setAsking('reset')}>
-              Reset
-            </button>
-          )}
-          {place === 'user' && (
-            <button type="button" onClick={(): void => setAsking('delete')}>
-              Delete
-            </button>
-          )}
+          {starter && <Button onClick={(): void => setAsking('reset')}>Reset</Button>}
+          {place === 'user' && <Button onClick={(): void => setAsking('delete')}>Delete</Button>}
         </div>
       </Form>
       {asking === 'reset' && (

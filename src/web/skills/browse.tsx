@@ -27,11 +27,7 @@ export function Browse(): VNode {
   }
 
   return (
-    <Page
-      title="Browse taps"
-      about="A tap is a git repository of skills"
-      back={{ href: linkTo('skills'), label: 'Skills' }}
-    >
+    <Page title="Browse taps" about="A tap is a git repository of skills" back="Skills">
       <Card title="Your taps">
         <Loaded query={taps}>{(data: Tap[]): VNode => <Taps taps={data} changed={changed} />}</Loaded>
       </Card>

@@ -16,14 +16,10 @@ export function NewSkillPage(): VNode {
   }
 
   return (
-    <Page
-      title="New skill"
-      about="Give it a schedule to make it a routine"
-      back={{ href: linkTo('skills'), label: 'Skills' }}
-    >
+    <Page title="New skill" about="Give it a schedule to make it a routine" back="Skills">
       <div class="columns">
         <Card title="A playbook in your library">
-          <Form onSubmit={create}>
+          <Form onSubmit={create} submit="Create">
             <TextField
               label="Name"
               hint="Lower-case letters, digits and hyphens"
@@ -32,11 +28,6 @@ export function NewSkillPage(): VNode {
               {...draft.bind('name')}
             />
             <SkillFields draft={draft} />
-            <div class="row">
-              <button type="submit" class="primary">
-                Create
-              </button>
-            </div>
           </Form>
         </Card>
       </div>

@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import type { SkillEdit } from '../../server/api/skills.js';
 import { TextField } from '../forms/fields.js';
 import { Form } from '../forms/form.js';
+import { Button } from '../parts/layout.js';
 import { pathTo } from '../route.js';
 import type { SkillProps } from './actions.js';
 import { type Draft, useSkillDraft } from './draft.js';
@@ -65,11 +66,7 @@ function Editor({ skill, reload, draft, edit, button, children }: EditorProps): 
         <button type="submit" class="primary">
           {button}
         </button>
-        {Object.keys(draft.changes).length > 0 && (
-          <button type="button" onClick={draft.discard}>
-            Discard changes
-          </button>
-        )}
+        {Object.keys(draft.changes).length > 0 && <Button onClick={draft.discard}>Discard changes</Button>}
         <span role="status" class="muted">
           {draft.saved && 'Saved'}
         </span>

@@ -22,23 +22,14 @@ export function Import(): VNode {
   }
 
   return (
-    <Page
-      title="Import a skill"
-      about="Nothing in it runs until you enable it or run it"
-      back={{ href: linkTo('skills'), label: 'Skills' }}
-    >
+    <Page title="Import a skill" about="Nothing in it runs until you enable it or run it" back="Skills">
       <div class="columns">
         <Card title="From a zip">
-          <Form onSubmit={upload}>
+          <Form onSubmit={upload} submit="Import">
             <Field label="Zip file" required>
               {(control: Control): VNode => <input {...control} type="file" accept=".zip" onChange={choose} />}
             </Field>
             <Check label="Replace a skill of the same name" value={force} onChange={setForce} />
-            <div class="row">
-              <button type="submit" class="primary">
-                Import
-              </button>
-            </div>
           </Form>
         </Card>
         <div class="stack" aria-live="polite">

@@ -5,7 +5,7 @@ import { anyRun, useQuery } from '../data/query.js';
 import { Card, Facts, Notice, Page } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
 import { Markdown } from '../parts/markdown.js';
-import { linkTo, pathTo } from '../route.js';
+import { pathTo } from '../route.js';
 import { Actions, Manage, type SkillProps } from './actions.js';
 import { Badges } from './badges.js';
 import { FieldsEditor, SettingsEditor, SourceEditor } from './editors.js';
@@ -27,7 +27,7 @@ export function SkillPage({ name }: { name: string }): VNode {
     <Page
       title={data?.label ?? name}
       about={data?.description}
-      back={{ href: linkTo('skills'), label: 'Skills' }}
+      back="Skills"
       actions={data && <Actions skill={data} reload={reload} />}
     >
       <Loaded query={query}>{(skill: SkillDetail): VNode => <Details skill={skill} reload={reload} />}</Loaded>

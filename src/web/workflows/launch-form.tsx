@@ -37,7 +37,7 @@ export function LaunchForm({ workflow: { id, input, default_budget } }: { workfl
 
   const fallback = default_budget > 0 ? dollars(default_budget) : "the daemon's default";
   return (
-    <Form onSubmit={launch}>
+    <Form onSubmit={launch} submit="Launch">
       {input.mode !== 'none' && (
         <TextField
           {...bind('input')}
@@ -55,11 +55,6 @@ export function LaunchForm({ workflow: { id, input, default_budget } }: { workfl
           <TextField {...bind('directory')} label="Working directory" hint="On the daemon's machine" code />
         </div>
       </details>
-      <div>
-        <button type="submit" class="primary">
-          Launch
-        </button>
-      </div>
     </Form>
   );
 }

@@ -5,7 +5,7 @@ import { anyWorkflow, useQuery } from '../data/query.js';
 import { GraphView } from '../graph/graph.js';
 import { Badge, Card, Notice, Page } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
-import { linkTo, pathTo } from '../route.js';
+import { pathTo } from '../route.js';
 import { LaunchForm } from './launch-form.js';
 
 export function WorkflowPage({ id }: { id: string }): VNode {
@@ -15,7 +15,7 @@ export function WorkflowPage({ id }: { id: string }): VNode {
     <Page
       title={query.data?.name || id}
       about={query.data?.description}
-      back={{ href: linkTo('workflows'), label: 'Workflows' }}
+      back="Workflows"
       actions={
         <a class="button" href={`#${pathTo(['runs'], { workflow: id })}`}>
           Its runs

@@ -3,7 +3,9 @@ import { parseDuration } from '../../base/duration.js';
 import type { Settings } from '../../machine/setup.js';
 import { type StoreFlags, withStoreFlags } from '../open.js';
 
-export interface RunFlags extends StoreFlags {
+type SameAsSetting = 'onAsk' | 'backend' | 'model' | 'effort' | 'maxParallel' | 'wait' | 'newConversation';
+
+export interface RunFlags extends StoreFlags, Partial<Pick<Settings, SameAsSetting>> {
   input?: string;
   inputFile?: string;
   inputEnv?: string;
@@ -15,19 +17,12 @@ export interface RunFlags extends StoreFlags {
   recover?: boolean;
   initConfig?: boolean;
   budget?: number;
-  onAsk?: Settings['onAsk'];
   askGrace?: number;
-  backend?: string;
-  model?: string;
-  effort?: string;
   timeout?: number;
-  maxParallel?: number;
   dangerouslySkipPermissions?: boolean;
   workflowId?: string;
   continueSession?: boolean;
-  newConversation?: boolean;
   pin?: boolean;
-  wait?: boolean;
   debug?: boolean;
   name?: string;
   quiet?: boolean;

@@ -3,25 +3,18 @@ import { formatDuration } from '../../base/duration.js';
 import type { EventOf, JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import { formatUsd, printable, say } from '../output.js';
+import type { RunFlags } from './flags.js';
 import { StatusLines } from './status-lines.js';
-
-interface Flags {
-  quiet?: boolean;
-  verbose?: boolean;
-}
 
 /** Tells people, on stderr, what a run is doing. */
 export class Progress {
-  private readonly verbose: boolean;
-  private readonly quiet: boolean;
   private readonly statusLines: StatusLines | undefined;
   private readonly steps: Map<string, { state: string; at: number }> = new Map();
   private titled = false;
 
-  constructor({ quiet = false, verbose = false }: Flags) {
-    this.quiet = quiet;
-    this.verbose = verbose;
-    this.statusLines = process.stderr.isTTY && process.env.TERM !== 'dumb' && !quiet ? new StatusLines() : undefined;
+  constructor(private readonly flags: Pick<RunFlags, 'quiet' | 'verbose'>) {
+    const live = process.stderr.isTTY && process.env.TERM !== 'dumb' && !flags.quiet;
+    this.statusLines = live ? new StatusLines() : undefined;
   }
 
   show(entry: JournalEntry, run: Run): void {
@@ -47,7 +40,7 @@ export class Progress {
       const wait = formatDuration(Math.ceil((entry.retryAt - entry.at) / 1000) * 1000);
       return `[${entry.agentId}] ${entry.failure.message} Trying again in ${wait}.`;
     }
-    if (this.quiet) return undefined;
+    if (this.flags.quiet) return undefined;
     switch (entry.type) {
       case 'run_started':
         return `run ${run.id}`;
@@ -75,9 +68,9 @@ export class Progress {
   private describeNote({ kind, agentId, text, tool }: EventOf<'note'>): string | undefined {
     if (kind === 'notice') return `ray: ${text}`;
     if (kind === 'print') return `[${agentId}] ${text.replace(/\n$/, '')}`;
-    if (this.quiet) return undefined;
+    if (this.flags.quiet) return undefined;
     if (kind === 'tool') return `[${agentId}]   ${tool} ${clip(text.replace(/\s+/g, ' '), 160)}`;
-    return this.verbose ? `[${agentId}]   ${text}` : undefined;
+    return this.flags.verbose ? `[${agentId}]   ${text}` : undefined;
   }
 
   private describeEnd(

@@ -36,7 +36,6 @@ export const Ask = z
 export type Ask = z.infer<typeof Ask>;
 
 export const AsksQuery = PageQuery.extend({ workflow_id: z.string().optional() });
-export type AsksQuery = z.infer<typeof AsksQuery>;
 
 /** As JSON, or as the text fields of a multipart form whose other fields are files, each named as its slot. */
 export const Answer = z
@@ -68,4 +67,3 @@ export type ResolvedInput = z.infer<typeof ResolvedInput>;
 export const FileQuery = z.object({
   disposition: z.enum(['inline', 'attachment']).optional().describe('`inline` holds for PNG, JPEG, GIF, WebP and PDF'),
 });
-export type FileQuery = z.infer<typeof FileQuery>;

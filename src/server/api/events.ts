@@ -58,4 +58,3 @@ export const EventsQuery = z.object({
     .optional()
     .describe('Only these types, with commas between. `stream_reset` always comes.'),
 });
-export type EventsQuery = z.input<typeof EventsQuery>;

@@ -36,4 +36,3 @@ export type Graph = z.infer<typeof Graph>;
 export const GraphQuery = z.object({
   scope: z.string().optional().describe("An agent's `scope`. By default the one that the run started in."),
 });
-export type GraphQuery = z.infer<typeof GraphQuery>;

@@ -11,7 +11,6 @@ export const RunsQuery = PageQuery.extend({
   status: commaList(RunStatus).optional().describe('One status, or several with commas between'),
   workflow_id: z.string().optional(),
 });
-export type RunsQuery = z.input<typeof RunsQuery>;
 
 const WithoutNul = z.string().regex(/^[^\0]*$/, 'must not hold a NUL');
 
@@ -31,13 +30,10 @@ export const Started = z.object({ run_id: z.string(), status: RunStatus, started
 export type Started = z.infer<typeof Started>;
 
 export const Cancel = z.object({ by: By });
-export type Cancel = z.input<typeof Cancel>;
 
 export const Cancelled = z.object({ run_id: z.string(), status: z.literal('cancelled') });
-export type Cancelled = z.infer<typeof Cancelled>;
 
 export const Retry = z.object({ budget: Usd.nullish().describe("Replaces the run's budget; 0 for none") });
-export type Retry = z.input<typeof Retry>;
 
 export const Retried = z.object({ run_id: z.string(), status: RunStatus });
 export type Retried = z.infer<typeof Retried>;
@@ -46,7 +42,6 @@ export const Rewind = z.object({
   to: z.union([z.string().min(1), z.number()]).describe("A step's id or number, or an ask's id, from the history"),
   budget: Retry.shape.budget,
 });
-export type Rewind = z.input<typeof Rewind>;
 
 export const Rewound = z.object({
   run_id: z.string().describe('The new run, which goes on at once'),

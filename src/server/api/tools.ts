@@ -15,10 +15,8 @@ export const ToolSchema = z
     ),
   })
   .meta({ id: 'ToolSchema' });
-export type ToolSchema = z.infer<typeof ToolSchema>;
 
 export const Execute = z.object({ tool: z.string().max(1000), params: z.record(z.string(), z.unknown()).nullish() });
-export type Execute = z.input<typeof Execute>;
 
 export const Executed = z.union([z.object({ result: z.unknown() }), z.object({ error: z.string() })]);
 export type Executed = z.infer<typeof Executed>;

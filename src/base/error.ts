@@ -42,3 +42,12 @@ export function reasonOf(error: unknown): string {
 export function systemReason(error: unknown): string {
   return /^E[A-Z]+: ([^,]+),/.exec(messageOf(error))?.[1] ?? messageOf(error);
 }
+
+/** Undefined if `work` throws, for work whose failure means only that there is no value. */
+export function attempt<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,4 +1,5 @@
 import { renameSync, statSync } from 'node:fs';
+import { attempt } from './error.js';
 
 /** What Windows answers while a virus scanner, an indexer or a reader has the file open. */
 const IN_USE: string[] = ['EPERM', 'EBUSY', 'EACCES'];
@@ -21,9 +22,5 @@ export function renameWithRetry(from: string, to: string): void {
 }
 
 function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
+  return attempt(() => statSync(path).isDirectory()) ?? false;
 }

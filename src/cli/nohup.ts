@@ -1,6 +1,7 @@
 // Detects nohup from indirect signs, since Node resets ignored signals before any script can look at them.
 import { closeSync, fstatSync, openSync, readFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
+import { attempt } from '../base/error.js';
 
 let known: boolean | undefined;
 
@@ -17,11 +18,8 @@ function startedByNohup(): boolean {
 
 /** As when a script that calls ray runs under nohup. Only Linux tells. SIGHUP is the mask's lowest bit. */
 function parentIgnoresHangup(): boolean {
-  try {
-    return /^SigIgn:\s*\w*[13579bdf]$/m.test(readFileSync(`/proc/${process.ppid}/status`, 'latin1'));
-  } catch {
-    return false;
-  }
+  const status = attempt(() => readFileSync(`/proc/${process.ppid}/status`, 'latin1'));
+  return /^SigIgn:\s*\w*[13579bdf]$/m.test(status ?? '');
 }
 
 /** There is a terminal, but stdin is not it and messages go to a file: the state that nohup leaves. */

@@ -1,5 +1,6 @@
 import { type FSWatcher, readdirSync, statSync, watch } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../base/error.js';
 import { STATES_FOLDER } from '../workflow/scope/directory-scope.js';
 
 const DEBOUNCE_MS = 250;
@@ -56,10 +57,6 @@ export class FolderWatch {
 }
 
 function childrenOf(root: string): string[] {
-  try {
-    return readdirSync(root).flatMap((name) => (name.startsWith('.') ? [] : [join(root, name)]));
-  } catch {
-    // Discovery reports a root that cannot be listed.
-    return [];
-  }
+  // Discovery reports a root that cannot be listed.
+  return attempt(() => readdirSync(root).flatMap((name) => (name.startsWith('.') ? [] : [join(root, name)]))) ?? [];
 }

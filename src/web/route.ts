@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
+import { attempt } from '../base/error.js';
 
 /** `#/runs/a%20b?status=failed` has the path `['runs', 'a b']`. */
 export interface Route {
@@ -33,10 +34,6 @@ function readRoute(): Route {
 }
 
 function decode(part: string): string {
-  try {
-    return decodeURIComponent(part);
-  } catch {
-    // A link that was cut short. The view says that it knows no such thing.
-    return part;
-  }
+  // A link that was cut short. The view says that it knows no such thing.
+  return attempt(() => decodeURIComponent(part)) ?? part;
 }

@@ -1,5 +1,6 @@
 // The keys of a case file. Every scalar reaches these schemas as text, as it was typed.
 import * as z from 'zod/mini';
+import { attempt } from '../../base/error.js';
 import { booleanField, numberField, textField } from '../../language/yaml/fields.js';
 import { isMapping } from '../../language/yaml/yaml.js';
 
@@ -11,51 +12,6 @@ export interface Matcher {
   matches?: string;
 }
 
-export interface Reply {
-  text?: string;
-  /** The step fails with this message. */
-  fail?: string;
-  files?: Files;
-  task_files?: Files;
-}
-
-export interface CaseAnswer {
-  text?: string;
-  expire?: boolean;
-  refused?: boolean;
-  agent?: string;
-  state?: string;
-  files?: Files;
-}
-
-export interface PathItem {
-  state: string;
-  input?: Matcher;
-}
-
-export interface Expectations {
-  /** By agent. */
-  path?: Record<string, PathItem[]>;
-  asks?: Matcher[];
-  result?: Matcher;
-  error?: Matcher;
-  exit?: number;
-  files?: Record<string, Matcher>;
-}
-
-export interface CaseData {
-  description?: string;
-  start?: string;
-  input?: string;
-  env?: Record<string, string>;
-  files?: Files;
-  /** `each` serves every visit, and `turns` one visit apiece. */
-  replies?: Record<string, { each?: Reply; turns?: Reply[] }>;
-  answers?: CaseAnswer[];
-  max_steps?: number;
-  expect?: Expectations;
-}
-
 const text: z.ZodMiniType<string> = z.string('must be text. Put it in quotes if it begins with { or [, or holds ": "');
 
 const relativePath: z.ZodMiniType<string> = z
@@ -64,14 +20,16 @@ const relativePath: z.ZodMiniType<string> = z
 
 const files: z.ZodMiniType<Files> = byPath(text);
 
-const reply: z.ZodMiniType<Reply> = shorthand(
+/** With `fail`, the step fails with that message. */
+const reply = shorthand(
   (value) => (isMapping(value) ? value : { text: value }),
   mapping({ text, fail: textField, files, task_files: files }).check(
     z.refine((value) => (value.text === undefined) !== (value.fail === undefined), 'needs either text or fail'),
   ),
 );
+export type Reply = z.infer<typeof reply>;
 
-const answer: z.ZodMiniType<CaseAnswer> = shorthand(
+const answer = shorthand(
   (value) => (isMapping(value) ? value : { text: value }),
   mapping({ text, expire: booleanField, refused: booleanField, agent: textField, state: textField, files }).check(
     z.refine(
@@ -80,13 +38,16 @@ const answer: z.ZodMiniType<CaseAnswer> = shorthand(
     ),
   ),
 );
+export type CaseAnswer = z.infer<typeof answer>;
 
-const pathItem: z.ZodMiniType<PathItem> = shorthand(
+const pathItem = shorthand(
   (value) => (isMapping(value) ? value : { state: value }),
   z.required(mapping({ state: textField, input: matcher('equals') }), { state: true }),
 );
+export type PathItem = z.infer<typeof pathItem>;
 
-const expectations: z.ZodMiniType<Expectations> = mapping({
+const expectations = mapping({
+  /** By agent. */
   path: shorthand(
     (value) => (isMapping(value) ? value : { main: value }),
     z.record(z.string(), z.array(pathItem, 'must be a list of states, such as [1_START, 2_REVIEW]')),
@@ -97,13 +58,15 @@ const expectations: z.ZodMiniType<Expectations> = mapping({
   exit: numberField.check(z.refine((code) => [0, 1, 2].includes(code), 'must be 0, 1 or 2')),
   files: byPath(matcher('equals')).check(z.refine((all) => Object.keys(all).length > 0, 'names no file')),
 });
+export type Expectations = z.infer<typeof expectations>;
 
-export const caseSchema: z.ZodMiniType<CaseData> = mapping({
+export const caseSchema = mapping({
   description: text,
   start: textField,
   input: text,
   env: z.record(z.string(), text, 'must map names to values'),
   files,
+  /** `each` serves every visit, and `turns` one visit apiece. */
   replies: z.record(
     z.string(),
     shorthand(
@@ -116,6 +79,7 @@ export const caseSchema: z.ZodMiniType<CaseData> = mapping({
   max_steps: numberField.check(z.refine((count) => Number.isInteger(count) && count > 0, 'must be 1 or more')),
   expect: expectations,
 });
+export type CaseData = z.infer<typeof caseSchema>;
 
 /** `bare` is what a plain text means. */
 function matcher(bare: 'equals' | 'contains'): z.ZodMiniType<Matcher> {
@@ -149,9 +113,5 @@ function shorthand<Value>(expand: (value: unknown) => unknown, schema: z.ZodMini
 }
 
 function isPattern(source: string): boolean {
-  try {
-    return Boolean(new RegExp(source));
-  } catch {
-    return false;
-  }
+  return attempt(() => new RegExp(source)) !== undefined;
 }

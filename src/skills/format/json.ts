@@ -1,8 +1,6 @@
+import { attempt } from '../../base/error.js';
+
 /** Undefined for text that is not JSON. */
 export function tryParseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(text));
 }

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { attempt } from '../../base/error.js';
 import { writeWhole } from '../../base/files.js';
 import { type InstallRecord, type LibrarySkill, STARTER_SOURCE } from '../format/skill.js';
 
@@ -45,11 +46,7 @@ export function writeEnabled(skill: SkillCopy, enabled: boolean | undefined): vo
 /** Undefined if the file is missing or holds something else: what is lost then is never the user's own work. */
 export function readRecord<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {
   if (!existsSync(file)) return undefined;
-  try {
-    return z.parse(schema, JSON.parse(readFileSync(file, 'utf8')));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => z.parse(schema, JSON.parse(readFileSync(file, 'utf8'))));
 }
 
 function copyOf({ file, folder, install }: SkillCopy): string {

@@ -1,3 +1,4 @@
+import { attempt } from '../../base/error.js';
 import type { Scope } from '../../workflow/scope/scope.js';
 import { toSkillName } from '../format/names.js';
 import type { LibrarySkill } from '../format/skill.js';
@@ -36,10 +37,6 @@ export function hasScripts({ folder, requiresScripts }: LibrarySkill): boolean {
 }
 
 function skillsOfSpec(scope: Scope, agent: string): string[] | 'auto' | undefined {
-  try {
-    return loadAgentSpec(scope, agent).skills;
-  } catch {
-    // It fails the step that names it, before anything can be asked.
-    return undefined;
-  }
+  // It fails the step that names it, before anything can be asked.
+  return attempt(() => loadAgentSpec(scope, agent).skills);
 }

@@ -8,25 +8,12 @@ export interface RunCost {
   costUsd: number;
 }
 
-/** A run that may spend more. */
-interface OpenRun {
-  runId: string;
-  /** How much of it is counted already. */
-  costUsd: number;
-  retried?: boolean;
-}
+/** A run that may spend more. `costUsd` is how much of it is counted already. */
+const openRun = z.object({ runId: z.string(), costUsd: z.number(), retried: z.optional(z.boolean()) });
+type OpenRun = z.infer<typeof openRun>;
 
-interface Spending {
-  day: string;
-  spentUsd: number;
-  open: OpenRun[];
-}
-
-const schema: z.ZodMiniType<Spending> = z.object({
-  day: z.string(),
-  spentUsd: z.number(),
-  open: z.array(z.object({ runId: z.string(), costUsd: z.number(), retried: z.optional(z.boolean()) })),
-});
+const schema = z.object({ day: z.string(), spentUsd: z.number(), open: z.array(openRun) });
+type Spending = z.infer<typeof schema>;
 
 export class DailyBudget {
   private readonly file: string;

@@ -1,3 +1,5 @@
+import { attempt } from '../../base/error.js';
+
 export interface RoutineSettings {
   /** An IANA name. Cron lines, windows, facts and the budget's day are all in it. */
   timeZone: string;
@@ -32,9 +34,5 @@ export function areSpans(spans: string[]): boolean {
 }
 
 export function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
-  } catch {
-    return false;
-  }
+  return attempt(() => new Intl.DateTimeFormat('en', { timeZone })) !== undefined;
 }

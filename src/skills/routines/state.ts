@@ -7,27 +7,21 @@ import { readVersioned, writeVersioned } from './records.js';
 
 export type Trigger = 'tick' | 'cron' | 'manual';
 
-/** What the scheduler remembers of one routine. Times are milliseconds since 1970. */
-export interface RoutineState {
-  /** The cron expression, whose times up to `through` have been handled. */
-  cron?: { line: string; through: number };
-  last?: { at: number; trigger: Trigger; runId: string };
-  /** When a firing began that has led to no run. */
-  triedAt?: number;
-  /** Why it was last skipped. Cleared by the next firing. */
-  stoodDown?: { at: number; reason: string };
-}
-
 type HasDataDir = Pick<LibrarySkill, 'dataDir'>;
 
 const FILE = 'routine.json';
 
-const schema: z.ZodMiniType<RoutineState> = z.object({
+/** What the scheduler remembers of one routine. Times are milliseconds since 1970. */
+const schema = z.object({
+  /** The cron expression, whose times up to `through` have been handled. */
   cron: z.optional(z.object({ line: z.string(), through: z.number() })),
   last: z.optional(z.object({ at: z.number(), trigger: z.enum(['tick', 'cron', 'manual']), runId: z.string() })),
+  /** When a firing began that has led to no run. */
   triedAt: z.optional(z.number()),
+  /** Why it was last skipped. Cleared by the next firing. */
   stoodDown: z.optional(z.object({ at: z.number(), reason: z.string() })),
 });
+export type RoutineState = z.infer<typeof schema>;
 
 export function readState({ dataDir }: HasDataDir): RoutineState {
   return readVersioned(join(dataDir, FILE), schema) ?? {};

@@ -3,17 +3,6 @@ import { numberField } from '../../language/yaml/fields.js';
 import { isMapping } from '../../language/yaml/yaml.js';
 import type { ToolReply } from './tool-protocol.js';
 
-/** One field of a routine's settings form. Its value is the frontmatter's `key`. */
-export interface ConfigField {
-  key: string;
-  label: string;
-  type: 'text' | 'url' | 'number';
-  hint?: string;
-  min?: number;
-  max?: number;
-  integer?: boolean;
-}
-
 export interface ToolExports {
   description?: string;
   inputs: Record<string, string>;
@@ -28,7 +17,8 @@ const MAX_FIELDS = 8;
 const RESERVED: RegExp =
   /^(?:name|label|description|version|tags|dangerous|image|command|url|POOL_SIZE|cooldown|cron|cronOnly|window|context|toolDescription|requires(?:Key|Data|_\w+)|body)$/;
 
-const fieldSchema: z.ZodMiniType<ConfigField> = z.object({
+/** One field of a routine's settings form. Its value is the frontmatter's `key`. */
+const fieldSchema = z.object({
   key: z.string('must be text').check(
     z.regex(/^[A-Za-z][\w-]{0,63}$/, 'must be a plain word'),
     z.refine((key) => !RESERVED.test(key), "is one of ray's own. Choose another"),
@@ -40,6 +30,7 @@ const fieldSchema: z.ZodMiniType<ConfigField> = z.object({
   max: z.optional(z.number('must be a number')),
   integer: z.optional(z.boolean('must be true or false')),
 });
+export type ConfigField = z.infer<typeof fieldSchema>;
 
 export function readExports({
   description,

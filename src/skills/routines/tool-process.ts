@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { nanoid } from 'nanoid';
+import { attempt } from '../../base/error.js';
 import { sizeText, statOf } from '../../base/files.js';
 import { MIB } from '../../base/limits.js';
 import { createSupervisor } from '../../process/lineage.js';
@@ -58,12 +59,8 @@ export async function runToolProcess(
 function readReply(file: string): ToolReply {
   const size = statOf(file)?.size ?? 0;
   if (size > MAX_REPLY_BYTES) return { error: `its data and state are over ${sizeText(MAX_REPLY_BYTES)}. Return less` };
-  try {
-    return Object(JSON.parse(readFileSync(file, 'utf8')));
-  } catch {
-    // It ended before its reply was whole. How it ended says why.
-    return {};
-  }
+  // It ended before its reply was whole. How it ended says why.
+  return attempt(() => Object(JSON.parse(readFileSync(file, 'utf8')))) ?? {};
 }
 
 function explain(ending: Ending, late: boolean): string {

@@ -14,27 +14,13 @@ export interface ClawHubDownload {
   content: Buffer | GitSource;
 }
 
-type Maybe<T> = T | null | undefined;
-
-interface Item {
-  slug: string;
-  summary?: Maybe<string>;
-  version?: Maybe<string>;
-  latestVersion?: Maybe<{ version: string }>;
-  topics?: Maybe<string[]>;
-  ownerHandle?: Maybe<string>;
-  install?: Maybe<{ reference?: Maybe<string> }>;
-  createdAt?: Maybe<number>;
-  updatedAt?: Maybe<number>;
-}
-
 const MAX_PAGE = 200;
 const MAX_PAGES = 100;
 
-const text: z.ZodMiniType<Maybe<string>> = z.nullish(z.string());
-const time: z.ZodMiniType<Maybe<number>> = z.nullish(z.number());
-const release: z.ZodMiniType<Item['latestVersion']> = z.nullish(z.object({ version: z.string() }));
-const item: z.ZodMiniType<Item> = z.object({
+const text = z.nullish(z.string());
+const time = z.nullish(z.number());
+const release = z.nullish(z.object({ version: z.string() }));
+const item = z.object({
   slug: z.string(),
   summary: text,
   version: text,
@@ -45,6 +31,7 @@ const item: z.ZodMiniType<Item> = z.object({
   createdAt: time,
   updatedAt: time,
 });
+type Item = z.infer<typeof item>;
 
 export async function searchClawHub(query: string, limit: number, settings: SourceSettings): Promise<Listing[]> {
   const reply = await requestClawHub('search', { q: query, limit: String(Math.min(limit, MAX_PAGE)) }, settings);
@@ -109,7 +96,8 @@ export async function downloadFromClawHub(
 function toListing({ slug, summary, version, latestVersion, topics, ownerHandle, install, ...times }: Item): Listing {
   // A search also finds what skills.sh lists on GitHub. On ClawHub, that owner and slug may be someone else's skill.
   const inRepository = /^skills-sh:(.+)/.exec(install?.reference ?? '')?.[1];
-  const dateOf = (ms: Maybe<number>): string | undefined => (ms ? (new Date(ms).toJSON() ?? undefined) : undefined);
+  const dateOf = (ms: number | null | undefined): string | undefined =>
+    ms ? (new Date(ms).toJSON() ?? undefined) : undefined;
   return {
     name: slug,
     description: summary ?? '',
@@ -122,6 +110,6 @@ function toListing({ slug, summary, version, latestVersion, topics, ownerHandle,
   };
 }
 
-function labelOf(owner: Maybe<string>, slug: string): string {
+function labelOf(owner: string | null | undefined, slug: string): string {
   return owner ? `@${owner}/${slug}` : `@${slug}`;
 }

@@ -1,4 +1,6 @@
+// Storage may be full or switched off. A draft then lasts as long as its form.
 import { useState } from 'preact/hooks';
+import { attempt } from '../../base/error.js';
 
 const PREFIX = 'ray.draft.v1:';
 const MAX_AGE_MS = 30 * 86_400_000;
@@ -9,32 +11,23 @@ export function useDraft<Draft>(key: string, initial: Draft): [Draft, (draft: Dr
   function save(changed: Draft | undefined): void {
     setDraft(changed);
     if (changed === undefined) dropDraft(key);
-    else ignoringErrors(() => localStorage.setItem(PREFIX + key, JSON.stringify({ at: Date.now(), draft: changed })));
+    else attempt(() => localStorage.setItem(PREFIX + key, JSON.stringify({ at: Date.now(), draft: changed })));
   }
   return [draft ?? initial, save];
 }
 
 export function readDraft<Draft>(key: string): Draft | undefined {
-  return ignoringErrors(() => JSON.parse(localStorage.getItem(PREFIX + key) ?? '{}').draft);
+  return attempt(() => JSON.parse(localStorage.getItem(PREFIX + key) ?? '{}').draft);
 }
 
 export function dropDraft(key: string): void {
-  ignoringErrors(() => localStorage.removeItem(PREFIX + key));
+  attempt(() => localStorage.removeItem(PREFIX + key));
 }
 
 export function dropOldDrafts(): void {
-  ignoringErrors(() => {
+  attempt(() => {
     for (const [key, text] of Object.entries(localStorage)) {
       if (key.startsWith(PREFIX) && Date.now() - JSON.parse(text).at > MAX_AGE_MS) localStorage.removeItem(key);
     }
   });
-}
-
-/** Storage may be full or switched off. A draft then lasts as long as its form. */
-function ignoringErrors<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

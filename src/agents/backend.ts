@@ -1,4 +1,4 @@
-import type { Environment, Supervisor } from '../process/supervisor.js';
+import type { Environment, Launch, Supervisor } from '../process/supervisor.js';
 
 /** A point in a conversation. It never changes: a retry, a branch and a rewind can all start from it. Plain JSON. */
 export interface Checkpoint {
@@ -23,12 +23,10 @@ export type TurnEvent =
   /** For the user: a retry, a denied tool with the way to allow it. */
   | { type: 'notice'; text: string };
 
-export interface Turn {
+export interface Turn extends Pick<Launch, 'cwd' | 'env' | 'idleMs' | 'signal'> {
   prompt: string;
   /** Left out for a new conversation. `latest` is the newest one that the CLI has for `cwd`. */
   from?: Checkpoint | 'latest';
-  cwd: string;
-  env: Environment;
   model?: string;
   effort?: string;
   allowedTools: string[];
@@ -42,8 +40,6 @@ export interface Turn {
   options: Record<string, unknown>;
   /** The most that this turn may spend, give or take one model call. It holds only if the backend `reportsCost`. */
   budgetUsd?: number;
-  idleMs: number;
-  signal: AbortSignal;
   supervisor: Supervisor;
   onEvent(event: TurnEvent): void;
   /** The CLI's stdout, for the transcript, less events that only repeat others. */

@@ -6,19 +6,15 @@ import type { Setup } from '../machine/setup.js';
 import type { Engine } from '../runner/engine/engine.js';
 
 /** All that the daemon keeps in memory of a run. */
-export interface RunSummary extends Pick<Setup, 'workflowId' | 'origin' | 'routine' | 'idempotency'> {
-  id: string;
+export interface RunSummary
+  extends Pick<Setup, 'workflowId' | 'origin' | 'routine' | 'idempotency'>,
+    Pick<Run, 'id' | 'costUsd' | 'nextTimerAt' | 'seq' | 'startedAt' | 'updatedAt'> {
   status: RunStatus;
-  seq: number;
-  startedAt: number;
-  updatedAt: number;
-  costUsd: number;
   asks: { id: string; createdAt: number }[];
   /** Whether the daemon resumes it when a timer is due. */
   own: boolean;
   /** Whether it can continue without an answer or a timer. If so and no process owns it, it was interrupted. */
   hasWork: boolean;
-  nextTimerAt?: number;
 }
 
 /** A new run has no `before`. One that is gone, or can no longer be read, has no `after`. */

@@ -1,22 +1,19 @@
 import { clip } from '../../base/clip.js';
 import { formatDuration } from '../../base/duration.js';
-import type { InstallRecord, LibrarySkill, Service, Skill, SkillStatus } from '../../skills/format/skill.js';
+import type { LibrarySkill, Service } from '../../skills/format/skill.js';
 import type { Listing } from '../../skills/sources/listing.js';
 import { print, printable, printTable, say } from '../output.js';
 
+type Described = 'name' | 'label' | 'description' | 'version' | 'kind' | 'tags' | 'dangerous';
+
 /** A skill as `ray skill` prints it. */
-export interface SkillView extends Pick<Skill, 'name' | 'label' | 'description' | 'version' | 'kind' | 'tags'> {
-  status: SkillStatus;
-  reason?: string;
+export interface SkillView extends Pick<LibrarySkill, Described | 'place' | 'status' | 'reason' | 'warnings'> {
   /** For a routine, whether it fires. For any other skill, whether it is not disabled. */
   enabled: boolean;
-  dangerous: boolean;
-  place: LibrarySkill['place'];
   path?: string;
   service?: Omit<Service, 'poolSize'>;
   routine?: { cooldown: string; cron?: string; cron_only: boolean; window: string };
-  install?: Pick<InstallRecord, 'source' | 'revision' | 'sha256'> & { installed_at: string };
-  warnings: string[];
+  install?: Pick<NonNullable<LibrarySkill['install']>, 'source' | 'revision' | 'sha256'> & { installed_at: string };
 }
 
 const DESCRIPTION_WIDTH = 70;

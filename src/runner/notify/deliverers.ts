@@ -1,5 +1,6 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../../base/error.js';
 import { replaceFile } from '../../base/files.js';
 import { liveness, ownIdentity, type ProcessIdentity } from '../../process/identity.js';
 import { listFolder, makeFolder, readIfThere, removeFile } from '../../store/files.js';
@@ -48,13 +49,9 @@ export class Deliverers {
   }
 
   private isExpected(queue: string): boolean {
-    try {
-      const text = readIfThere(join(this.folderOf(queue), 'expected'));
-      return text !== undefined && liveness(JSON.parse(text)) === 'alive';
-    } catch {
-      // After a power cut the file may hold anything.
-      return false;
-    }
+    // After a power cut the file may hold anything.
+    const file = join(this.folderOf(queue), 'expected');
+    return attempt(() => liveness(JSON.parse(readIfThere(file) ?? ''))) === 'alive';
   }
 
   /** Deliveries of ray 0.1.0 have no queue, and its deliverer owns the whole outbox. */

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../../base/error.js';
 import type { Config } from '../config/config.js';
 import { DEFAULT_PORT } from '../config/defaults.js';
 
@@ -12,12 +13,10 @@ export function linkTo(stateDir: string, config: Config, runId: string, askId?: 
 }
 
 function daemonUrl(stateDir: string): string | undefined {
-  try {
+  return attempt(() => {
     const { url, pid } = JSON.parse(readFileSync(join(stateDir, 'daemon.json'), 'utf8'));
     // A killed daemon leaves its file behind. Signal 0 only tests for the process, and throws if it is gone.
     if (typeof pid === 'number') process.kill(pid, 0);
     return typeof url === 'string' ? url : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }

@@ -1,9 +1,12 @@
 import * as z from 'zod';
-import { By, PageQuery, Time } from './common.js';
+import { By, component, PageQuery, Time } from './common.js';
 
-export const AskFile = z
-  .object({ name: z.string(), size: z.number(), content_type: z.string(), source: z.enum(['display', 'upload']) })
-  .meta({ id: 'File' });
+export const AskFile = component('File', {
+  name: z.string(),
+  size: z.number(),
+  content_type: z.string(),
+  source: z.enum(['display', 'upload']),
+});
 export type AskFile = z.infer<typeof AskFile>;
 
 const Mime = z.array(z.string()).describe('Empty for any type');
@@ -18,50 +21,44 @@ export const FileAffordance = z.object({
 });
 export type FileAffordance = z.infer<typeof FileAffordance>;
 
-export const Ask = z
-  .object({
-    run_id: z.string(),
-    workflow_id: z.string(),
-    ask_id: z.string(),
-    agent_id: z.string(),
-    prompt: z.string(),
-    created_at: Time,
-    timeout_at: Time.optional(),
-    options: z.array(z.string()).optional(),
-    schema: z.unknown().optional().describe('A JSON Schema for the answer'),
-    file_affordance: FileAffordance.optional(),
-    staged_files: z.array(AskFile).optional().describe('Each is at /runs/{id}/asks/{ask_id}/files/{name}'),
-  })
-  .meta({ id: 'Ask' });
+export const Ask = component('Ask', {
+  run_id: z.string(),
+  workflow_id: z.string(),
+  ask_id: z.string(),
+  agent_id: z.string(),
+  prompt: z.string(),
+  created_at: Time,
+  timeout_at: Time.optional(),
+  options: z.array(z.string()).optional(),
+  schema: z.unknown().optional().describe('A JSON Schema for the answer'),
+  file_affordance: FileAffordance.optional(),
+  staged_files: z.array(AskFile).optional().describe('Each is at /runs/{id}/asks/{ask_id}/files/{name}'),
+});
 export type Ask = z.infer<typeof Ask>;
 
 export const AsksQuery = PageQuery.extend({ workflow_id: z.string().optional() });
 
 /** As JSON, or as the text fields of a multipart form whose other fields are files, each named as its slot. */
-export const Answer = z
-  .object({
-    response: z.string('must be given, as text. For a schema, send the JSON as text.'),
-    by: By,
-  })
-  .meta({ id: 'Answer' });
+export const Answer = component('Answer', {
+  response: z.string('must be given, as text. For a schema, send the JSON as text.'),
+  by: By,
+});
 export type Answer = z.input<typeof Answer>;
 
 export const Answered = z.object({ run_id: z.string(), ask_id: z.string(), status: z.literal('resumed') });
 export type Answered = z.infer<typeof Answered>;
 
-export const ResolvedInput = z
-  .object({
-    ask_id: z.string(),
-    agent_id: z.string(),
-    prompt: z.string(),
-    next_state: z.string(),
-    response_text: z.string(),
-    entered_at: Time,
-    resolved_at: Time,
-    by: z.string(),
-    via: z.string(),
-  })
-  .meta({ id: 'ResolvedInput' });
+export const ResolvedInput = component('ResolvedInput', {
+  ask_id: z.string(),
+  agent_id: z.string(),
+  prompt: z.string(),
+  next_state: z.string(),
+  response_text: z.string(),
+  entered_at: Time,
+  resolved_at: Time,
+  by: z.string(),
+  via: z.string(),
+});
 export type ResolvedInput = z.infer<typeof ResolvedInput>;
 
 export const FileQuery = z.object({

@@ -7,12 +7,10 @@ export const NEXT_CURSOR = 'X-Next-Cursor';
 /** How many items match the filters, over all pages. */
 export const TOTAL_COUNT = 'X-Total-Count';
 
-export const ErrorBody = z
-  .object({
-    error: z.string(),
-    constraint: z.string().optional().describe('Which rule an upload broke'),
-  })
-  .meta({ id: 'Error' });
+export const ErrorBody = component('Error', {
+  error: z.string(),
+  constraint: z.string().optional().describe('Which rule an upload broke'),
+});
 export type ErrorBody = z.infer<typeof ErrorBody>;
 
 export const PageQuery = z.object({
@@ -40,3 +38,8 @@ export type Health = z.infer<typeof Health>;
 
 export const Shutdown = z.object({ status: z.enum(['draining', 'stopping']) }).meta({ id: 'Shutdown' });
 export type Shutdown = z.infer<typeof Shutdown>;
+
+/** An object that the OpenAPI document lists once, under `id`. */
+export function component<Shape extends z.ZodRawShape>(id: string, shape: Shape): z.ZodObject<Shape> {
+  return z.object(shape).meta({ id });
+}

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { component } from './common.js';
 import { AgentStatus } from './runs.js';
 
 export const GraphNode = z.object({
@@ -20,17 +21,15 @@ export const GraphEdge = z.object({
 });
 export type GraphEdge = z.infer<typeof GraphEdge>;
 
-export const Graph = z
-  .object({
-    name: z.string(),
-    entry: z.string().optional(),
-    nodes: z.array(GraphNode),
-    edges: z.array(GraphEdge),
-    agents: z
-      .array(z.object({ id: z.string(), node: z.string(), status: AgentStatus }))
-      .describe("Where a run's agents are; one inside a child is on that child's node. Empty for a workflow."),
-  })
-  .meta({ id: 'Graph' });
+export const Graph = component('Graph', {
+  name: z.string(),
+  entry: z.string().optional(),
+  nodes: z.array(GraphNode),
+  edges: z.array(GraphEdge),
+  agents: z
+    .array(z.object({ id: z.string(), node: z.string(), status: AgentStatus }))
+    .describe("Where a run's agents are; one inside a child is on that child's node. Empty for a workflow."),
+});
 export type Graph = z.infer<typeof Graph>;
 
 export const GraphQuery = z.object({

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { RunStatus, RunView } from '../../runner/views/schemas/status.js';
-import { By, commaList, PageQuery, Time, Usd } from './common.js';
+import { By, commaList, component, PageQuery, Time, Usd } from './common.js';
 
 export { AgentStatus, type AgentView as Agent, RunStatus } from '../../runner/views/schemas/status.js';
 
@@ -14,16 +14,14 @@ export const RunsQuery = PageQuery.extend({
 
 const WithoutNul = z.string().regex(/^[^\0]*$/, 'must not hold a NUL');
 
-export const StartRun = z
-  .object({
-    workflow_id: z.string().max(1000).min(1),
-    input: z.string().nullish(),
-    budget: Usd.nullish().describe("USD. Left out or 0: the manifest's, else the config's."),
-    model: WithoutNul.nullish(),
-    working_directory: WithoutNul.nullish(),
-    environment: z.record(z.string().regex(/^[^=\0]+$/), WithoutNul).nullish(),
-  })
-  .meta({ id: 'StartRun' });
+export const StartRun = component('StartRun', {
+  workflow_id: z.string().max(1000).min(1),
+  input: z.string().nullish(),
+  budget: Usd.nullish().describe("USD. Left out or 0: the manifest's, else the config's."),
+  model: WithoutNul.nullish(),
+  working_directory: WithoutNul.nullish(),
+  environment: z.record(z.string().regex(/^[^=\0]+$/), WithoutNul).nullish(),
+});
 export type StartRun = z.input<typeof StartRun>;
 
 export const Started = z.object({ run_id: z.string(), status: RunStatus, started_at: Time }).meta({ id: 'Started' });

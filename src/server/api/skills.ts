@@ -1,46 +1,43 @@
 import * as z from 'zod';
-import { Time } from './common.js';
+import { Listing } from '../../skills/sources/listing.js';
+import { component, Time } from './common.js';
 
-export const RoutineStatus = z
-  .object({
-    cooldown_seconds: z.number(),
-    cron: z.string().optional(),
-    cron_only: z.boolean(),
-    window: z.string(),
-    time_zone: z.string(),
-    has_tool: z.boolean(),
-    next_firing_at: Time.optional().describe('Missing while it cannot fire'),
-    last_firing: z
-      .object({
-        at: Time,
-        trigger: z.enum(['tick', 'cron', 'manual']),
-        run_id: z.string(),
-        status: z.string().optional().describe("The run's. Missing once the run is deleted."),
-      })
-      .optional(),
-    stood_down: z.object({ at: Time, reason: z.string() }).optional().describe('If it has, since its last firing'),
-  })
-  .meta({ id: 'RoutineStatus' });
+export const RoutineStatus = component('RoutineStatus', {
+  cooldown_seconds: z.number(),
+  cron: z.string().optional(),
+  cron_only: z.boolean(),
+  window: z.string(),
+  time_zone: z.string(),
+  has_tool: z.boolean(),
+  next_firing_at: Time.optional().describe('Missing while it cannot fire'),
+  last_firing: z
+    .object({
+      at: Time,
+      trigger: z.enum(['tick', 'cron', 'manual']),
+      run_id: z.string(),
+      status: z.string().optional().describe("The run's. Missing once the run is deleted."),
+    })
+    .optional(),
+  stood_down: z.object({ at: Time, reason: z.string() }).optional().describe('If it has, since its last firing'),
+});
 export type RoutineStatus = z.infer<typeof RoutineStatus>;
 
-export const Skill = z
-  .object({
-    name: z.string(),
-    label: z.string(),
-    description: z.string(),
-    version: z.string(),
-    kind: z.enum(['playbook', 'workflow', 'service']),
-    place: z.enum(['project', 'user', 'repository']),
-    tags: z.array(z.string()),
-    dangerous: z.boolean(),
-    status: z.enum(['ready', 'disabled', 'inert', 'unavailable', 'broken']),
-    reason: z.string().optional().describe('Why it is not ready'),
-    enabled: z.boolean().optional().describe('Missing until the user chooses. Only true lets a routine fire.'),
-    installed_from: z.string().optional(),
-    warnings: z.array(z.string()),
-    routine: RoutineStatus.optional(),
-  })
-  .meta({ id: 'Skill' });
+export const Skill = component('Skill', {
+  name: z.string(),
+  label: z.string(),
+  description: z.string(),
+  version: z.string(),
+  kind: z.enum(['playbook', 'workflow', 'service']),
+  place: z.enum(['project', 'user', 'repository']),
+  tags: z.array(z.string()),
+  dangerous: z.boolean(),
+  status: z.enum(['ready', 'disabled', 'inert', 'unavailable', 'broken']),
+  reason: z.string().optional().describe('Why it is not ready'),
+  enabled: z.boolean().optional().describe('Missing until the user chooses. Only true lets a routine fire.'),
+  installed_from: z.string().optional(),
+  warnings: z.array(z.string()),
+  routine: RoutineStatus.optional(),
+});
 export type Skill = z.infer<typeof Skill>;
 
 const text = z.string().nullish();
@@ -55,18 +52,16 @@ export const SkillFields = z
   .meta({ id: 'SkillFields', description: 'Keys of the frontmatter. In an edit, null or a blank text removes one.' });
 export type SkillFields = z.infer<typeof SkillFields>;
 
-const SettingField = z
-  .object({
-    key: z.string(),
-    label: z.string(),
-    type: z.enum(['text', 'url', 'number']),
-    hint: z.string().optional(),
-    min: z.number().optional(),
-    max: z.number().optional(),
-    integer: z.boolean().optional(),
-    value: z.string(),
-  })
-  .meta({ id: 'SettingField' });
+const SettingField = component('SettingField', {
+  key: z.string(),
+  label: z.string(),
+  type: z.enum(['text', 'url', 'number']),
+  hint: z.string().optional(),
+  min: z.number().optional(),
+  max: z.number().optional(),
+  integer: z.boolean().optional(),
+  value: z.string(),
+});
 
 export const SkillDetail = Skill.extend({
   path: z.string(),
@@ -96,9 +91,10 @@ export const SkillEdit = z
   .meta({ id: 'SkillEdit' });
 export type SkillEdit = z.infer<typeof SkillEdit>;
 
-export const FieldsRefused = z
-  .object({ error: z.string(), fields: z.record(z.string(), z.string()).optional().describe('The cause, by field') })
-  .meta({ id: 'FieldsRefused' });
+export const FieldsRefused = component('FieldsRefused', {
+  error: z.string(),
+  fields: z.record(z.string(), z.string()).optional().describe('The cause, by field'),
+});
 export type FieldsRefused = z.infer<typeof FieldsRefused>;
 
 export const Installed = Skill.extend({ code: z.array(z.string()).describe('What it could run') }).meta({
@@ -106,35 +102,19 @@ export const Installed = Skill.extend({ code: z.array(z.string()).describe('What
 });
 export type Installed = z.infer<typeof Installed>;
 
-export const Routines = z
-  .object({
-    time_zone: z.string(),
-    windows: z.record(z.string(), z.array(z.string())),
-    facts: z.array(z.string()),
-    daily_budget_usd: z.number().describe('0 for none'),
-    spent_today_usd: z.number(),
-  })
-  .meta({ id: 'Routines' });
+export const Routines = component('Routines', {
+  time_zone: z.string(),
+  windows: z.record(z.string(), z.array(z.string())),
+  facts: z.array(z.string()),
+  daily_budget_usd: z.number().describe('0 for none'),
+  spent_today_usd: z.number(),
+});
 export type Routines = z.infer<typeof Routines>;
 
 export const Tap = z.object({ source: z.string().describe('owner/repo, or a git URL') }).meta({ id: 'Tap' });
 export type Tap = z.infer<typeof Tap>;
 
-export const Offer = z
-  .object({
-    name: z.string(),
-    description: z.string(),
-    version: z.string().optional(),
-    tags: z.array(z.string()),
-    source: z.string(),
-    hasCode: z.boolean().optional(),
-    submittedBy: z.string().optional(),
-    dateAdded: z.string().optional(),
-    dateModified: z.string().optional(),
-    broken: z.string().optional(),
-    installed: z.boolean(),
-  })
-  .meta({ id: 'SkillOffer' });
+export const Offer = Listing.extend({ installed: z.boolean() }).meta({ id: 'SkillOffer' });
 export type Offer = z.infer<typeof Offer>;
 
 export const Offers = z.object({ skills: z.array(Offer), warnings: z.array(z.string()) }).meta({ id: 'SkillOffers' });

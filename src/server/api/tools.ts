@@ -1,20 +1,19 @@
 import * as z from 'zod';
+import { component } from './common.js';
 
-export const ToolSchema = z
-  .object({
-    system_prompt: z.string(),
-    tools: z.array(
-      z.object({
-        type: z.literal('function'),
-        function: z.object({
-          name: z.string(),
-          description: z.string(),
-          parameters: z.record(z.string(), z.unknown()),
-        }),
+export const ToolSchema = component('ToolSchema', {
+  system_prompt: z.string(),
+  tools: z.array(
+    z.object({
+      type: z.literal('function'),
+      function: z.object({
+        name: z.string(),
+        description: z.string(),
+        parameters: z.record(z.string(), z.unknown()),
       }),
-    ),
-  })
-  .meta({ id: 'ToolSchema' });
+    }),
+  ),
+});
 
 export const Execute = z.object({ tool: z.string().max(1000), params: z.record(z.string(), z.unknown()).nullish() });
 

@@ -24,32 +24,7 @@ const cooldown: z.ZodMiniType<number> = z.pipe(
   z.number(COOLDOWN),
 );
 
-export interface Fields {
-  name?: string;
-  label?: string;
-  description?: string;
-  version?: string;
-  tags?: string[];
-  dangerous?: boolean;
-  requiresKey?: string;
-  requires_tools?: string[];
-  requires_scripts?: string[];
-  requires_programs?: string[];
-  image?: string;
-  command?: string | string[];
-  url?: string;
-  POOL_SIZE?: number;
-  /** In milliseconds. */
-  cooldown?: number;
-  cron?: string;
-  cronOnly?: boolean;
-  window?: string;
-  context?: string[];
-  toolDescription?: string;
-  requiresData?: boolean;
-}
-
-const FIELDS: { [Key in keyof Required<Fields>]: z.ZodMiniType<Fields[Key]> } = {
+const FIELDS = {
   name: textField,
   label: prose,
   description: prose,
@@ -64,6 +39,7 @@ const FIELDS: { [Key in keyof Required<Fields>]: z.ZodMiniType<Fields[Key]> } = 
   command: z.union([textField, z.array(z.string()).check(z.minLength(1))], 'must be a command line, or a list of text'),
   url: textField.check(z.regex(/^https?:\/\/\S+$/i, 'must be an address that starts with http:// or https://')),
   POOL_SIZE: numberField.check(z.refine((size) => Number.isInteger(size) && size > 0, 'must be 1 or more, and whole')),
+  /** In milliseconds. */
   cooldown,
   cron: prose,
   cronOnly: booleanField,
@@ -71,7 +47,9 @@ const FIELDS: { [Key in keyof Required<Fields>]: z.ZodMiniType<Fields[Key]> } = 
   context: names,
   toolDescription: prose,
   requiresData: booleanField,
-};
+} as const;
+
+export type Fields = { -readonly [Key in keyof typeof FIELDS]?: z.output<(typeof FIELDS)[Key]> };
 
 export interface SkillText {
   fields: Fields;

@@ -1,3 +1,5 @@
+import type { InstallRecord } from './install-record.js';
+
 /** What a `SKILL.md` and its folder say. A plain value, so that it can be printed or sent as JSON. */
 export interface Skill {
   name: string;
@@ -69,18 +71,6 @@ export interface LibrarySkill extends Skill {
   /** For its memory and a routine's data: outside its folder, so that it outlives an upgrade. May not exist yet. */
   dataDir: string;
   install?: InstallRecord;
-}
-
-export interface InstallRecord {
-  /** Of this format. */
-  version: 1;
-  /** What `ray skill install` would be given, or `starter`. */
-  source: string;
-  /** A commit, or a version on ClawHub. */
-  revision?: string;
-  /** Of the skill's files as installed. */
-  sha256: string;
-  installedAt: string;
 }
 
 export const SKILL_FILE = 'SKILL.md';

@@ -17,7 +17,7 @@ import { hasCode, messageOf, RayError } from '../../base/error.js';
 import { statOf } from '../../base/files.js';
 import { renameWithRetry } from '../../base/rename.js';
 import { hashOf, type SkillFile } from '../format/contents.js';
-import type { InstallRecord } from '../format/skill.js';
+import type { InstallRecord } from '../format/install-record.js';
 import { INSTALL_FILE } from './records.js';
 
 export interface IncomingSkill extends Pick<InstallRecord, 'source' | 'revision'> {

@@ -4,21 +4,14 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { attempt } from '../../base/error.js';
 import { writeWhole } from '../../base/files.js';
-import { type InstallRecord, type LibrarySkill, STARTER_SOURCE } from '../format/skill.js';
+import { InstallRecord } from '../format/install-record.js';
+import { type LibrarySkill, STARTER_SOURCE } from '../format/skill.js';
 
 /** In the skill's folder, so that one rename installs both. */
 export const INSTALL_FILE = '.ray-install.json';
 const ENABLED_FILE = 'switch.json';
 
 type SkillCopy = Pick<LibrarySkill, 'dataDir' | 'file' | 'folder' | 'install'>;
-
-const installRecord: z.ZodMiniType<InstallRecord> = z.object({
-  version: z.literal(1),
-  source: z.string(),
-  revision: z.optional(z.string()),
-  sha256: z.string(),
-  installedAt: z.string(),
-});
 
 const enabledRecord: z.ZodMiniType<{ enabled: boolean; copy: string }> = z.object({
   version: z.literal(1),
@@ -27,7 +20,7 @@ const enabledRecord: z.ZodMiniType<{ enabled: boolean; copy: string }> = z.objec
 });
 
 export function readInstall(folder: string): InstallRecord | undefined {
-  return readRecord(join(folder, INSTALL_FILE), installRecord);
+  return readRecord(join(folder, INSTALL_FILE), InstallRecord);
 }
 
 /** Disabling applies to any skill of this name. Enabling applies only to the copy that the user saw. */

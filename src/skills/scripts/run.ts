@@ -3,19 +3,16 @@ import { basename, extname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { decodeSource } from '../../base/decode.js';
 import { MAX_TEXT_BYTES } from '../../base/limits.js';
-import type { Ending, Environment, Launch, Supervisor } from '../../process/supervisor.js';
+import type { Ending, Launch, Supervisor } from '../../process/supervisor.js';
 import { describeEnding } from '../../process/supervisor.js';
 import { MAX_TIMER_MS } from '../../process/watch.js';
 import { needsCleanCopy, withOriginalPath, writeCleanCopy } from '../../workflow/scope/script-file.js';
 import type { SkillScript } from './script.js';
 
-export interface ScriptOptions {
+export interface ScriptOptions extends Pick<Launch, 'cwd' | 'env' | 'signal'> {
   supervisor: Supervisor;
-  cwd: string;
-  env: Environment;
   /** For the whole run of the script. 0 for none. */
   timeoutS: number;
-  signal: AbortSignal;
   scratch(): string;
 }
 

@@ -1,16 +1,19 @@
-/** A skill that a source offers. */
-export interface Listing {
-  name: string;
-  description: string;
-  version?: string;
-  tags: string[];
+import * as z from 'zod';
+
+/** A skill that a source offers. The CLI imports only the type. */
+export const Listing = z.object({
+  name: z.string(),
+  description: z.string(),
+  version: z.string().optional(),
+  tags: z.array(z.string()),
   /** What to give to `ray skill install`. */
-  source: string;
+  source: z.string(),
   /** Missing where the source does not say. */
-  hasCode?: boolean;
-  submittedBy?: string;
+  hasCode: z.boolean().optional(),
+  submittedBy: z.string().optional(),
   /** ISO 8601, as is `dateModified`. */
-  dateAdded?: string;
-  dateModified?: string;
-  broken?: string;
-}
+  dateAdded: z.string().optional(),
+  dateModified: z.string().optional(),
+  broken: z.string().optional(),
+});
+export type Listing = z.infer<typeof Listing>;

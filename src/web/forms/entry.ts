@@ -1,4 +1,6 @@
 // Converts between what is typed into a schema's form and JSON text.
+
+import { attempt } from '../../base/error.js';
 import { objectOf, type Shape } from './shape.js';
 
 /** What a person has entered for a shape: the text of one control, or the entries of its fields or items in order. */
@@ -59,13 +61,11 @@ function numberJson(typed: string): string {
 
 /** The entry that gives this JSON text, unless the form would lose a part of it. */
 export function parseEntry(shape: Shape, json: string): Entry | undefined {
-  try {
+  return attempt(() => {
     const value: unknown = JSON.parse(json);
     const entry = entryOf(shape, value);
     return contains(JSON.parse(jsonOf(shape, entry)), value) ? entry : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 function entryOf(shape: Shape, value: unknown): Entry {

@@ -3,7 +3,7 @@ import { useMemo } from 'preact/hooks';
 import { clip } from '../../base/clip.js';
 import type { Graph } from '../../server/api/graph.js';
 import { count } from '../format.js';
-import { Notice } from '../parts/layout.js';
+import { warningOf } from '../parts/layout.js';
 import { Output } from '../parts/output.js';
 import { toneOf } from '../runs/status.js';
 import { type Drawing, draw, labelOf, MAX_LABEL, widthOf } from './layout.js';
@@ -61,11 +61,7 @@ export function GraphView({ graph, visited }: { graph: Graph; visited?: Set<stri
       ) : (
         <Output text={graphAsText(graph, agents)} />
       )}
-      {[...problems].map((problem) => (
-        <Notice key={problem} tone="warn">
-          {problem}
-        </Notice>
-      ))}
+      {[...problems].map(warningOf)}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { TextField } from '../forms/fields.js';
 import { Button } from './layout.js';
 
 interface Props<Item> {
@@ -27,6 +28,19 @@ export function Tiles<Item>({ items, search, wordsOf, empty, children }: Props<I
       {found.length > limit && (
         <Button onClick={(): void => setLimit(limit + PAGE)}>Show more ({found.length - limit})</Button>
       )}
+    </>
+  );
+}
+
+/** Tiles under a search field of their own. */
+export function SearchedTiles<Item>(props: Omit<Props<Item>, 'search'>): VNode {
+  const [search, setSearch] = useState('');
+  return (
+    <>
+      <div class="filters">
+        <TextField label="Search" attributes={{ type: 'search' }} value={search} onChange={setSearch} />
+      </div>
+      <Tiles {...props} search={search} />
     </>
   );
 }

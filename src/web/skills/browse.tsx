@@ -5,7 +5,7 @@ import { send } from '../data/http.js';
 import { useQuery } from '../data/query.js';
 import { SelectField, TextField } from '../forms/fields.js';
 import { Form } from '../forms/form.js';
-import { Badge, Card, Empty, Facts, Notice, Page } from '../parts/layout.js';
+import { Badge, Card, Empty, Facts, Page, warningOf } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
 import { Tiles } from '../parts/tiles.js';
 import { linkTo, pathTo } from '../route.js';
@@ -83,11 +83,7 @@ function Taps({ taps, changed }: { taps: Tap[]; changed(): void }): VNode {
 function OfferTiles({ skills, warnings, search }: Offers & { search: string }): VNode {
   return (
     <>
-      {warnings.map((warning) => (
-        <Notice key={warning} tone="warn">
-          {warning}
-        </Notice>
-      ))}
+      {warnings.map(warningOf)}
       <Tiles
         items={skills}
         search={search}

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { SkillDetail } from '../../server/api/skills.js';
 import { anyRun, useQuery } from '../data/query.js';
-import { Card, Facts, Notice, Page } from '../parts/layout.js';
+import { Card, Facts, Notice, Page, warningOf } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
 import { Markdown } from '../parts/markdown.js';
 import { pathTo } from '../route.js';
@@ -45,11 +45,7 @@ function Details(props: SkillProps): VNode {
           {skill.reason}
         </Notice>
       )}
-      {skill.warnings.map((warning) => (
-        <Notice key={warning} tone="warn">
-          {warning}
-        </Notice>
-      ))}
+      {skill.warnings.map(warningOf)}
       <div class="columns">
         <div class="stack">
           {routine && <FiringsCard routine={routine} />}

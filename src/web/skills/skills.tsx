@@ -1,14 +1,12 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Routines, Skill } from '../../server/api/skills.js';
 import { send } from '../data/http.js';
 import { anyRun, useQuery } from '../data/query.js';
 import { dollars } from '../format.js';
-import { TextField } from '../forms/fields.js';
 import { Form } from '../forms/form.js';
 import { Empty, Page } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
-import { Tiles } from '../parts/tiles.js';
+import { SearchedTiles } from '../parts/tiles.js';
 import { linkTo, type Route } from '../route.js';
 import { Badges } from './badges.js';
 import { Browse } from './browse.js';
@@ -56,31 +54,24 @@ function SkillList(): VNode {
 }
 
 function SkillTiles({ skills }: { skills: Skill[] }): VNode {
-  const [search, setSearch] = useState('');
   const routinesFirst = [...skills].sort((a, b) => Number(!a.routine) - Number(!b.routine));
   return (
-    <>
-      <div class="filters">
-        <TextField label="Search" attributes={{ type: 'search' }} value={search} onChange={setSearch} />
-      </div>
-      <Tiles
-        items={routinesFirst}
-        search={search}
-        wordsOf={({ name, label, description, tags }: Skill): string[] => [name, label, description, ...tags]}
-        empty={<Empty title="No skill matches">Create one, import one, or try fewer letters.</Empty>}
-      >
-        {(skill: Skill): VNode => (
-          <li key={`${skill.name} ${skill.place} ${skill.reason}`} class="card tile">
-            <h2>
-              <a href={linkTo('skills', skill.name)}>{skill.label}</a>
-            </h2>
-            <p class="excerpt">{skill.description}</p>
-            {skill.status !== 'disabled' && skill.reason && <small>{skill.reason}</small>}
-            {skill.routine && <FiringTimes routine={skill.routine} />}
-            <Badges skill={skill} />
-          </li>
-        )}
-      </Tiles>
-    </>
+    <SearchedTiles
+      items={routinesFirst}
+      wordsOf={({ name, label, description, tags }: Skill): string[] => [name, label, description, ...tags]}
+      empty={<Empty title="No skill matches">Create one, import one, or try fewer letters.</Empty>}
+    >
+      {(skill: Skill): VNode => (
+        <li key={`${skill.name} ${skill.place} ${skill.reason}`} class="card tile">
+          <h2>
+            <a href={linkTo('skills', skill.name)}>{skill.label}</a>
+          </h2>
+          <p class="excerpt">{skill.description}</p>
+          {skill.status !== 'disabled' && skill.reason && <small>{skill.reason}</small>}
+          {skill.routine && <FiringTimes routine={skill.routine} />}
+          <Badges skill={skill} />
+        </li>
+      )}
+    </SearchedTiles>
   );
 }

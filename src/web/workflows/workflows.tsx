@@ -1,15 +1,13 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Problem, Workflow } from '../../server/api/workflows.js';
 import { send } from '../data/http.js';
 import { anyWorkflow, useQuery } from '../data/query.js';
 import { dollars } from '../format.js';
-import { TextField } from '../forms/fields.js';
 import { Form } from '../forms/form.js';
 import { Badge, Empty, Page } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
 import { Problems } from '../parts/problems.js';
-import { Tiles } from '../parts/tiles.js';
+import { SearchedTiles } from '../parts/tiles.js';
 import { linkTo, type Route } from '../route.js';
 import { NeedsPerson, WorkflowPage } from './workflow.js';
 
@@ -44,7 +42,6 @@ function WorkflowList(): VNode {
 }
 
 function WorkflowTiles({ workflows }: { workflows: Workflow[] }): VNode {
-  const [search, setSearch] = useState('');
   if (workflows.length === 0) {
     return (
       <Empty title="No workflows were found">
@@ -54,30 +51,24 @@ function WorkflowTiles({ workflows }: { workflows: Workflow[] }): VNode {
     );
   }
   return (
-    <>
-      <div class="filters">
-        <TextField label="Search" attributes={{ type: 'search' }} value={search} onChange={setSearch} />
-      </div>
-      <Tiles
-        items={workflows}
-        search={search}
-        wordsOf={({ id, name, description }: Workflow): string[] => [id, name, description]}
-        empty={<Empty title="No workflow matches">Try fewer letters.</Empty>}
-      >
-        {(workflow: Workflow): VNode => (
-          <li key={workflow.id} class="card tile">
-            <h2>
-              <a href={linkTo('workflows', workflow.id)}>{workflow.name || workflow.id}</a>
-            </h2>
-            <p class="excerpt">{workflow.description}</p>
-            <div class="row">
-              <NeedsPerson workflow={workflow} />
-              {workflow.default_budget > 0 && <Badge>{dollars(workflow.default_budget)} budget</Badge>}
-              {workflow.backend && <Badge>{workflow.backend.name}</Badge>}
-            </div>
-          </li>
-        )}
-      </Tiles>
-    </>
+    <SearchedTiles
+      items={workflows}
+      wordsOf={({ id, name, description }: Workflow): string[] => [id, name, description]}
+      empty={<Empty title="No workflow matches">Try fewer letters.</Empty>}
+    >
+      {(workflow: Workflow): VNode => (
+        <li key={workflow.id} class="card tile">
+          <h2>
+            <a href={linkTo('workflows', workflow.id)}>{workflow.name || workflow.id}</a>
+          </h2>
+          <p class="excerpt">{workflow.description}</p>
+          <div class="row">
+            <NeedsPerson workflow={workflow} />
+            {workflow.default_budget > 0 && <Badge>{dollars(workflow.default_budget)} budget</Badge>}
+            {workflow.backend && <Badge>{workflow.backend.name}</Badge>}
+          </div>
+        </li>
+      )}
+    </SearchedTiles>
   );
 }

@@ -3,10 +3,7 @@ import { Graph, layout } from '@dagrejs/dagre';
 import { RayError } from '../../base/error.js';
 import type { Arrow, Box, Drawing } from './drawing.js';
 
-interface Point {
-  x: number;
-  y: number;
-}
+type Point = { x: number; y: number };
 /** The point is where the label goes. */
 type Route = Point & { points: Point[] };
 type Area = Point & { width: number; height: number };
@@ -30,7 +27,7 @@ export function toSvg({ title, boxes, arrows }: Drawing): string {
 
   const { width, height } = graph.graph();
   return [
-    `<svg width="${round(width)}" height="${round(height)}" role="group" aria-label="States and transitions">`,
+    `<svg width="${Math.round(width)}" height="${Math.round(height)}" role="group" aria-label="States and transitions">`,
     '<marker id="head" viewBox="0 0 10 10" refX="9" refY="5" markerWidth="7" markerHeight="7" orient="auto">',
     '<path d="M0 0 10 5 0 10z"/></marker>',
     ...arrows.map((arrow, index) => {
@@ -77,23 +74,19 @@ function drawBox({ id, kind, label, source }: Box, area: Area): string {
 }
 
 function drawShape(kind: Box['kind'], { x, y, width, height }: Area): string {
-  const [left, right, top, bottom] = [x - width / 2, x + width / 2, y - height / 2, y + height / 2].map(round) as [
-    number,
-    number,
-    number,
-    number,
-  ];
+  const [left, right] = [Math.round(x - width / 2), Math.round(x + width / 2)];
+  const [top, bottom] = [Math.round(y - height / 2), Math.round(y + height / 2)];
   if (kind === 'ask') return `<path d="M${left + 12} ${top}H${right}l-12 ${height}H${left}z"/>`;
   if (kind === 'script') {
-    return `<path d="M${left + 12} ${top}H${right - 12}l12 ${height / 2}l-12 ${height / 2}H${left + 12}L${left} ${round(y)}z"/>`;
+    return `<path d="M${left + 12} ${top}H${right - 12}l12 ${height / 2}l-12 ${height / 2}H${left + 12}L${left} ${Math.round(y)}z"/>`;
   }
   const radius = ['start', 'end', 'unknown'].includes(kind) ? height / 2 : 4;
-  const rect = `<rect x="${left}" y="${top}" width="${round(width)}" height="${height}" rx="${radius}"/>`;
+  const rect = `<rect x="${left}" y="${top}" width="${Math.round(width)}" height="${height}" rx="${radius}"/>`;
   return kind === 'workflow' ? `${rect}<path d="M${left + 8} ${top}V${bottom}M${right - 8} ${top}V${bottom}"/>` : rect;
 }
 
 function drawText(label: string, { x, y }: Point): string {
-  return `<text x="${round(x)}" y="${round(y)}">${escapeHtml(label)}</text>`;
+  return `<text x="${Math.round(x)}" y="${Math.round(y)}">${escapeHtml(label)}</text>`;
 }
 
 /** East Asian characters and emoji take two columns. */
@@ -102,9 +95,5 @@ function widthOf(label: string): number {
 }
 
 function pair({ x, y }: Point): string {
-  return `${round(x)} ${round(y)}`;
-}
-
-function round(value: number): number {
-  return Math.round(value);
+  return `${Math.round(x)} ${Math.round(y)}`;
 }

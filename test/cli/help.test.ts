@@ -21,7 +21,7 @@ function expectExamples(command, words: string): void {
 
 test('ray --help has an example', () => {
   const command = new Command('ray');
-  define(command);
+  define(command, SUBCOMMANDS);
   expectExamples(command, 'ray');
 });
 

@@ -1,4 +1,4 @@
-import type { Environment, Supervisor } from '../process/supervisor.js';
+import type { Environment, Launch, Supervisor } from '../process/supervisor.js';
 
 /** A point in a conversation. It never changes: a retry, a branch and a rewind can all start from it. Plain JSON. */
 export interface Checkpoint {
@@ -34,12 +34,10 @@ export interface Tokens {
   output: number;
 }
 
-export interface Turn {
+export interface Turn extends Pick<Launch, 'cwd' | 'env' | 'idleMs' | 'signal'> {
   prompt: string;
   /** Left out for a new conversation. `latest` is the newest one that the CLI has for `cwd`. */
   from?: Checkpoint | 'latest';
-  cwd: string;
-  env: Environment;
   model?: string;
   effort?: string;
   allowedTools: string[];
@@ -57,8 +55,6 @@ export interface Turn {
   outputSchema?: object;
   /** Texts that a person sends while the turn runs. A backend that cannot take them in mid-turn leaves it alone. */
   steering?: Steering;
-  idleMs: number;
-  signal: AbortSignal;
   supervisor: Supervisor;
   onEvent(event: TurnEvent): void;
   /** The CLI's stdout, for the transcript, less events that only repeat others. */

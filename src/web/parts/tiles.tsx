@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { TextField } from '../forms/fields.js';
+import { Button } from './layout.js';
 
 interface Props<Item> {
   items: Item[];
@@ -24,10 +26,21 @@ export function Tiles<Item>({ items, search, wordsOf, empty, children }: Props<I
       {found.length === 0 && empty}
       <ul class="tiles">{found.slice(0, limit).map((item) => children(item))}</ul>
       {found.length > limit && (
-        <button type="button" onClick={(): void => setLimit(limit + PAGE)}>
-          Show more ({found.length - limit})
-        </button>
+        <Button onClick={(): void => setLimit(limit + PAGE)}>Show more ({found.length - limit})</Button>
       )}
+    </>
+  );
+}
+
+/** Tiles under a search field of their own. */
+export function SearchedTiles<Item>(props: Omit<Props<Item>, 'search'>): VNode {
+  const [search, setSearch] = useState('');
+  return (
+    <>
+      <div class="filters">
+        <TextField label="Search" attributes={{ type: 'search' }} value={search} onChange={setSearch} />
+      </div>
+      <Tiles {...props} search={search} />
     </>
   );
 }

@@ -1,3 +1,5 @@
+import type { Readable } from 'node:stream';
+
 export type Environment = Record<string, string | undefined>;
 
 export interface Launch {
@@ -8,8 +10,8 @@ export interface Launch {
   cwd: string;
   /** The whole environment. */
   env: Environment;
-  /** Written at once, then closed. Without it stdin is closed from the start. */
-  stdin?: string;
+  /** A text is written at once, and a stream as it comes. Then stdin is closed, as it is from the start without either. */
+  stdin?: string | Readable;
   /** The process tree is ended after this long with nothing on stdout or stderr. 0 for no limit. */
   idleMs: number;
   /** Ends the process tree. */

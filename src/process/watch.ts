@@ -60,7 +60,9 @@ export function watch(child: ChildProcess, launch: Launch, endTree: () => Promis
       launch.onStderr?.(text);
     });
     // A program may exit without reading its input.
-    child.stdin?.on('error', () => {}).end(launch.stdin);
+    child.stdin?.on('error', () => {});
+    if (typeof launch.stdin !== 'object') child.stdin?.end(launch.stdin);
+    else if (child.stdin) launch.stdin.pipe(child.stdin);
     child.on('close', settle).on('exit', () => {
       stopWatching();
       // Timers run before pipes are read, so after a stall one more turn of the loop collects what is waiting.

@@ -34,6 +34,8 @@ export interface Message {
   /** The text comes a word at a time, with this pause before each. */
   wordMs?: number;
   inputTokens?: number;
+  /** How many of the input tokens were read from the cache. */
+  cachedTokens?: number;
   /** The stream ends after the text, without its closing events. */
   broken?: boolean;
 }
@@ -94,7 +96,7 @@ function newId(prefix: string): string {
 }
 
 function anthropicEvents(model: string, message: Message) {
-  const { text, tool, input = {}, thinking, cutOff, inputTokens = INPUT_TOKENS } = message;
+  const { text, tool, input = {}, thinking, cutOff, inputTokens = INPUT_TOKENS, cachedTokens = 0 } = message;
   const blocks = [
     thinking && [
       { type: 'thinking', thinking: '' },
@@ -107,7 +109,7 @@ function anthropicEvents(model: string, message: Message) {
       { type: 'input_json_delta', partial_json: JSON.stringify(input) },
     ],
   ].filter(Array.isArray);
-  const usage = { input_tokens: inputTokens, output_tokens: 0 };
+  const usage = { input_tokens: inputTokens - cachedTokens, cache_read_input_tokens: cachedTokens, output_tokens: 0 };
   return [
     {
       type: 'message_start',
@@ -139,7 +141,12 @@ function responsesEvents(message: Message) {
     { type: 'response.output_item.added', item: { ...item, content: [] } },
     ...piecesOf(message).map((delta) => ({ type: 'response.output_text.delta', item_id: item.id, delta })),
   ];
-  const usage = { input_tokens: inputTokens, output_tokens: OUTPUT_TOKENS, total_tokens: inputTokens + OUTPUT_TOKENS };
+  const usage = {
+    input_tokens: inputTokens,
+    input_tokens_details: { cached_tokens: message.cachedTokens ?? 0 },
+    output_tokens: OUTPUT_TOKENS,
+    total_tokens: inputTokens + OUTPUT_TOKENS,
+  };
   return [
     { type: 'response.created', response: { id } },
     ...items.flatMap((item) => [

@@ -9,6 +9,7 @@ import { conversationMissing, permanent } from '../faults.js';
 import { listOption } from '../options.js';
 import { type ClaudeEvent, readEvent, TITLE } from './events.js';
 import { readOnlyRules } from './read-only.js';
+import { schemaArgument, takesSchema } from './schema.js';
 
 const INTERACTIVE_TOOLS: string = 'AskUserQuestion,EnterPlanMode,ExitPlanMode';
 /** Variables that Claude Code sets for its shell commands. If ray is one, a nested Claude Code must not see them. */
@@ -44,6 +45,8 @@ export const claude: Backend = backendOf<ClaudeEvent>({
   redundantLines:
     /^\{"type":("stream_event","event":\{"type":"(content_block_|message_st|ping)|"system","subtype":"thinking_tokens")/,
   interruptFirst: true,
+  takesSchema,
+  steeringLine: messageLine,
   invoke,
   read: readEvent,
   explain,
@@ -70,17 +73,23 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
     ...allowed.map((tool) => `--allowedTools=${tool}`),
     ...turn.folders.map((folder) => `--add-dir=${folder}`),
     launchers.length > 0 && `--mcp-config=${JSON.stringify({ mcpServers })}`,
+    turn.outputSchema && `--json-schema=${schemaArgument(turn.outputSchema)}`,
     ...(from ? [`--resume=${from.id}`, '--fork-session'] : []),
     // Someone may have added to the conversation since, as `claude --continue` in the same directory does.
     from?.at && `--resume-session-at=${from.at}`,
   ].filter((arg): arg is string => Boolean(arg));
-  // Commands and @files are looked for in the last block alone, and an empty one is not sent to the model.
-  const content = [turn.prompt, ''].map((text) => ({ type: 'text', text }));
   return {
     args: [...args, ...listOption(turn.options.args), ...budgetFlag(turn)],
     env: environment(turn),
-    stdin: `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`,
+    stdin: messageLine(turn.prompt),
   };
+}
+
+/** Claude Code reports what becomes of a message that has a `uuid`. */
+function messageLine(message: string, uuid?: string): string {
+  // Commands and @files are looked for in the last block alone, and an empty one is not sent to the model.
+  const content = [message, ''].map((text) => ({ type: 'text', text }));
+  return `${JSON.stringify({ type: 'user', uuid, message: { role: 'user', content } })}\n`;
 }
 
 /** The last such flag counts, so this one is left out if the user's own is lower. */

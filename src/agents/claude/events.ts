@@ -1,5 +1,5 @@
 import type { Fault } from '../backend.js';
-import { type CliTurn, isOverBudget, type TurnState, toolDetail } from '../cli/agent-cli.js';
+import { addTokens, type CliTurn, isOverBudget, type TurnState, toolDetail } from '../cli/agent-cli.js';
 import {
   budgetSpent,
   conversationMissing,
@@ -12,6 +12,8 @@ import {
 
 export const TITLE: string = 'Claude Code';
 const SIGN_IN: string = 'Run `claude auth login`, or set ANTHROPIC_API_KEY to a valid key.';
+const OUTPUT_TOOL: string = 'StructuredOutput';
+const OUT_OF_TRIES: string = 'error_max_structured_output_retries';
 
 export type ClaudeEvent =
   | { type: 'system'; subtype: 'init'; session_id: string; mcp_servers?: { name: string; status: string }[] }
@@ -19,8 +21,9 @@ export type ClaudeEvent =
   | {
       type: 'stream_event';
       parent_tool_use_id?: string | null;
-      event: { type: string; delta?: { stop_reason?: string } };
+      event: { type: string; delta?: { stop_reason?: string }; usage?: { output_tokens?: number } };
     }
+  | { type: 'command_lifecycle'; state: string }
   | RetryEvent
   | AssistantEvent
   | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
@@ -44,6 +47,7 @@ interface AssistantEvent {
     id: string;
     model?: string;
     stop_reason?: string | null;
+    usage?: { input_tokens?: number; cache_read_input_tokens?: number; cache_creation_input_tokens?: number };
     content: { type: string; text?: string; name?: string; input?: unknown }[];
   };
 }
@@ -54,22 +58,36 @@ interface ResultEvent {
   is_error?: boolean;
   session_id?: string;
   result?: string;
+  /** The steering texts that it took up, less those that a hook blocked in mid-turn. */
+  user_message_uuids?: string[];
+  structured_output?: unknown;
   errors?: string[];
   stop_reason?: string | null;
   terminal_reason?: string;
   prompt_ending?: { kind: string };
   api_error_status?: number | null;
   total_cost_usd?: number;
-  model_usage_since_last_result?: Record<string, { costUSD?: number }>;
+  model_usage_since_last_result?: Record<string, ModelUsage>;
   permission_denials?: { tool_name: string; tool_input: unknown }[];
+}
+
+interface ModelUsage {
+  costUSD?: number;
+  inputTokens?: number;
+  cacheReadInputTokens?: number;
+  cacheCreationInputTokens?: number;
+  outputTokens?: number;
 }
 
 export function readEvent(event: ClaudeEvent, state: TurnState, turn: CliTurn): void {
   if (event.type === 'assistant') readMessage(event, state, turn);
   else if (event.type === 'result') readResult(event, state, turn);
   else if (event.type === 'stream_event') {
-    if (event.event.type === 'message_delta' && !event.parent_tool_use_id)
-      readStop(event.event.delta?.stop_reason, state);
+    if (event.event.type !== 'message_delta' || event.parent_tool_use_id) return;
+    readStop(event.event.delta?.stop_reason, state);
+    state.recentTokens = addTokens(state.recentTokens, [], event.event.usage?.output_tokens);
+  } else if (event.type === 'command_lifecycle') {
+    if (event.state === 'started') startSteering(state);
   } else if (event.type === 'system' && event.subtype === 'informational') {
     state.hookReason ??= event.prompt_submit_outcome?.reason;
   } else if (event.type === 'rate_limit_event') {
@@ -86,19 +104,28 @@ export function readEvent(event: ClaudeEvent, state: TurnState, turn: CliTurn): 
   }
 }
 
+function startSteering(state: TurnState): void {
+  // If the reply to it is empty, resuming at the message before would drop it.
+  state.at = undefined;
+  state.outcome = undefined;
+}
+
 function readMessage(event: AssistantEvent, state: TurnState, turn: CliTurn): void {
   state.refusal = event.error;
   if (event.error) return;
-  const { id, model, stop_reason, content } = event.message;
+  const { id, model, stop_reason, content, usage } = event.message;
   const own = !event.parent_tool_use_id && model !== '<synthetic>';
   // If an empty reply follows a tool call, resuming at the call would drop its result.
   if (own) state.at = content.some(({ type }) => type === 'tool_use') ? undefined : event.uuid;
   if (own && state.call?.id !== id) {
     state.call = { id, extendsLast: Boolean(state.call?.cutOff && state.call.extendsLast) };
+    const inputs = [usage?.input_tokens, usage?.cache_read_input_tokens, usage?.cache_creation_input_tokens];
+    state.recentTokens = addTokens(state.recentTokens, inputs, 0);
   }
   if (own) readStop(stop_reason, state);
   for (const { type, text, name, input } of content) {
     if (type === 'text' && text && own) readText(text, state, turn);
+    if (type === 'tool_use' && name === OUTPUT_TOOL && own) state.offered = input;
     if (type === 'tool_use' && name) turn.onEvent({ type: 'tool', name, detail: toolDetail(input) });
   }
 }
@@ -128,9 +155,9 @@ function readResult(event: ResultEvent, state: TurnState, turn: CliTurn): void {
   state.id ??= event.session_id;
   state.costUsd = (state.costUsd ?? 0) + costOf(event, turn);
   state.outcome = outcomeOf(event, state, turn);
-  // With `--json-schema` the result is no message's text.
-  const text = state.outcome === 'replied' ? String(event.result ?? '') : '';
-  if (text.trim() && !state.messages.at(-1)?.includes(text.trim())) state.messages.push(text);
+  readTokens(event, state);
+  if (!isBlocked(event)) for (const id of event.user_message_uuids ?? []) state.steered.add(id);
+  if (state.outcome === 'replied') readReply(event, state);
   const denied = new Map(event.permission_denials?.map((denial) => [denial.tool_name, denial.tool_input]));
   for (const [tool, input] of denied) {
     const text =
@@ -140,14 +167,37 @@ function readResult(event: ResultEvent, state: TurnState, turn: CliTurn): void {
   }
 }
 
+/** Unlike the event's `usage`, this has the calls of sub-agents and compactions. */
+function readTokens({ model_usage_since_last_result: models }: ResultEvent, state: TurnState): void {
+  for (const usage of Object.values(models ?? {})) {
+    const inputs = [usage.inputTokens, usage.cacheReadInputTokens, usage.cacheCreationInputTokens];
+    state.tokens = addTokens(state.tokens, inputs, usage.outputTokens);
+    state.recentTokens = undefined;
+  }
+}
+
+/** A value for the schema is the input of a tool call, so it is in no message yet. */
+function readReply(event: ResultEvent, { messages, offered }: TurnState): void {
+  const value = event.subtype === OUT_OF_TRIES ? offered : event.structured_output;
+  const text = String(event.result ?? '');
+  if (value !== undefined) messages.push(JSON.stringify(value));
+  else if (text.trim() && !messages.at(-1)?.includes(text.trim())) messages.push(text);
+}
+
+function isBlocked({ prompt_ending }: ResultEvent): boolean {
+  return prompt_ending?.kind.endsWith('_by_hook') ?? false;
+}
+
 /** Claude Code calls a turn that a hook ended a success, and a whole reply that passed the budget an error. */
 function outcomeOf(event: ResultEvent, state: TurnState, turn: CliTurn): 'replied' | Fault {
-  if (event.prompt_ending?.kind.endsWith('_by_hook')) {
+  if (isBlocked(event)) {
     return promptBlocked(TITLE, state.hookReason ?? event.result ?? '');
   }
   if (event.terminal_reason === 'hook_stopped') {
     return permanent(`a hook of ${TITLE} stopped the turn at a tool call. Change the prompt, or the hook.`);
   }
+  // The caller checks the reply, and can say what is wrong with it in the same conversation.
+  if (event.subtype === OUT_OF_TRIES && turn.outputSchema) return 'replied';
   if (event.subtype === 'error_max_budget_usd') {
     if (event.stop_reason === 'end_turn' && state.at) return 'replied';
     // Otherwise the limit was one in the user's own arguments.

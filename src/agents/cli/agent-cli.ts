@@ -1,5 +1,5 @@
 import type { Environment } from '../../process/supervisor.js';
-import type { Backend, Checkpoint, Fault, Turn } from '../backend.js';
+import type { Backend, Checkpoint, Fault, Tokens, Turn } from '../backend.js';
 import type { OptionKinds } from '../options.js';
 import type { CliName } from '../versions.js';
 import type { Conversations } from './conversations.js';
@@ -13,6 +13,7 @@ export interface AgentCli<Event> {
   takesTools: boolean;
   reportsCost: boolean;
   warnAtStart?: Backend['warnAtStart'];
+  takesSchema?: Backend['takesSchema'];
   options: OptionKinds;
   conversations: Conversations;
   /** Matches the start of a line that only repeats others. */
@@ -28,6 +29,10 @@ export interface AgentCli<Event> {
   explain(stderr: string, turn: CliTurn): Fault | undefined;
   /** For a CLI whose events do not tell an empty reply from a blocked prompt. */
   calledModel?(id: string, turn: CliTurn): Promise<boolean>;
+  /** For a CLI that takes more text on stdin in mid-turn. `read` adds `id` to `steered` once the conversation has it. */
+  steeringLine?(text: string, id: string): string;
+  /** For a CLI whose events do not give the tokens of this turn. */
+  countTokens?(id: string, turn: CliTurn): Promise<Tokens | undefined>;
   /** Runs after a turn that leaves a checkpoint. */
   keep?(id: string, turn: CliTurn): Promise<void>;
 }
@@ -41,6 +46,8 @@ export interface Invocation {
   args: string[];
   env: Environment;
   stdin: string;
+  /** Removes the files that `args` name, once the CLI has ended. */
+  cleanUp?(): Promise<void>;
 }
 
 /** What the events of a turn have said so far. */
@@ -49,6 +56,13 @@ export interface TurnState {
   id?: string;
   at?: string;
   costUsd?: number;
+  tokens?: Tokens;
+  /** Those of the calls since the CLI last summed up, in case it is killed before it does so again. */
+  recentTokens?: Tokens;
+  /** The ids of the steering texts that the conversation has. */
+  steered: Set<string>;
+  /** The latest value that the model offered for the output schema, whether or not it fits. */
+  offered?: unknown;
   /** The text of each message of the main agent. */
   messages: string[];
   /** For a CLI that reports a message in parts: the latest model call, and whether its text extends the last message. */
@@ -74,6 +88,14 @@ export interface TurnState {
 export function isOverBudget({ costUsd = 0 }: TurnState, { budgetUsd = Infinity }: CliTurn): boolean {
   // The CLI adds up the same prices in another order.
   return costUsd >= budgetUsd - 1e-9;
+}
+
+/** Adds counts as a CLI gave them, in which any may be missing. */
+export function addTokens(sum: Tokens | undefined, inputs: (number | undefined)[], output: number | undefined): Tokens {
+  return {
+    input: inputs.reduce((total: number, count) => total + (Number(count) || 0), sum?.input ?? 0),
+    output: (sum?.output ?? 0) + (Number(output) || 0),
+  };
 }
 
 /** One short line about a tool call. */

@@ -19,6 +19,7 @@ export function backendOf<Event>(cli: AgentCli<Event>): Backend {
     keepsConversation: true,
     reportsCost: cli.reportsCost,
     warnAtStart: cli.warnAtStart,
+    takesSchema: cli.takesSchema,
     checkOptions: (options: Record<string, unknown>): string | undefined =>
       checkOptions(cli.name, cli.options, options),
     runTurn: (turn: Turn): Promise<TurnResult> =>

@@ -1,10 +1,11 @@
 import { MAX_TEXT_BYTES } from '../../base/limits.js';
 import type { Ending } from '../../process/supervisor.js';
-import type { Checkpoint, Fault, TurnResult } from '../backend.js';
+import type { Checkpoint, Fault, Tokens, TurnResult } from '../backend.js';
 import { endingFault, permanent, promptBlocked, tooLarge } from '../faults.js';
 import { TESTED_VERSIONS } from '../versions.js';
-import type { AgentCli, CliTurn, Invocation, TurnState } from './agent-cli.js';
+import { type AgentCli, addTokens, type CliTurn, type Invocation, type TurnState } from './agent-cli.js';
 import { isConversationId } from './conversations.js';
+import { type Input, openInput } from './input.js';
 import { splitLines } from './lines.js';
 
 /** How long a CLI may take to exit once it has given its outcome. */
@@ -20,15 +21,30 @@ export async function runCli<Event>(
 ): Promise<TurnResult> {
   const invocation = await cli.invoke(turn);
   if ('kind' in invocation) return { ok: false, fault: invocation };
-  const state: TurnState = { retries: 0, messages: [] };
-  const ending = await follow(cli, turn, invocation, state, onConversation);
-  const cost = state.costUsd === undefined ? {} : { costUsd: state.costUsd };
+  const state: TurnState = { retries: 0, messages: [], steered: new Set() };
+  const input = openInput(invocation.stdin, turn.steering, cli.steeringLine);
+  const ending = await follow(cli, turn, { ...invocation, input }, state, onConversation);
+  input.close();
+  await invocation.cleanUp?.().catch(() => {});
+  const tokens = await tokensOf(cli, turn, state);
+  const cost = { ...(state.costUsd !== undefined && { costUsd: state.costUsd }), ...(tokens && { tokens }) };
   const messages = state.messages.filter((text) => text.trim());
   const fault = await findFault(cli, turn, state, ending);
   if (fault && fault.kind !== 'budget') return { ok: false, fault, ...cost };
   const kept = await keep(cli, turn, state);
+  // Not sooner: a turn that fails leaves no conversation, and its retry needs the texts again.
+  if (kept.checkpoint) input.confirm(state.steered);
   if (fault) return { ok: false, fault: { ...fault, messages, ...kept }, ...cost };
   return { ok: true, text: messages.at(-1) ?? '', messages, ...kept, ...cost };
+}
+
+async function tokensOf<Event>(
+  cli: AgentCli<Event>,
+  turn: CliTurn,
+  { id, tokens, recentTokens }: TurnState,
+): Promise<Tokens | undefined> {
+  if (id && cli.countTokens) return cli.countTokens(id, turn).catch(() => undefined);
+  return recentTokens ? addTokens(tokens, [recentTokens.input], recentTokens.output) : tokens;
 }
 
 /** What is wrong with the turn, if anything. */
@@ -62,7 +78,7 @@ async function keep<Event>(
 async function follow<Event>(
   cli: AgentCli<Event>,
   turn: CliTurn,
-  invocation: Invocation,
+  { args, env, input }: Invocation & { input: Input },
   state: TurnState,
   onConversation: (id: string) => void,
 ): Promise<Ending> {
@@ -80,6 +96,7 @@ async function follow<Event>(
     }
     if (state.id && state.id !== known && isConversationId(state.id)) onConversation(state.id);
     if (state.abortWith) abort();
+    if (state.outcome) input.close();
     if (state.outcome && !state.busy) exitTimer ??= setTimeout(abort, EXIT_GRACE_MS);
     else {
       clearTimeout(exitTimer);
@@ -97,7 +114,9 @@ async function follow<Event>(
     },
   });
   const ending = await turn.supervisor.run({
-    ...invocation,
+    args,
+    env,
+    stdin: input.stdin,
     command: cli.name,
     cwd: turn.cwd,
     idleMs: turn.idleMs,

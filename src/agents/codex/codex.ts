@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../../process/supervisor.js';
-import type { Backend, Fault, Turn } from '../backend.js';
+import type { Backend, Fault, Tokens, Turn } from '../backend.js';
 import type { CliTurn, Invocation } from '../cli/agent-cli.js';
 import { backendOf } from '../cli/backend-of.js';
 import { type Conversations, filesById, userHome } from '../cli/conversations.js';
@@ -10,6 +10,8 @@ import type { ToolLauncher } from '../cli/tool-launchers.js';
 import { conversationMissing, permanent, sentence, transient } from '../faults.js';
 import { listOption } from '../options.js';
 import { type CodexEvent, readEvent, TITLE } from './events.js';
+import { takesSchema, writeSchema } from './schema.js';
+import { countTokens } from './tokens.js';
 
 interface Header {
   payload?: { cwd?: string; source?: unknown; history_base?: { thread_id?: string } };
@@ -45,12 +47,16 @@ export const codex: Backend = backendOf<CodexEvent>({
   conversations,
   progressLines: /^.*(app-server event: |connections=\d+$).*\n?/gm,
   calledModel,
+  takesSchema,
+  countTokens: async (id: string, { env }: CliTurn): Promise<Tokens | undefined> =>
+    countTokens(id, await filesById(conversations, env)),
   invoke,
   read: readEvent,
   explain,
 });
 
 async function invoke(turn: CliTurn): Promise<Invocation> {
+  const schema = turn.outputSchema && (await writeSchema(turn.outputSchema));
   const args = [
     ...['exec', '--json', '--skip-git-repo-check'],
     `--cd=${turn.cwd}`,
@@ -60,6 +66,7 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
     ...(turn.model ? [`--model=${turn.model}`] : []),
     ...(turn.effort ? [setting('model_reasoning_effort', turn.effort)] : []),
     ...turn.launchers.flatMap((launcher) => serverSettings(launcher, turn.env)),
+    ...(schema ? [`--output-schema=${schema.file}`] : []),
     ...listOption(turn.options.args),
     // The options above count only if they come before the subcommand.
     ...(turn.from ? ['fork', turn.from.id] : []),
@@ -67,7 +74,7 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
   ];
   const env =
     turn.idleMs > 0 ? { ...turn.env, RUST_LOG: `${turn.env.RUST_LOG || 'error'},${PROGRESS_LOG_FILTER}` } : turn.env;
-  return { args, env, stdin: turn.prompt };
+  return { args, env, stdin: turn.prompt, cleanUp: schema?.remove };
 }
 
 /** A conversation's file holds this turn alone, with a count of tokens after each model call. */

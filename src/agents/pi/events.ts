@@ -1,5 +1,5 @@
 import type { Fault } from '../backend.js';
-import { type CliTurn, isOverBudget, type TurnState, toolDetail } from '../cli/agent-cli.js';
+import { addTokens, type CliTurn, isOverBudget, type TurnState, toolDetail } from '../cli/agent-cli.js';
 import { budgetSpent, permanent, sentence, serviceFault, usageLimit } from '../faults.js';
 
 export const SIGN_IN: string = "Run `pi` and type /login, or set the provider's API key.";
@@ -16,7 +16,7 @@ export type PiEvent =
 interface Message {
   role: string;
   content: { type: string; text?: string }[];
-  usage?: { cost?: { total?: number } };
+  usage?: { input?: number; cacheRead?: number; cacheWrite?: number; output?: number; cost?: { total?: number } };
   stopReason: string;
   errorMessage?: string;
 }
@@ -54,8 +54,9 @@ export function readEvent(event: PiEvent, state: TurnState, turn: CliTurn): void
 
 /** pi has no closing event and exits 0 on errors, so the outcome is that of its last message. */
 function readMessage(message: Message, state: TurnState, turn: CliTurn): void {
-  const { content, stopReason, errorMessage } = message;
-  state.costUsd = (state.costUsd ?? 0) + (Number(message.usage?.cost?.total) || 0);
+  const { content, stopReason, errorMessage, usage } = message;
+  state.tokens = addTokens(state.tokens, [usage?.input, usage?.cacheRead, usage?.cacheWrite], usage?.output);
+  state.costUsd = (state.costUsd ?? 0) + (Number(usage?.cost?.total) || 0);
   const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
   if (stopReason === 'error' || stopReason === 'aborted') {
     state.outcome = faultOf(errorMessage ?? stopReason);

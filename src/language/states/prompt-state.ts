@@ -13,8 +13,11 @@ import {
   textField,
 } from '../yaml/fields.js';
 import { type Frontmatter, splitFrontmatter } from '../yaml/frontmatter.js';
+import { check, fail, warn } from '../yaml/settings-source.js';
 import type { YamlPath } from '../yaml/yaml.js';
+import { checkConflicts } from './conflicts.js';
 import type { Flow } from './flow.js';
+import { FLOW_FIELDS, readFlow } from './flow-settings.js';
 import { didYouMean } from './suggest.js';
 
 export interface StateSettings extends Flow {
@@ -29,22 +32,19 @@ export interface StateSettings extends Flow {
   agent?: string;
 }
 
-export interface PromptState {
+export interface ParsedState {
   settings: StateSettings;
   body: string;
   bodyLine: number;
   problems: Problem[];
+  /** The line of a setting. */
+  lineOf(path: YamlPath): number | undefined;
 }
 
 type Scalar = string | number | boolean;
 type Entry = { tag: string } & Record<string, Scalar | Scalar[] | null>;
 
 const ENTRY_KEYS: string[] = ['tag', 'target', 'payload', 'return', 'input', 'cd', 'task', ...ASK_ATTRIBUTES];
-const CHECKS: Record<string, string> = {
-  model: 'invalid-model',
-  effort: 'invalid-effort',
-  force_implicit: 'force-implicit-invalid',
-};
 
 const scalar: z.ZodMiniType<Scalar> = z.union([z.string(), z.number(), z.boolean()]);
 const entrySchema: z.ZodMiniType<Entry> = z.catchall(
@@ -62,13 +62,14 @@ const FIELDS = {
   allowed_tools: listField,
   skills: skillsField,
   agent: textField,
+  ...FLOW_FIELDS,
 } as const;
 
 export const frontmatterSchema: z.ZodMiniType = z.partial(z.looseObject(FIELDS));
 const FRONTMATTER_KEYS: string[] = Object.keys(FIELDS);
 
 /** Reads a prompt's file. A setting that is wrong is reported and left out, so that the others are still checked. */
-export function parsePromptState(source: string): PromptState {
+export function parsePromptState(source: string): ParsedState {
   const file = splitFrontmatter(source);
   const { data, body, bodyLine, problems } = file;
   const read = <T>(key: string, schema: z.ZodMiniType<T>): T | undefined => check(file, [key], data[key], schema);
@@ -87,11 +88,19 @@ export function parsePromptState(source: string): PromptState {
     allowedTools: read('allowed_tools', FIELDS.allowed_tools) ?? [],
     skills: read('skills', FIELDS.skills),
     agent: read('agent', FIELDS.agent),
+    ...readFlow(file),
   };
-  if (settings.forceImplicit && allowedIsSound && !implicitTag(allowed)) {
+  checkConflicts(file, settings);
+  if (settings.forceImplicit && allowedIsSound && !settings.next && !settings.ask && !implicitTag(allowed)) {
     fail(file, ['force_implicit'], "needs exactly one allowed transition, with a target or a result's payload.");
   }
-  return { settings, body, bodyLine, problems: problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)) };
+  return {
+    settings,
+    body,
+    bodyLine,
+    problems: problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)),
+    lineOf: file.lineOf,
+  };
 }
 
 function readAllowed(file: Frontmatter): AllowedTransition[] | undefined {
@@ -124,25 +133,4 @@ function readEntry(file: Frontmatter, path: YamlPath, item: unknown): AllowedTra
     else warn(file, [...path, key], ENTRY_KEYS);
   }
   return allowed;
-}
-
-/** A key with no value counts as left out. */
-function check<T>(file: Frontmatter, path: YamlPath, value: unknown, schema: z.ZodMiniType<T>): T | undefined {
-  if (value === undefined || value === null) return undefined;
-  const result = schema.safeParse(value);
-  for (const issue of result.error?.issues ?? [])
-    fail(file, [...path, ...(issue.path as YamlPath)], `${issue.message}.`);
-  return result.data;
-}
-
-function fail(file: Frontmatter, path: YamlPath, cause: string): undefined {
-  const field = path.map((step) => (typeof step === 'number' ? `entry ${step + 1}` : step)).join(' ');
-  const check = CHECKS[String(path[0])] ?? 'frontmatter-parse-error';
-  file.problems.push({ severity: 'error', check, message: `${field} ${cause}`, line: file.lineOf(path) });
-}
-
-function warn(file: Frontmatter, path: YamlPath, known: string[]): void {
-  const key = String(path.at(-1));
-  const message = `the key ${key} means nothing here and is ignored.${didYouMean(key, known)}`;
-  file.problems.push({ severity: 'warning', check: 'unknown-field', message, line: file.lineOf(path) });
 }

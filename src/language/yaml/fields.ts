@@ -1,5 +1,6 @@
 // Schemas for values as people type them. Each message is printed after the name of its field.
 import * as z from 'zod/mini';
+import { parseDuration } from '../../base/duration.js';
 
 export interface BackendSetting {
   name: string;
@@ -7,6 +8,7 @@ export interface BackendSetting {
 }
 
 const NUMBER: string = 'must be a number, 0 or more';
+const DURATION: string = 'must be a number of seconds, or a duration such as 90s, 10m or 1h30m';
 const BOOLEAN: string = 'must be true or false';
 
 /** Text that is not blank, trimmed. */
@@ -19,6 +21,37 @@ export const numberField: z.ZodMiniType<number> = z.pipe(
     NUMBER,
   ),
   z.transform((value) => Number(value)),
+);
+
+/** A whole number, quoted or not. */
+export function countField(least: number): z.ZodMiniType<number> {
+  const message = `must be a whole number, ${least} or more`;
+  const fits = (value: string | number): boolean => /^\s*\d{1,15}\s*$/.test(String(value)) && Number(value) >= least;
+  return z.pipe(
+    z.union([z.number(), z.string()], message).check(z.refine(fits, message)),
+    z.transform((value) => Number(value)),
+  );
+}
+
+/** A duration or a number of seconds, as milliseconds. */
+export const durationField: z.ZodMiniType<number> = z.pipe(
+  z.union([z.number(), z.string()], DURATION).check(z.refine((value) => toMs(value) !== undefined, DURATION)),
+  z.transform((value) => toMs(value) ?? 0),
+);
+
+/** `steps`, `time` and `tokens`, in a manifest or the config. */
+export const limitsField: z.ZodMiniType<{ steps?: number; timeS?: number; tokens?: number }> = z.pipe(
+  z.partial(
+    z.looseObject(
+      { steps: countField(0), time: durationField, tokens: countField(0) },
+      'must be a mapping, such as { steps: 100, time: 1h }',
+    ),
+  ),
+  z.transform(({ steps, time, tokens }) => ({
+    ...(steps !== undefined && { steps }),
+    ...(time !== undefined && { timeS: time / 1000 }),
+    ...(tokens !== undefined && { tokens }),
+  })),
 );
 
 /** `true` or `false` (also yes, no, on, off), quoted or not, in any case. */
@@ -59,6 +92,10 @@ export const backendField: z.ZodMiniType<BackendSetting> = z.pipe(
     return { name: name.toLowerCase(), options: options ?? {} };
   }),
 );
+
+function toMs(value: string | number): number | undefined {
+  return parseDuration(String(value)) ?? (/^[\s\d.]+$/.test(String(value)) ? parseDuration(`${value}s`) : undefined);
+}
 
 function splitList(text: string): string[] {
   const items: string[] = [];

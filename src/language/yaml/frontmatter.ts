@@ -1,15 +1,12 @@
 import type GrayMatter from 'gray-matter';
 import type { Problem } from '../tags/tag.js';
-import { isMapping, type ParsedYaml, parseYaml, type YamlPath } from './yaml.js';
+import type { SettingsSource } from './settings-source.js';
+import { isMapping, type ParsedYaml, parseYaml } from './yaml.js';
 
-export interface Frontmatter {
-  data: Record<string, unknown>;
+export interface Frontmatter extends SettingsSource {
   body: string;
   /** The line of the file on which the body starts. */
   bodyLine: number;
-  lineOf(path: YamlPath): number | undefined;
-  textOf(path: YamlPath): string | undefined;
-  problems: Problem[];
 }
 
 /** Splits decoded text, with LF line ends, at its frontmatter. */
@@ -38,16 +35,16 @@ export function splitFrontmatter(source: string): Frontmatter {
   const rest = /^.*\n?/.exec(source.slice(close + '\n---'.length))?.[0] ?? '';
   const body = rest === '\n' ? content : content.slice(rest.length);
 
-  const { data = {}, lineOf, textOf, problems } = parsed ?? noFrontmatter(source);
+  const { data = {}, lineOf, textOf, keyOf, problems } = parsed ?? noFrontmatter(source);
   if (/[^-\s]/.test(rest)) problems.push(parseError('the closing --- must stand alone on its line.', closingLine));
   if (!isMapping(data)) problems.push(parseError('the frontmatter must be lines of "key: value".', 2));
-  return { data: isMapping(data) ? data : {}, body, bodyLine: closingLine + 1, lineOf, textOf, problems };
+  return { data: isMapping(data) ? data : {}, body, bodyLine: closingLine + 1, lineOf, textOf, keyOf, problems };
 }
 
 function noFrontmatter(source: string, problem?: string): Frontmatter {
   const nothing = (): undefined => undefined;
   const problems = problem ? [parseError(problem, 1)] : [];
-  return { data: {}, body: source, bodyLine: 1, lineOf: nothing, textOf: nothing, problems };
+  return { data: {}, body: source, bodyLine: 1, lineOf: nothing, textOf: nothing, keyOf: nothing, problems };
 }
 
 function parseError(message: string, line: number): Problem {

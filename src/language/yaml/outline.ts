@@ -52,15 +52,17 @@ export class Outline {
   }
 
   /** The node at a path, and the line of its entry or else of the nearest one above it. */
-  locate(path: (string | number)[]): { node?: YamlNode; line?: number } {
+  locate(path: (string | number)[]): YamlEntry & { line?: number } {
     let node = this.documents[0];
+    let key: YamlNode | undefined;
     let line: number | undefined;
     for (const step of path) {
       const entry = node && this.entriesOf(node).get(String(step));
       node = entry?.node;
+      key = entry?.key;
       line = (entry?.key ?? node)?.line ?? line;
     }
-    return { node, line };
+    return { key, node, line };
   }
 
   entriesOf(node: YamlNode): Map<string, YamlEntry> {

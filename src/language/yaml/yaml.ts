@@ -2,7 +2,7 @@
 import type * as Yaml from 'js-yaml';
 import type { Problem } from '../tags/tag.js';
 import { explain, type Fault, findFault, findNoBreakSpaces } from './faults.js';
-import { Outline } from './outline.js';
+import { Outline, type YamlNode } from './outline.js';
 import { coreSchema } from './schema.js';
 
 export type YamlPath = (string | number)[];
@@ -14,6 +14,8 @@ export interface ParsedYaml {
   lineOf(path: YamlPath): number | undefined;
   /** A scalar as it was written, so that `007` or `1.0` can stay text. */
   textOf(path: YamlPath): string | undefined;
+  /** The last key of a path, as it was written. */
+  keyOf(path: YamlPath): string | undefined;
   problems: Problem[];
 }
 
@@ -36,17 +38,8 @@ export function parseYaml(source: string): ParsedYaml {
   return {
     data: faults.length === 0 ? (outline.documents[0]?.value ?? undefined) : undefined,
     lineOf: (path: YamlPath): number | undefined => outline.locate(path).line,
-    textOf(path: YamlPath): string | undefined {
-      const { node } = outline.locate(path);
-      if (node?.kind !== 'scalar') return node?.value === null ? '' : undefined;
-      if (typeof node.value === 'string') return node.value;
-      // Any other scalar is one word, which may follow a comment, an anchor or a tag.
-      return outline.text
-        .slice(node.start, node.end)
-        .trimEnd()
-        .split(/[\s"']/)
-        .findLast(Boolean);
-    },
+    textOf: (path: YamlPath): string | undefined => asWritten(outline, outline.locate(path).node),
+    keyOf: (path: YamlPath): string | undefined => asWritten(outline, outline.locate(path).key),
     problems: faults.slice(0, MAX_PROBLEMS).map(({ message, offset }) => ({
       severity: 'error',
       check: 'frontmatter-parse-error',
@@ -58,6 +51,17 @@ export function parseYaml(source: string): ParsedYaml {
 
 export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+}
+
+function asWritten({ text }: Outline, node?: YamlNode): string | undefined {
+  if (node?.kind !== 'scalar') return node?.value === null ? '' : undefined;
+  if (typeof node.value === 'string') return node.value;
+  // Any other scalar is one word, which may follow a comment, an anchor or a tag.
+  return text
+    .slice(node.start, node.end)
+    .trimEnd()
+    .split(/[\s"']/)
+    .findLast(Boolean);
 }
 
 function read(outline: Outline, hasPlaceholders: boolean): Fault[] {

@@ -51,6 +51,15 @@ export function toManifest(document: Document, fields: Record<string, unknown>, 
       messageAt(document, ['environment', written], `${cause}. Write "\${${written}}" instead.`),
     );
   }
+  const names = new Map<string, string>();
+  for (const name of Object.keys(data.inputs ?? {})) {
+    const twin = names.get(name.toUpperCase());
+    if (twin) {
+      const message = `the inputs ${twin} and ${name} would both be RAYMOND_VAR_${name.toUpperCase()}. Rename one.`;
+      throw new RayError('invalid', messageAt(document, ['inputs', name], message));
+    }
+    names.set(name.toUpperCase(), name);
+  }
   const defaults = defaultManifest(data.id ?? defaultId);
   const { mode = defaults.input.mode, label = '', description = '' } = data.input ?? {};
   return {
@@ -66,6 +75,10 @@ export function toManifest(document: Document, fields: Record<string, unknown>, 
     backend: data.backend,
     pin: data.pin ?? defaults.pin,
     skills: data.skills,
+    inputs: data.inputs,
+    strict: data.strict,
+    onError: data.on_error,
+    limits: data.limits,
     warnings: unknownKeys(manifestSchema, fields).map(({ path, message }) => messageAt(document, path, message)),
   };
 }
@@ -79,6 +92,7 @@ function normalize(document: Document, mapping: Record<string, unknown>, above: 
   const entries = Object.entries(mapping).flatMap(([key, value]): [string, unknown][] => {
     const path = [...above, key];
     const name = path.join('.');
+    if (value === null && above[0] === 'inputs') return [[key, {}]];
     if (value === null) return above[0] === 'environment' ? [[key, '']] : [];
     if (isMapping(value) && above.length === 0) return [[key, normalize(document, value, path)]];
     if (typeof value === 'string') return [[key, KEYWORD_PATH.test(name) ? value.trim().toLowerCase() : value]];

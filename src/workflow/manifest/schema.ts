@@ -1,7 +1,9 @@
 import * as z from 'zod/mini';
+import { VALUE_NAME } from '../../language/states/flow.js';
 import {
   backendField,
   booleanField,
+  limitsField,
   listField,
   numberField,
   skillsField,
@@ -38,6 +40,14 @@ const FIELDS = {
   backend: backendField,
   pin: booleanField,
   skills: skillsField,
+  inputs: z.record(
+    z.string().check(z.regex(VALUE_NAME)),
+    z.record(z.string(), z.unknown(), 'must be a JSON Schema, such as { type: integer }'),
+    'must map names of letters, digits and _ to JSON Schemas, as in { issue: { type: integer } }',
+  ),
+  strict: booleanField,
+  on_error: textField,
+  limits: limitsField,
 } as const;
 
 export type ManifestFields = { [Key in keyof typeof FIELDS]?: z.output<(typeof FIELDS)[Key]> };

@@ -1,3 +1,4 @@
+import type { SettingsSource } from '../../language/yaml/settings-source.js';
 import type { Manifest } from '../manifest/manifest.js';
 
 /**
@@ -32,6 +33,8 @@ export interface Scope {
   scriptFile(state: string): string;
   /** The seconds that a YAML scope gives a script state as its `timeout`. */
   scriptTimeout(state: string): number | undefined;
+  /** The settings that a YAML scope has beside a script's text, if any. Their lines count on from the end of that text. */
+  scriptSettings?(state: string): SettingsSource | undefined;
   /** The defaults, if the scope has no manifest. Throws a RayError if it is broken. */
   manifest(): Manifest;
 }

@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { readSource, shortPath, whileUnchanged } from '../../base/files.js';
+import type { SettingsSource } from '../../language/yaml/settings-source.js';
 import type { Manifest } from '../manifest/manifest.js';
 import { parseDocument, toManifest } from '../manifest/parse.js';
 import { locationOf, stemOfLocation } from '../resolve/specifier.js';
@@ -75,6 +76,7 @@ function yamlScope({ location, disk }: ScopePath, content: () => Content, cacheD
     directory: (): string => folder,
     scriptFile: (state: string): string => writeCleanCopy(cacheDir, state, read(state)),
     scriptTimeout: (state: string): number | undefined => content().files.get(state)?.timeoutS,
+    scriptSettings: (state: string): SettingsSource | undefined => content().files.get(state)?.settings,
     manifest: (): Manifest => content().manifest(),
   };
 }

@@ -1,8 +1,10 @@
 // Presents each state of a single-file workflow as the file that it would be in a folder.
 import { RayError } from '../../base/error.js';
+import { SCRIPT_SETTINGS } from '../../language/states/script-state.js';
 import { isStateFile, whyReserved } from '../../language/states/state-names.js';
 import { didYouMean } from '../../language/states/suggest.js';
 import { numberField } from '../../language/yaml/fields.js';
+import type { SettingsSource } from '../../language/yaml/settings-source.js';
 import { isMapping, type YamlPath } from '../../language/yaml/yaml.js';
 import { type Document, messageAt } from '../manifest/parse.js';
 
@@ -13,6 +15,7 @@ export interface VirtualFile {
   /** The line of the YAML file for a line of `text()`, or for the state itself. */
   lineOf(line?: number): number | undefined;
   timeoutS?: number;
+  settings?: SettingsSource;
 }
 
 type Definition = Record<string, unknown>;
@@ -97,10 +100,23 @@ class StateReader {
     const timeout =
       (definition.timeout ?? undefined) === undefined ? undefined : numberField.safeParse(definition.timeout);
     if (timeout?.success === false) return this.broken([...path, 'timeout'], 'timeout must be a number of seconds.');
+    const { document } = this;
+    const end = text.split('\n').length;
+    const entries = Object.entries(definition).filter(([name]) => SCRIPT_SETTINGS.includes(name));
+    const settings: SettingsSource = {
+      data: Object.fromEntries(entries),
+      lineOf: (at: YamlPath): number => end + (document.lineOf([...path, ...at]) ?? 1),
+      textOf: (at: YamlPath): string | undefined => document.textOf([...path, ...at]),
+      keyOf: (at: YamlPath): string | undefined => document.keyOf([...path, ...at]),
+      problems: [],
+    };
     return {
       text: (): string => text,
-      lineOf: (line?: number): number | undefined =>
-        line === undefined ? this.document.lineOf(path) : this.lineInText([...path, key], line),
+      lineOf: (line?: number): number | undefined => {
+        if (line === undefined) return document.lineOf(path);
+        return line > end ? line - end : this.lineInText([...path, key], line);
+      },
+      settings: entries.length > 0 ? settings : undefined,
       timeoutS: timeout?.data,
     };
   }
@@ -115,7 +131,7 @@ class StateReader {
   }
 
   private warnOfExtraKeys(path: YamlPath, definition: Definition): void {
-    const known = [...SCRIPT_KEYS, 'timeout'];
+    const known = [...SCRIPT_KEYS, ...SCRIPT_SETTINGS];
     for (const key of Object.keys(definition).filter((each) => !known.includes(each))) {
       const message = `the key ${key} means nothing to a script and is ignored.${didYouMean(key, known)}`;
       this.warnings.push(messageAt(this.document, [...path, key], message));
@@ -135,7 +151,8 @@ class StateReader {
     if (Array.isArray(value)) return `[${value.map((item, index) => this.flow([...path, index], item)).join(', ')}]`;
     if (!isMapping(value)) return (typeof value === 'number' && this.document.textOf(path)) || JSON.stringify(value);
     const pairs = Object.entries(value).map(
-      ([key, item]) => `${JSON.stringify(key)}: ${this.flow([...path, key], item)}`,
+      ([key, item]) =>
+        `${JSON.stringify(this.document.keyOf([...path, key]) || key)}: ${this.flow([...path, key], item)}`,
     );
     return `{${pairs.join(', ')}}`;
   }

@@ -12,13 +12,19 @@ import type { Daemon } from './daemon.js';
 export function graphOf(scope: Scope): Graph {
   const { entry, nodes: states, edges } = buildGraph(scope);
   const nodes = new Map<string, GraphNode>();
-  for (const { state, kind, tags } of states.values()) {
-    nodes.set(state, { id: state, label: state, kind, asks: tags.some(({ name }) => name === 'ask') });
+  for (const { state, kind, tags, settings } of states.values()) {
+    nodes.set(state, {
+      id: state,
+      label: state,
+      kind,
+      asks: settings?.ask !== undefined || tags.some(({ name }) => name === 'ask'),
+    });
   }
   const links = edges.map((edge) => {
     const node = nodes.get(edge.to ?? '') ?? placeholderNode(edge);
     nodes.set(node.id, node);
-    return { from: edge.from, to: node.id, tag: edge.tag, role: edge.role, problem: edge.problem?.message };
+    const { from, tag, role, setting, branch, problem } = edge;
+    return { from, to: node.id, tag, role, setting, branch, problem: problem?.message };
   });
   return { name: scope.name, entry, nodes: [...nodes.values()], edges: links, agents: [] };
 }

@@ -31,6 +31,10 @@ function rowsOf(entry: Entry, workflow: WorkflowDescription): string[][] {
     ['Description', workflow.description],
     ['Entry', entry.state],
     ['Input', [input.mode, input.label, input.description].filter(Boolean).join(' - ')],
+    ...Object.entries(workflow.inputs ?? {}).map(([name, schema]) => {
+      const need = Object.hasOwn(schema, 'default') ? `default ${JSON.stringify(schema.default)}` : 'required';
+      return [`--var ${name}`, [schema.type, need, schema.description].filter(Boolean).join(' - ')];
+    }),
     ['Budget', budget > 0 ? `${budget} USD` : ''],
     ['Backend', workflow.backend?.name ?? ''],
     [

@@ -17,6 +17,11 @@ export const GraphEdge = z.object({
   to: z.string().describe('Always the id of a node'),
   tag: z.string(),
   role: z.enum(['target', 'return', 'next', 'timeout_next', 'workflow', 'result']),
+  setting: z
+    .enum(['next', 'on_error', 'on_limit', 'timeout_next'])
+    .optional()
+    .describe('The setting that it comes from'),
+  branch: z.string().optional().describe('The value that chooses it in `next`, or `default`'),
   problem: z.string().optional(),
 });
 export type GraphEdge = z.infer<typeof GraphEdge>;

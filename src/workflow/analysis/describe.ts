@@ -9,6 +9,8 @@ export interface WorkflowDescription {
   name: string;
   description: string;
   input: Manifest['input'];
+  /** A JSON Schema for each value that a run starts with. */
+  inputs?: Manifest['inputs'];
   /** USD; 0 if the manifest sets none. */
   default_budget: number;
   requires_human_input: boolean;
@@ -24,7 +26,7 @@ export async function describeWorkflow(
   resolver: Resolver,
   options?: ScanOptions,
 ): Promise<WorkflowDescription> {
-  const { id, name, description, input, defaultBudget, requiresHumanInput, backend } = entry.scope.manifest();
+  const { id, name, description, input, inputs, defaultBudget, requiresHumanInput, backend } = entry.scope.manifest();
   const scan = await scanForAsks(entry, resolver, options);
   const required = requiresHumanInput === 'auto' ? scan.requiresHumanInput : requiresHumanInput;
   const reason = scan.requiresHumanInput ? scan.reason : [qualifiedName(entry.scope, MANIFEST_FILE)];
@@ -33,6 +35,7 @@ export async function describeWorkflow(
     name,
     description,
     input,
+    ...(inputs && { inputs }),
     default_budget: defaultBudget ?? 0,
     requires_human_input: required,
     ...(backend && { backend }),

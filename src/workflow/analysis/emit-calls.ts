@@ -5,6 +5,8 @@ export interface EmitCalls {
   tags: (Tag & { offset: number })[];
   /** Whether some call computes its tag's name. */
   opaque: boolean;
+  /** The names of the values that it sets. */
+  sets: string[];
 }
 
 type Arguments = { words: string[]; end: number };
@@ -18,13 +20,14 @@ const NODE_CALL = /(['"`])emit\1\s*,|(?<![\w.]|function )emit\(/g;
 
 /** The transitions that a script hands over with `ray emit`. */
 export function readEmitCalls(text: string, node: boolean): EmitCalls {
-  const calls: EmitCalls = { tags: [], opaque: false };
+  const calls: EmitCalls = { tags: [], opaque: false, sets: [] };
   if (node && !text.includes('RAYMOND_BIN')) return calls;
   const pattern = new RegExp(node ? NODE_CALL : SHELL_CALL);
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const { words, end } = (node ? nodeArguments : shellWords)(text, pattern.lastIndex);
     const tag = toTag(words);
     if (tag) calls.tags.push({ ...tag, offset: match.index });
+    else if (words[0] === 'set') calls.sets.push(words[1] ?? COMPUTED);
     else calls.opaque ||= words[0] !== 'print';
     pattern.lastIndex = end;
   }

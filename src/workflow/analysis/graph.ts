@@ -1,11 +1,13 @@
 import { hasCode, messageOf } from '../../base/error.js';
 import { uniqueBy } from '../../base/unique-by.js';
+import { RESULT } from '../../language/states/flow.js';
 import { runsOn } from '../../language/states/state-names.js';
 import { entersWorkflow, hasTarget, isFork, pushesReturn } from '../../language/tags/check-tag.js';
 import type { Problem, TagName } from '../../language/tags/tag.js';
 import type { Scope } from '../scope/scope.js';
 import { findEntry, findNextNumbered, findState } from '../scope/targets.js';
-import { isDynamic, readState, type StateReading } from './state-reading.js';
+import type { Move } from './moves.js';
+import { isDynamic, manifestIfSound, readState, type StateReading } from './state-reading.js';
 import type { TagWithLine } from './written-tags.js';
 
 /** The states of one scope on one platform, and the moves between them. */
@@ -14,6 +16,8 @@ export interface Graph {
   /** The default entry, or why there is none. */
   entry?: string;
   entryProblem?: Problem;
+  /** Where the manifest's `on_error` leads, or why it leads nowhere. */
+  onError?: Pick<Edge, 'to' | 'problem'>;
   /** By file name, sorted. */
   nodes: Map<string, StateNode>;
   /** Those of every node, in order. */
@@ -46,6 +50,9 @@ export interface Edge {
   /** Whether numbered order chose where it leads. */
   numbered: boolean;
   attributes: Record<string, string>;
+  /** The setting that it comes from. Its tag is then `goto` or `result`. */
+  setting?: Move['setting'];
+  branch?: string;
   /** In `scope.read(from)`. `scope.position` gives the place to show. */
   line?: number;
 }
@@ -67,11 +74,15 @@ export function buildGraph(scope: Scope, windows: boolean = process.platform ===
     nodes.set(state, { ...node, edges: edgesOf({ scope: listed, windows, node }) });
   }
   const edges = [...nodes.values()].flatMap((node) => node.edges);
+  const handler = manifestIfSound(scope)?.onError;
+  const onError = handler
+    ? edgeOfMove({ scope: listed, windows }, '', { setting: 'on_error', state: handler })
+    : undefined;
   try {
-    return { scope, nodes, edges, entry: findEntry(scope, windows) };
+    return { scope, nodes, edges, onError, entry: findEntry(scope, windows) };
   } catch (error) {
     const check = hasCode(error, 'conflict') ? 'ambiguous-entry-point' : 'no-entry-point';
-    return { scope, nodes, edges, entryProblem: { severity: 'error', check, message: messageOf(error) } };
+    return { scope, nodes, edges, onError, entryProblem: { severity: 'error', check, message: messageOf(error) } };
   }
 }
 
@@ -79,11 +90,29 @@ function edgesOf(context: Context): Edge[] {
   // A prompt often shows the same tag twice, or spells one state in two ways.
   const tags = uniqueBy(context.node.tags, ({ name, attributes, body }) => JSON.stringify([name, attributes, body]));
   const edges = tags.flatMap((tag) => edgesOfTag(context, tag));
-  if (context.node.fallsThrough) {
+  const { state, moves, settings, fallsThrough, opaque, lineOf } = context.node;
+  for (const move of moves) edges.push(edgeOfMove(context, state, move));
+  if (settings?.ask && !fallsThrough && !opaque && !moves.some(({ setting }) => setting === 'next')) {
+    const message = 'ask has no next, and the state has no number. Name the state that gets the answer: "next: STATE".';
+    const problem: Problem = { severity: 'error', check: 'missing-ask-next', message, line: lineOf(['ask']) };
+    edges.push({ ...edgeOfMove(context, state, { setting: 'next', state: '' }), problem });
+  }
+  if (fallsThrough) {
     const edge = byNumber(context, edgeOf(context, { name: 'goto', attributes: {}, body: '' }, 'target', ''));
     edges.push(edge.to || edge.problem ? edge : { ...edge, tag: 'result', role: 'result' });
   }
-  return uniqueBy(edges, (edge) => JSON.stringify([edge.tag, edge.role, edge.to ?? edge.raw, edge.attributes]));
+  return uniqueBy(edges, (edge) =>
+    JSON.stringify([edge.tag, edge.role, edge.to ?? edge.raw, edge.attributes, edge.setting, edge.branch]),
+  );
+}
+
+function edgeOfMove(context: Omit<Context, 'node'>, from: string, { setting, state: raw, branch, line }: Move): Edge {
+  const edge = { from, raw, dynamic: false, numbered: false, attributes: {}, setting, branch, line };
+  if (raw === RESULT && setting === 'next') return { ...edge, tag: 'result', role: 'result', raw: '' };
+  const named = byName(context, { ...edge, tag: 'goto', role: setting === 'timeout_next' ? setting : 'target' });
+  if (!named.problem || raw.toLowerCase() !== RESULT) return named;
+  const hint = setting === 'next' ? ` Did you mean ${RESULT}?` : ` Only next takes ${RESULT} in place of a state.`;
+  return { ...named, problem: { ...named.problem, message: named.problem.message + hint } };
 }
 
 function edgesOfTag(context: Context, tag: TagWithLine): Edge[] {
@@ -108,7 +137,7 @@ function edgeOf({ node }: Context, { name, attributes, line }: TagWithLine, role
   return { from: node.state, tag: name, role, raw, dynamic, numbered: false, attributes, line };
 }
 
-function byName({ scope, windows }: Context, edge: Edge): Edge {
+function byName({ scope, windows }: Omit<Context, 'node'>, edge: Edge): Edge {
   if (edge.raw === '') return edge;
   try {
     return { ...edge, to: findState(scope, edge.raw, windows), dynamic: false };

@@ -12,7 +12,7 @@ import {
   type Unresolved,
   unresolved,
 } from './references.js';
-import { readState, type StateReading } from './state-reading.js';
+import { manifestIfSound, readState, type StateReading } from './state-reading.js';
 
 export interface ScanOptions {
   /** By default the resolver's. */
@@ -49,7 +49,10 @@ const MAY_ASK = /\bask\b|\b(?:skills|agent)["']?\s*:/i;
 const MAY_ENTER_WORKFLOW = /-workflow|\bemit\b/i;
 
 /** A server scans the same scopes again and again, and parsing is most of the work. */
-const readings: WeakMap<Scope, Map<string, { text?: string; reading: StateReading }>> = new WeakMap();
+const readings: WeakMap<
+  Scope,
+  Map<string, { text?: string; context: unknown[]; reading: StateReading }>
+> = new WeakMap();
 
 /** The manifest's `requires_human_input`, or the scan's result if that is `auto`. */
 export async function requiresHumanInput(entry: Entry, resolver: Resolver, options?: ScanOptions): Promise<boolean> {
@@ -144,9 +147,11 @@ function declaresAsk(prompt: string): boolean {
 
 function readingOf(scope: Scope, state: string, text: string | undefined): StateReading {
   const known = readings.get(scope)?.get(state);
-  if (known && text !== undefined && known.text === text) return known.reading;
+  const context = [manifestIfSound(scope)?.strict, scope.scriptSettings?.(state)];
+  if (text !== undefined && known?.text === text && context.every((each, at) => each === known.context[at]))
+    return known.reading;
   const reading = readState(scope, state, text);
-  readings.set(scope, (readings.get(scope) ?? new Map()).set(state, { text, reading }));
+  readings.set(scope, (readings.get(scope) ?? new Map()).set(state, { text, context, reading }));
   return reading;
 }
 
@@ -155,7 +160,7 @@ async function asks(
   { tags, settings }: StateReading,
   { canRunSkillScript }: ScanOptions,
 ): Promise<boolean> {
-  if (tags.some(({ name }) => name === 'ask')) return true;
+  if (settings?.ask || tags.some(({ name }) => name === 'ask')) return true;
   if (!settings?.skills && !settings?.agent) return false;
   return canRunSkillScript?.(scope, settings.skills ?? [], settings.agent) ?? false;
 }

@@ -1,30 +1,39 @@
 // Reads one state without running it: its settings, and the tags that it can produce.
 import { messageOf } from '../../base/error.js';
 import { withoutComments } from '../../language/states/comments.js';
-import { parsePromptState, type StateSettings } from '../../language/states/prompt-state.js';
+import type { ParsedState, StateSettings } from '../../language/states/prompt-state.js';
 import { numberOf, stateKind } from '../../language/states/state-names.js';
 import { fillIn, matchingEntries, tagOf } from '../../language/tags/allowed.js';
 import { hasTarget, isFork, pushesReturn } from '../../language/tags/check-tag.js';
 import { mentionsTag } from '../../language/tags/parse-tags.js';
 import type { AllowedTransition, Problem } from '../../language/tags/tag.js';
+import type { Manifest } from '../manifest/manifest.js';
+import { parseState } from '../scope/parse-state.js';
 import type { Scope } from '../scope/scope.js';
+import { type Move, movesOf } from './moves.js';
 import { type TagWithLine, tagsOfPrompt, tagsOfScript } from './written-tags.js';
 
 /** What one state says, before any name in it is looked up. Lines are those of `scope.read(state)`. */
 export interface StateReading {
   state: string;
   kind: 'prompt' | 'script';
-  /** Only a prompt that could be read has them. */
+  /** Only a state that could be read has them. */
   settings?: StateSettings;
+  lineOf: ParsedState['lineOf'];
   /** A prompt without its frontmatter, or a whole script. */
   body: string;
   bodyLine: number;
   /** Those of the file and its frontmatter. A problem with a target's name is on the graph's edge. */
   problems: Problem[];
-  /** `declared` is `allowed_transitions`. `none` is a state that is unreadable, or shows no way on. */
-  transitions: 'declared' | 'text' | 'numbered' | 'none';
+  /** `declared` is `allowed_transitions`, and `settings` is `next` or the like. `none` is a state that is unreadable, or shows no way on. */
+  transitions: 'declared' | 'settings' | 'text' | 'numbered' | 'none';
   /** The moves it can make. An allowed transition without a target gets it from the tags shown in the prompt. */
   tags: TagWithLine[];
+  /** Tags that are written, but do nothing, since its output is data. */
+  ignoredTags: TagWithLine[];
+  moves: Move[];
+  /** The names of the values that it sets. */
+  sets: string[];
   /** Whether an output with no tag goes on by number. */
   fallsThrough: boolean;
   /** Whether it can make moves that are not among `tags`. */
@@ -34,7 +43,20 @@ export interface StateReading {
 /** Never throws: a state that cannot be read has a problem and no tags. `text` saves reading it again. */
 export function readState(scope: Scope, state: string, text?: string): StateReading {
   const kind = stateKind(state) ?? 'prompt';
-  const blank = { state, kind, body: '', bodyLine: 1, problems: [], tags: [], fallsThrough: false, opaque: false };
+  const blank = {
+    state,
+    kind,
+    body: '',
+    bodyLine: 1,
+    problems: [],
+    tags: [],
+    ignoredTags: [],
+    moves: [],
+    sets: [],
+    lineOf: (): undefined => undefined,
+    fallsThrough: false,
+    opaque: false,
+  };
   let source: string;
   try {
     source = text ?? scope.read(state);
@@ -42,24 +64,52 @@ export function readState(scope: Scope, state: string, text?: string): StateRead
     const problem: Problem = { severity: 'error', check: 'unreadable-state', message: causeOf(error, scope, state) };
     return { ...blank, transitions: 'none', problems: [problem], opaque: true };
   }
-  const numbered = numberOf(state) !== undefined;
-  if (kind === 'script') {
-    const { tags, opaque, alwaysEmits } = tagsOfScript(state, source);
-    const fallsThrough = numbered && !alwaysEmits && !mentionsTag(withoutComments(state, source));
-    return { ...blank, body: source, tags, opaque, fallsThrough, transitions: originOf(tags, fallsThrough) };
-  }
-  const prompt = parsePromptState(source);
-  const written = tagsOfPrompt(prompt.body, prompt.bodyLine);
-  const { allowed, forceImplicit } = prompt.settings;
-  const opaque = prompt.problems.some(
+  const parsed = parseState(scope, state, source);
+  const { allowed, forceImplicit, next, branches, ask, outputSchema, saveAs } = parsed.settings;
+  const broken = parsed.problems.some(
     ({ severity, check }) => severity === 'error' && check === 'frontmatter-parse-error',
   );
+  const base = { ...blank, ...parsed, moves: movesOf(parsed), sets: saveAs ? [saveAs] : [], opaque: broken };
+  const numbered = numberOf(state) !== undefined;
+  const strict = manifestIfSound(scope)?.strict;
+  const hasNext = next !== undefined || branches !== undefined;
+  const outputIsData = hasNext || outputSchema !== undefined;
+
+  if (kind === 'script') {
+    const script = tagsOfScript(state, source);
+    const searched = !outputIsData && !strict;
+    const tags = searched ? script.tags : script.emitted;
+    const staysPut = searched ? script.alwaysEmits || mentionsTag(withoutComments(state, source)) : script.alwaysMoves;
+    const fallsThrough = numbered && !hasNext && !staysPut;
+    return {
+      ...base,
+      tags,
+      ignoredTags: searched ? [] : script.tags.filter((tag) => !tags.includes(tag)),
+      sets: [...base.sets, ...script.sets],
+      opaque: broken || script.opaque,
+      fallsThrough,
+      transitions: hasNext ? 'settings' : originOf(tags, fallsThrough),
+    };
+  }
+  const written = tagsOfPrompt(parsed.body, parsed.bodyLine);
+  if (outputIsData || ask || (strict && numbered && !allowed)) {
+    return { ...base, ignoredTags: written, fallsThrough: numbered && !hasNext, transitions: 'settings' };
+  }
   if (allowed) {
     const tags = allowed.flatMap((entry) => complete(entry, forceImplicit ? [] : written));
-    return { ...blank, ...prompt, tags, opaque, transitions: 'declared' };
+    return { ...base, tags, transitions: 'declared' };
   }
-  const fallsThrough = numbered && !mentionsTag(prompt.body);
-  return { ...blank, ...prompt, tags: written, opaque, fallsThrough, transitions: originOf(written, fallsThrough) };
+  const fallsThrough = numbered && !mentionsTag(parsed.body);
+  return { ...base, tags: written, fallsThrough, transitions: originOf(written, fallsThrough) };
+}
+
+/** Undefined for a broken manifest, which is reported where the manifest is checked. */
+export function manifestIfSound(scope: Scope): Manifest | undefined {
+  try {
+    return scope.manifest();
+  } catch {
+    return undefined;
+  }
 }
 
 function originOf(tags: TagWithLine[], fallsThrough: boolean): StateReading['transitions'] {

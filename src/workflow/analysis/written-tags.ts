@@ -1,7 +1,7 @@
 // Finds the tags that are written in a prompt or in a script's source. Nothing is run, so it is a best guess.
 import { extname } from 'node:path';
 import { withoutComments } from '../../language/states/comments.js';
-import { hasTarget } from '../../language/tags/check-tag.js';
+import { hasTarget, isFork } from '../../language/tags/check-tag.js';
 import { parseTags } from '../../language/tags/parse-tags.js';
 import { TAG_NAMES, type Tag, type TagName } from '../../language/tags/tag.js';
 import { COMPUTED, readEmitCalls } from './emit-calls.js';
@@ -14,6 +14,12 @@ export interface WrittenTags {
   opaque: boolean;
   /** Whether the script hands over a transition outside any branch. */
   alwaysEmits: boolean;
+  /** As `alwaysEmits`, but a fork with no `next` does not count. */
+  alwaysMoves: boolean;
+  /** Those of `tags` that are handed over with `ray emit`. */
+  emitted: TagWithLine[];
+  /** The names given to `ray emit set`. */
+  sets: string[];
 }
 
 type Found = Tag & { offset: number };
@@ -42,10 +48,14 @@ export function tagsOfScript(state: string, source: string): WrittenTags {
   const emittedTags = withLines(emitted.tags, code, 1);
   const lines = code.split('\n');
   const unconditional = /^(?:exec |& |@|call )?["$%{]*(?:env:)?RAYMOND_BIN|^(?:await )?(?:exec\w*|spawn\w*|emit)\(/;
+  const always = emittedTags.filter(({ line = 0 }) => unconditional.test(lines[line - 1] ?? ''));
   return {
     tags: [...withLines(findTags(plain), plain, 1), ...emittedTags].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)),
     opaque: emitted.opaque,
-    alwaysEmits: emittedTags.some(({ line = 0 }) => unconditional.test(lines[line - 1] ?? '')),
+    alwaysEmits: always.length > 0,
+    alwaysMoves: always.some(({ name, attributes }) => !isFork(name) || attributes.next),
+    emitted: emittedTags,
+    sets: emitted.sets,
   };
 }
 

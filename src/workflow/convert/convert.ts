@@ -10,6 +10,7 @@ import { parseYaml } from '../../language/yaml/yaml.js';
 import { readState, type StateReading } from '../analysis/state-reading.js';
 import type { Manifest } from '../manifest/manifest.js';
 import { placeOf, type Resolver, type Scope } from '../scope/scope.js';
+import { durationOf, flowFields } from './flow-fields.js';
 import { findLosses } from './losses.js';
 
 export interface Conversion {
@@ -31,8 +32,10 @@ export async function convertWorkflow(scope: Scope, destination: string, resolve
 
   const states = new Map<string, Fields>();
   const inReadingOrder = new Intl.Collator('en', { numeric: true }).compare;
-  for (const { state, settings, body } of readings.toSorted((a, b) => inReadingOrder(a.state, b.state))) {
-    const fields = settings ? { ...settingsOf(settings), prompt: body } : { [extname(state).slice(1)]: body };
+  for (const { state, kind, settings, body } of readings.toSorted((a, b) => inReadingOrder(a.state, b.state))) {
+    // A script's settings are part of its text.
+    const fields =
+      settings && kind === 'prompt' ? { ...settingsOf(settings), prompt: body } : { [extname(state).slice(1)]: body };
     states.set(stemOf(state), { ...states.get(stemOf(state)), ...fields });
   }
   const yaml = write(manifestOf(scope.manifest()), states, where);
@@ -55,7 +58,7 @@ function obstaclesIn(scope: Scope, { state, kind, problems }: StateReading): str
 }
 
 function manifestOf(manifest: Manifest): Fields {
-  const { id, name, description, input, requiresHumanInput, environment } = manifest;
+  const { id, name, description, input, requiresHumanInput, environment, limits } = manifest;
   const usual = input.mode === 'optional' && !input.label && !input.description;
   return {
     // The id would otherwise follow the file's name.
@@ -67,9 +70,18 @@ function manifestOf(manifest: Manifest): Fields {
     requires_human_input: requiresHumanInput === 'auto' ? undefined : requiresHumanInput,
     working_directory: manifest.workingDirectory,
     environment: Object.keys(environment).length > 0 ? environment : undefined,
+    secrets: manifest.secrets,
     backend: backendOf(manifest.backend),
     pin: manifest.pin || undefined,
     skills: manifest.skills,
+    inputs: manifest.inputs,
+    strict: manifest.strict,
+    on_error: manifest.onError,
+    limits: limits && {
+      steps: limits.steps,
+      time: durationOf(limits.timeS && limits.timeS * 1000),
+      tokens: limits.tokens,
+    },
   };
 }
 
@@ -84,6 +96,7 @@ function settingsOf(settings: StateSettings): Fields {
     allowed_tools: settings.allowedTools.length > 0 ? settings.allowedTools : undefined,
     force_implicit: settings.forceImplicit || undefined,
     allowed_transitions: settings.allowed?.map(entryOf),
+    ...flowFields(settings),
   };
 }
 

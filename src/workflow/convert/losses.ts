@@ -56,6 +56,9 @@ function lossesInState({ kind, body, tags, settings, problems }: StateReading): 
     if (name !== 'ask' || !attributes.schema) continue;
     losses.push([line, `the ask needs ${attributes.schema}. Copy it beside the YAML file.`]);
   }
+  for (const file of [settings?.outputSchema, settings?.ask?.schema]) {
+    if (typeof file === 'string') losses.push([undefined, `the state needs ${file}. Copy it beside the YAML file.`]);
+  }
   if (settings?.agent && !isAbsolute(settings.agent)) {
     losses.push([undefined, `the state needs ${settings.agent}. Copy it beside the YAML file.`]);
   }

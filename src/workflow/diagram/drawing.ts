@@ -30,7 +30,7 @@ export interface Drawing {
 
 const MAX_LABEL: number = 60;
 
-export function draw({ scope, nodes }: Graph, entry: string | undefined): Drawing {
+export function draw({ scope, nodes, onError }: Graph, entry: string | undefined): Drawing {
   const boxes = new Map<string, Box>();
   const arrows = new Map<string, Arrow>();
   const box = (kind: BoxKind, label: string, key: string = label, source?: string): string => {
@@ -38,12 +38,16 @@ export function draw({ scope, nodes }: Graph, entry: string | undefined): Drawin
     boxes.set(`${kind} ${key}`, found);
     return found.id;
   };
-  const state = (name: string): string => box(nodes.get(name)?.kind ?? 'missing', name, name, nodes.get(name)?.body);
+  const state = (name: string): string => {
+    const node = nodes.get(name);
+    return box(node?.settings?.ask ? 'ask' : (node?.kind ?? 'missing'), name, name, node?.body);
+  };
   const arrow = (from: string, to: string, label: string, dashed: boolean = false): void => {
     arrows.set(`${from} ${to} ${label}`, { from, to, label: oneLine(label), dashed });
   };
 
   if (entry) arrow(box('start', 'start'), state(entry), '');
+  if (onError?.to) arrow(box('unknown', 'any failure'), state(onError.to), 'on_error', true);
   for (const node of nodes.values()) {
     const from = state(node.state);
     for (const edge of node.edges) {
@@ -71,13 +75,15 @@ function boxOutsideScope({ from, role, raw, dynamic }: Edge): [BoxKind, label: s
   return dynamic || !raw ? ['unknown', raw || '?', `${from} ${raw}`] : ['missing', raw];
 }
 
-function labelOf({ tag, role, numbered }: Edge): string {
+function labelOf({ tag, role, numbered, setting, branch }: Edge): string {
+  if (setting) return setting === 'next' ? (branch ?? '') : setting;
   if (role === 'result' || numbered) return '';
   return role === 'return' || role === 'next' ? role : tag;
 }
 
 /** A call's return and the start of a worker are dashed, since they are not this agent's next move. */
-function isDashed({ tag, role }: Edge): boolean {
+function isDashed({ tag, role, setting }: Edge): boolean {
+  if (setting) return setting !== 'next';
   return role === 'return' || (isFork(tag) && role !== 'next');
 }
 

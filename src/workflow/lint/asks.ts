@@ -1,7 +1,7 @@
-import { messageOf } from '../../base/error.js';
 import { uniqueBy } from '../../base/unique-by.js';
 import { ASK_ATTRIBUTES, parseAsk } from '../../language/asks/ask.js';
 import { didYouMean } from '../../language/states/suggest.js';
+import { schemaFault } from '../analysis/flow-checks.js';
 import type { StateNode } from '../analysis/graph.js';
 import { isDynamic } from '../analysis/state-reading.js';
 import { type TagWithLine, tagsOfPrompt } from '../analysis/written-tags.js';
@@ -56,16 +56,6 @@ function checkAttributes({ attributes, line }: TagWithLine, counterparts: TagWit
     notes.push(note('warning', 'unknown-field', message, line));
   }
   return notes;
-}
-
-async function schemaFault(scope: Scope, file: string): Promise<string | undefined> {
-  const { compileSchema } = await import('../../language/asks/answer-schema.js');
-  try {
-    const schema = compileSchema(scope.read(file));
-    return schema.ok ? undefined : `${file} is no valid JSON Schema: ${schema.problem}`;
-  } catch (error) {
-    return messageOf(error);
-  }
 }
 
 function isAsk({ name }: TagWithLine): boolean {

@@ -7,7 +7,8 @@ export function checkFlow(graph: Graph, entries: string[]): Finding[] {
   const { scope, nodes, edges } = graph;
   const findings: Finding[] = [];
 
-  const reached = reachableFrom(entries, (state) => nodes.get(state)?.edges.flatMap(destinations) ?? []);
+  const starts = graph.onError?.to ? [...entries, graph.onError.to] : entries;
+  const reached = reachableFrom(starts, (state) => nodes.get(state)?.edges.flatMap(destinations) ?? []);
   const certain =
     entries.length > 0 && ![...nodes.values()].some((node) => reached.has(node.state) && hasUnknownMoves(node));
   for (const state of certain ? nodes.keys() : []) {

@@ -1,8 +1,10 @@
 import { hasCode, messageOf } from '../../base/error.js';
 import { shortPath } from '../../base/files.js';
 import { uniqueBy } from '../../base/unique-by.js';
+import { checkFlowSettings, underStrict } from '../analysis/flow-checks.js';
 import { buildGraph, type Graph, type StateNode } from '../analysis/graph.js';
 import type { ScanOptions } from '../analysis/scan.js';
+import { manifestIfSound } from '../analysis/state-reading.js';
 import type { Resolver, Scope } from '../scope/scope.js';
 import { findState } from '../scope/targets.js';
 import { checkAsks } from './asks.js';
@@ -52,7 +54,7 @@ export async function lintSpecifier(
   }
   findings.push(await checkStates(graph, graph.nodes.values(), resolver, options));
   findings.push(checkIgnoredFiles(scope));
-  findings.push(await checkPackage({ scope, state: entry ?? '' }, resolver, options));
+  findings.push(await checkPackage(graph, entry ?? '', resolver, options));
   for (const [child, nodes] of children.reached) {
     const errors = (await checkStates(child, nodes, resolver, options)).filter(({ severity }) => severity === 'error');
     findings.push(errors.map((finding) => ({ ...finding, file: `${child.scope.name}/${finding.file}` })));
@@ -61,12 +63,14 @@ export async function lintSpecifier(
 }
 
 async function checkStates(
-  { scope }: Graph,
+  graph: Graph,
   nodes: Iterable<StateNode>,
   resolver: Resolver,
   options: LintOptions,
 ): Promise<Finding[]> {
-  const backend = backendOf(scope) ?? options.backend ?? 'claude';
+  const { scope } = graph;
+  const manifest = manifestIfSound(scope);
+  const backend = manifest?.backend?.name ?? options.backend ?? 'claude';
   const schemas = new Map<string, string | undefined>();
   const findings: Finding[] = [];
   for (const node of nodes) {
@@ -75,21 +79,13 @@ async function checkStates(
       ...checkSettings(scope, node, backend),
       ...(await checkSkills(scope, node, resolver)),
       ...checkTransitions(node),
+      ...(await checkFlowSettings(graph, node)),
       ...checkIgnoredText(node),
       ...(await checkAsks(scope, node, schemas)),
     ];
-    for (const each of notes) findings.push(withFile(scope, node.state, each));
+    for (const each of notes) findings.push(withFile(scope, node.state, manifest?.strict ? underStrict(each) : each));
   }
   return findings;
-}
-
-function backendOf(scope: Scope): string | undefined {
-  try {
-    return scope.manifest().backend?.name;
-  } catch {
-    // The check of the package reports it.
-    return undefined;
-  }
 }
 
 function byImportance(a: Finding, b: Finding): number {

@@ -3,6 +3,8 @@ import { messageOf } from '../../base/error.js';
 import { isFile, readSource, shortPath } from '../../base/files.js';
 import { splitFrontmatter } from '../../language/yaml/frontmatter.js';
 import { parseYaml } from '../../language/yaml/yaml.js';
+import { checkManifestFlow, underStrict } from '../analysis/flow-checks.js';
+import type { Graph } from '../analysis/graph.js';
 import { type ScanOptions, scanForAsks } from '../analysis/scan.js';
 import { MANIFEST_FILE, type Manifest } from '../manifest/manifest.js';
 import type { Entry, Resolver, Scope } from '../scope/scope.js';
@@ -19,9 +21,14 @@ const SECTIONS: [title: string, heading: RegExp][] = [
 ];
 
 /** The checks of the manifest, and of `SKILL.md` and `run.sh` where there are such files. */
-export async function checkPackage(entry: Entry, resolver: Resolver, options: ScanOptions): Promise<Finding[]> {
-  const { scope } = entry;
-  const manifest = await checkManifest(entry, resolver, options);
+export async function checkPackage(
+  graph: Graph,
+  state: string,
+  resolver: Resolver,
+  options: ScanOptions,
+): Promise<Finding[]> {
+  const { scope } = graph;
+  const manifest = await checkManifest(graph, { scope, state }, resolver, options);
   if (scope.kind === 'yaml') return manifest;
   return [
     ...manifest,
@@ -30,7 +37,7 @@ export async function checkPackage(entry: Entry, resolver: Resolver, options: Sc
   ];
 }
 
-async function checkManifest(entry: Entry, resolver: Resolver, options: ScanOptions): Promise<Finding[]> {
+async function checkManifest(graph: Graph, entry: Entry, resolver: Resolver, options: ScanOptions): Promise<Finding[]> {
   const { scope } = entry;
   const single = scope.kind === 'yaml';
   const place = {
@@ -49,6 +56,7 @@ async function checkManifest(entry: Entry, resolver: Resolver, options: ScanOpti
   const lineOf = (key: string): number | undefined =>
     parseYaml(readSource(single ? scope.path : join(scope.path, MANIFEST_FILE), place.path)).lineOf([key]);
 
+  for (const problem of await checkManifestFlow(graph, manifest)) findings.push({ ...problem, ...place });
   const fault = manifest.backend && backendFault(manifest.backend.name);
   if (fault) findings.push({ ...note('error', 'invalid-backend', fault, lineOf('backend')), ...place });
   const problems = manifest.skills && (await resolver.skillProblems?.(scope, manifest.skills));
@@ -59,7 +67,7 @@ async function checkManifest(entry: Entry, resolver: Resolver, options: ScanOpti
     const message = `requires_human_input is false, but the workflow can ask: ${scan.reason.join(' -> ')}. Set it to auto.`;
     findings.push({ ...note('warning', 'human-input-mismatch', message, lineOf('requires_human_input')), ...place });
   }
-  return findings;
+  return manifest.strict ? findings.map(underStrict) : findings;
 }
 
 function checkFile(scope: Scope, file: string, check: (source: string) => StateFinding[]): Finding[] {

@@ -20,7 +20,7 @@ export function checkTransitions(node: StateNode): StateFinding[] {
         : problem;
     }),
     ...checkForks(node),
-    ...(settings?.allowed ? checkAllowed(node, settings.allowed) : []),
+    ...(settings?.allowed && node.transitions === 'declared' ? checkAllowed(node, settings.allowed) : []),
   ];
   if (kind === 'script') {
     const message = 'a script chooses its transition when it runs. Only the tags written in it are checked.';
@@ -47,10 +47,11 @@ function checkAttributes(tag: TagWithLine): StateFinding[] {
   return ignored.map((key) => note('warning', 'ignored-attribute', describeIgnored(tag.name, key), tag.line));
 }
 
-function checkForks({ tags, edges }: StateNode): StateFinding[] {
+function checkForks({ tags, edges, transitions, fallsThrough }: StateNode): StateFinding[] {
   const notes: StateFinding[] = [];
   const stranded = tags.find(({ name, attributes }) => isFork(name) && !attributes.next?.trim());
-  if (stranded && !tags.some(({ name }) => name === 'goto' || name === 'join')) {
+  const goesOn = transitions === 'settings' || fallsThrough;
+  if (stranded && !goesOn && !tags.some(({ name }) => name === 'goto' || name === 'join')) {
     const message = `<${stranded.name}> leaves its parent nowhere to go. Add next="STATE", or a <goto> or <join>.`;
     notes.push(note('error', 'missing-fork-next', message, stranded.line));
   }

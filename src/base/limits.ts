@@ -10,3 +10,6 @@ export const MAX_AGENTS: number = 10_000;
 export const MAX_STACK: number = 1_000;
 export const MAX_WORKFLOW_NESTING: number = 4;
 export const MAX_PARALLEL_SCRIPTS: number = 64;
+/** Events that no state waits for yet, and steering texts that no turn has taken yet. */
+export const MAX_EARLY_EVENTS: number = 1_000;
+export const MAX_VALUES: number = 1_000;

@@ -1,5 +1,5 @@
 import type { BackendChoice } from './setup.js';
-import type { Text } from './text.js';
+import type { Text, Values } from './text.js';
 
 export type StepKind = 'prompt' | 'script';
 
@@ -27,12 +27,41 @@ export interface Position {
   conversation?: Conversation;
   /** From the manifest of the nearest called workflow that names one. */
   backend?: BackendChoice;
+  /** The scope's `.md` states that call no model, and so need neither budget nor an agent CLI's slot. */
+  withoutModel?: string[];
 }
 
 /** A call that has not returned. */
 export interface Frame extends Position {
   /** How many of the agent's unjoined workers were forked before the call. A format 1 journal does not say. */
   workers?: number;
+  /** The caller's, while another workflow has its own. */
+  values?: Values;
+  handlers?: Handlers;
+}
+
+/** Where a failure goes: to the state's `on_error`, else to its manifest's. */
+export interface Handlers {
+  own?: string;
+  workflow?: string;
+}
+
+/** What a state says about its own failure. */
+export interface FailurePolicy extends Handlers {
+  retries?: number;
+  retryDelayMs?: number;
+}
+
+/** Why an agent waits. The first two are ray's own waits, which a resume cuts short. The others the state asked for. */
+export type Waiting =
+  | { for: 'back-off' | 'usage-limit' | 'retry' }
+  | { for: 'time'; ms: number }
+  | { for: 'event'; event: string; ms?: number; timeoutNext?: string; handlers?: Handlers };
+
+/** A text that a person sent to an agent. `seq` is its place in the journal. */
+export interface Steer {
+  seq: number;
+  text: Text;
 }
 
 export interface Failure {
@@ -66,9 +95,19 @@ export interface Agent extends Position {
   sequel?: Continuation;
   /** Whether a try of this step was cut short, so that nobody knows how far it got. */
   interrupted?: boolean;
-  /** What a `waiting` agent waits for. */
-  waitingFor?: 'retry' | 'usage-limit';
-  /** Passing faults and bad outputs in this step. */
+  waiting?: Waiting;
+  values?: Values;
+  /** How often it has entered each state, by scope and name. */
+  visits?: Record<string, number>;
+  /** Which visit this is, from its first step on. */
+  visit?: number;
+  /** Whether this visit's `wait` is over. */
+  waited?: boolean;
+  /** How many of this visit's `retries` are used. */
+  retried?: number;
+  /** Those that no finished turn has taken yet. */
+  steers?: Steer[];
+  /** Transient faults and bad outputs in this step. */
   faults: number;
   badOutputs: number;
   /** For naming workers and new task folders. */
@@ -89,5 +128,6 @@ export interface Agent extends Position {
 }
 
 export function stepKindOf(agent: Agent): StepKind {
-  return /\.md$/i.test(agent.state) && agent.sequel?.type !== 'action' ? 'prompt' : 'script';
+  const isPrompt = /\.md$/i.test(agent.state) && !agent.withoutModel?.includes(agent.state);
+  return isPrompt && agent.sequel?.type !== 'action' ? 'prompt' : 'script';
 }

@@ -1,34 +1,34 @@
-import type { Ask, ClosedAsk, Question } from './ask.js';
+import { enterState } from './apply-move.js';
+import type { Ask, ClosedAsk } from './ask.js';
 import type { EventOf } from './events.js';
-import { agentOf, type Run, setStatus } from './run.js';
+import { agentOf, openAsk, type Run, setStatus } from './run.js';
+import { withValues } from './text.js';
 
-interface Opening {
-  askId: string;
-  agentId: string;
-  question: Question;
-  at: number;
-}
-
-export function openAsk(run: Run, { askId, agentId, question, at }: Opening): void {
-  const deadline = question.timeout && at + question.timeout.ms;
-  const opened = { id: askId, agentId, createdAt: at, deadline, shownAt: undefined, shownSeq: undefined };
-  // A spread in first place would give each ask a shape of its own in V8.
-  run.asks.set(askId, Object.assign({}, question, opened));
-  setStatus(run, agentOf(run, agentId), 'asking', deadline);
-  run.holdFrom ??= at + run.settings.askGraceMs;
-}
-
-export function answerAsk(run: Run, { askId, answer, files, at }: EventOf<'ask_answered'>): void {
+export function answerAsk(run: Run, { askId, answer, comment, by, next, files, at }: EventOf<'ask_answered'>): void {
   const ask = openAskOf(run, askId);
   const agent = agentOf(run, ask.agentId);
-  close(run, ask, { how: 'answered', answer, files, shown: ask.files, options: ask.options, uploads: ask.uploads });
+  close(run, ask, {
+    how: 'answered',
+    answer,
+    comment,
+    by,
+    files,
+    shown: ask.files,
+    options: ask.options,
+    uploads: ask.uploads,
+  });
   run.lastAnswered = askId;
   // The next open ask is shown at once, and work goes on when none is left.
   run.holdFrom = run.asks.size > 0 ? at : undefined;
   const input = ask.optionInputs?.[ask.options?.indexOf(String(answer)) ?? -1] ?? answer;
-  if (ask.action === undefined) Object.assign(agent, { state: ask.next, input, askId });
-  else agent.sequel = { type: 'action', action: ask.action, answer };
-  setStatus(run, agent, 'ready');
+  if (ask.action !== undefined) {
+    setStatus(run, Object.assign(agent, { sequel: { type: 'action', action: ask.action, answer } }), 'ready');
+    return;
+  }
+  if (ask.saveAs)
+    agent.values = withValues(agent.values, [[ask.saveAs, { text: input, json: ask.schema !== undefined }]]);
+  agent.askId = askId;
+  enterState(run, agent, next ?? ask.next ?? agent.state, input);
 }
 
 export function expireAsk(run: Run, { askId, at }: EventOf<'ask_expired'>): void {

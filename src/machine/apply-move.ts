@@ -1,12 +1,12 @@
+import { RESULT } from '../language/states/flow.js';
 import type { Agent, Position } from './agent.js';
-import { openAsk } from './apply-ask.js';
 import type { EventOf } from './events.js';
 import { endWorker, startJoin } from './join.js';
 import type { Destination, Worker } from './move.js';
-import { addAgent, type Run, setStatus } from './run.js';
+import { addAgent, openAsk, type Run, setStatus } from './run.js';
 import type { Text } from './text.js';
 
-export function applyMove(run: Run, agent: Agent, { move, askId = '', at }: EventOf<'step_finished'>): void {
+export function applyMove(run: Run, agent: Agent, { move, handlers, askId = '', at }: EventOf<'step_finished'>): void {
   Object.assign(agent, { input: undefined, askId: undefined, joined: undefined });
   switch (move.tag) {
     case 'goto':
@@ -26,6 +26,8 @@ export function applyMove(run: Run, agent: Agent, { move, askId = '', at }: Even
       agent.stack.push({
         ...positionOf(agent),
         state: move.returnTo,
+        handlers,
+        values: move.values && (agent.values ?? []),
         workers: move.ownWorkers ? agent.unjoined.length : undefined,
       });
       if (move.tag.startsWith('function')) agent.conversation = undefined;
@@ -51,16 +53,48 @@ export function startWorker(run: Run, parent: Agent, worker: Worker): void {
   const task = worker.inheritTask ? parent.task : id;
   const scope = worker.scope ?? parent.scope;
   const own = { id, parent: parent.id, slot: parent.unjoined.length, input, variables };
-  addAgent(run, { ...own, scope, state, cwd, task, depth: 0, backend: backendAt(worker, parent) });
+  const { values = parent.values } = worker;
+  const inherited = {
+    values,
+    backend: backendAt(worker, parent),
+    withoutModel: (worker.scope ? worker : parent).withoutModel,
+  };
+  addAgent(run, { ...own, ...inherited, scope, state, cwd, task, depth: 0 });
   addSecrets(run, worker);
   parent.forks += 1;
   parent.unjoined.push(id);
 }
 
 function go(run: Run, agent: Agent, destination: Destination): void {
-  const { scope = agent.scope, state, input, cwd = agent.cwd } = destination;
+  const { scope = agent.scope, state, input, cwd = agent.cwd, values = agent.values } = destination;
+  const { withoutModel } = destination.scope ? destination : agent;
   addSecrets(run, destination);
-  setStatus(run, Object.assign(agent, { scope, state, input, cwd, backend: backendAt(destination, agent) }), 'ready');
+  enterState(
+    run,
+    Object.assign(agent, { scope, cwd, values, withoutModel, backend: backendAt(destination, agent) }),
+    state,
+    input,
+  );
+}
+
+/** Goes to a state of the agent's scope, or for `result` returns the input. */
+export function enterState(run: Run, agent: Agent, state: string, input: Text | undefined): void {
+  if (state === RESULT) giveResult(run, agent, input ?? '');
+  else setStatus(run, Object.assign(agent, { state, input }), 'ready');
+}
+
+/** Forgets all that belonged to this visit of a state. */
+export function leaveState(agent: Agent): void {
+  Object.assign(agent, { stepId: undefined, sequel: undefined, interrupted: undefined, faults: 0, badOutputs: 0 });
+  Object.assign(agent, { visit: undefined, waited: undefined, retried: undefined });
+  Object.assign(agent, { lastReplies: agent.replies, replies: undefined });
+}
+
+/** Returns from calls until `frames` are left, and puts the agent where the last of those callers was. */
+export function unwind(agent: Agent, frames: number): void {
+  for (const frame of agent.stack.splice(frames).reverse()) {
+    Object.assign(agent, positionOf(frame), { values: frame.values ?? agent.values });
+  }
 }
 
 function addSecrets(run: Run, { secrets }: Destination): void {
@@ -75,17 +109,17 @@ function backendAt({ backend }: Destination, from: Position): Position['backend'
     : backend;
 }
 
-function positionOf({ scope, state, cwd, task, depth, conversation, backend }: Position): Position {
-  return { scope, state, cwd, task, depth, conversation, backend };
+function positionOf({ scope, state, cwd, task, depth, conversation, backend, withoutModel }: Position): Position {
+  return { scope, state, cwd, task, depth, conversation, backend, withoutModel };
 }
 
 function giveResult(run: Run, agent: Agent, text: Text): void {
-  const caller = agent.stack.pop();
-  if (caller) {
-    setStatus(run, Object.assign(agent, positionOf(caller), { input: text }), 'ready');
+  if (agent.stack.length > 0) {
+    unwind(agent, agent.stack.length - 1);
+    enterState(run, agent, agent.state, text);
     return;
   }
-  agent.result = text;
+  Object.assign(agent, { result: text, values: undefined, visits: undefined, lastReplies: undefined });
   setStatus(run, agent, 'ended');
   run.ended += 1;
   endWorker(run, agent);

@@ -4,7 +4,12 @@ import type { StoredFile, Text } from './text.js';
 /** An ask as a step hands it in. It leads to a `next` state, or back into the step that has an `action` waiting. */
 export interface Question {
   prompt: Text;
+  /** A state, or `result`. With `branches`, where an answer goes that matches none. */
   next?: string;
+  branches?: [value: string, state: string][];
+  /** The path of the field of a JSON answer that chooses the branch. */
+  switch?: string[];
+  saveAs?: string;
   action?: Text;
   timeout?: { text: string; ms: number };
   timeoutNext?: string;
@@ -31,7 +36,16 @@ export interface Ask extends Question {
 }
 
 export type ClosedAsk =
-  | { how: 'answered'; answer: Text; files: StoredFile[]; shown: StoredFile[]; options?: string[]; uploads?: Uploads }
+  | {
+      how: 'answered';
+      answer: Text;
+      comment?: Text;
+      by?: string;
+      files: StoredFile[];
+      shown: StoredFile[];
+      options?: string[];
+      uploads?: Uploads;
+    }
   /** `ask` is kept while its agent has failed for want of a `timeout_next`, so that a retry can ask again. */
   | { how: 'expired'; deadline: number; ask?: Ask }
   | { how: 'cancelled' };
@@ -47,6 +61,9 @@ export interface Actor {
 export interface Answer extends Actor {
   askId?: string;
   text: Text;
+  comment?: Text;
+  /** What is compared with the ask's branches, if that is not the text. */
+  choice?: string;
   files: StoredFile[];
   /** The last entry of the journal when the caller started. It cannot have seen an ask first shown after that. */
   seen?: number;
@@ -70,4 +87,4 @@ export type Verdict =
   /** It named no ask, and the open one is not the one that the caller saw. */
   | { kind: 'misdirected'; message: string }
   /** An error: nothing was changed. */
-  | { kind: 'rejected'; code: 'not_found' | 'conflict'; message: string };
+  | { kind: 'rejected'; code: 'not_found' | 'conflict' | 'limit'; message: string };

@@ -1,10 +1,11 @@
 import { advance } from './advance.js';
 import type { Verdict } from './ask.js';
 import type { Command } from './command.js';
+import { decideCancel, decidePause, decideSteer, interruptSteps } from './control.js';
 import type { EventBody, RunEvent } from './events.js';
 import { recordOutcome } from './outcome.js';
 import { decideResume } from './resume.js';
-import { type Run, runningAgents } from './run.js';
+import type { Run } from './run.js';
 
 export interface Decision {
   events: RunEvent[];
@@ -26,20 +27,18 @@ function choose(run: Run, command: Command, now: number): { events: EventBody[];
     case 'resume':
       return decideResume(run, command, now);
     case 'recover':
-      return { events: interruptSteps(run) };
+      return { events: interruptSteps(run, true) };
     case 'show': {
       const { askId, tick } = command;
       return { events: run.asks.has(askId) && run.lastShown !== askId ? [{ type: 'ask_shown', askId, tick }] : [] };
     }
+    case 'show-failure':
+      return { events: run.hasNews ? [{ type: 'failure_shown' }] : [] };
     case 'cancel':
-      if (run.ending && run.ending.status !== 'failed') {
-        const message = `run ${run.id} is already ${run.ending.status}, so there is nothing to cancel.`;
-        return { events: [], verdict: { kind: 'rejected', code: 'conflict', message } };
-      }
-      return { events: [...interruptSteps(run), { type: 'run_cancelled', by: command.by, via: command.via }] };
+      return decideCancel(run, command);
+    case 'pause':
+      return decidePause(run, command);
+    case 'steer':
+      return decideSteer(run, command);
   }
-}
-
-function interruptSteps(run: Run): EventBody[] {
-  return runningAgents(run).map(({ id, stepId = '' }) => ({ type: 'step_interrupted', agentId: id, stepId }));
 }

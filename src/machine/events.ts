@@ -1,9 +1,10 @@
-import type { Checkpoint, Continuation, Failure, StepKind } from './agent.js';
+import type { Checkpoint, Continuation, Failure, Handlers, StepKind, Waiting } from './agent.js';
 import type { Actor, Question } from './ask.js';
+import type { Signal } from './command.js';
 import type { Move, Worker } from './move.js';
 import type { Pace, Roots, Settings, Setup } from './setup.js';
 import type { StepRecord } from './step.js';
-import type { StoredFile, Text } from './text.js';
+import type { StoredFile, Text, Values } from './text.js';
 
 /** The version of the journal's format. A change in what stored events mean needs a new one, and a migration. */
 export const JOURNAL_FORMAT = 2;
@@ -14,6 +15,16 @@ interface OfStep {
 }
 
 type OfEndedStep = OfStep & StepRecord;
+
+/** What follows a failure. With none of these the agent stays failed. */
+export interface AfterFailure {
+  retryAt?: number;
+  /** The retry is one of ray's own after a transient fault, or one of the state's `retries`. Else it follows a usage limit. */
+  counted?: boolean;
+  declared?: boolean;
+  /** The `on_error` state, its input, and how many frames of the stack stay. */
+  caught?: { state: string; input: Text; frames: number };
+}
 
 /** How much of a note a journal keeps. */
 export const MAX_NOTE_LENGTH = 8192;
@@ -28,7 +39,17 @@ export interface Note {
 export type EventBody =
   | { type: 'run_started'; format: number; runId: string; roots: Roots; setup: Setup; settings: Settings; pace: Pace }
   /** `work` is a resume with no answer: failed steps are tried again, and held agents go on. */
-  | { type: 'run_resumed'; settings: Partial<Settings>; pace: Pace; work: boolean }
+  | {
+      type: 'run_resumed';
+      settings: Partial<Settings>;
+      pace: Pace;
+      work: boolean;
+      detached?: boolean;
+      unpause?: boolean;
+    }
+  | ({ type: 'run_paused' } & Actor)
+  /** A caller has been told of a failure or pause that came while nobody was waiting. */
+  | { type: 'failure_shown' }
   | { type: 'run_moved'; roots: Roots }
   | { type: 'run_rewound'; runId: string; from: string; to: string }
   | { type: 'run_completed' }
@@ -44,7 +65,15 @@ export type EventBody =
       approved?: boolean;
     } & OfStep)
   /** `askId` is given when the move is an ask. */
-  | ({ type: 'step_finished'; move: Move; workers: Worker[]; askId?: string; conversation?: Checkpoint } & OfEndedStep)
+  | ({
+      type: 'step_finished';
+      move: Move;
+      workers: Worker[];
+      saved?: Values;
+      handlers?: Handlers;
+      askId?: string;
+      conversation?: Checkpoint;
+    } & OfEndedStep)
   /** With `cutOff` the turn was stopped at its share of the budget, and the same step goes on. */
   | ({
       type: 'step_continued';
@@ -54,15 +83,28 @@ export type EventBody =
       conversation?: Checkpoint;
     } & OfEndedStep)
   | ({ type: 'step_suspended'; question: Question; askId: string; conversation?: Checkpoint } & OfEndedStep)
-  /** With `retryAt` the agent waits; without, it has failed. */
-  | ({ type: 'step_failed'; failure: Failure; retryAt?: number; counted?: boolean; kept?: Continuation } & OfEndedStep)
-  | ({ type: 'step_interrupted' } & OfEndedStep)
-  | { type: 'wait_ended'; agentId: string }
+  | ({ type: 'step_failed'; failure: Failure; kept?: Continuation } & AfterFailure & OfEndedStep)
+  /** With `lost` its owner died, at some time since the event before. */
+  | ({ type: 'step_interrupted'; lost?: boolean } & OfEndedStep)
+  /** The state has not run yet. The same step starts again after the wait. */
+  | ({ type: 'step_waiting'; waiting: Waiting } & OfEndedStep)
+  /** `signal` is the id of the event that ended it. */
+  | { type: 'wait_ended'; agentId: string; signal?: string }
+  | ({ type: 'signal_received' } & Signal)
+  | ({ type: 'steer_received'; id: string; agentId: string; text: Text } & Actor)
   | { type: 'ask_shown'; askId: string; tick?: number }
   /** Every answer that was judged, with why if it was turned away. One that is applied is followed by `ask_answered`. */
   | ({ type: 'answer_given'; askId?: string; answer: Text; files: string[]; refusal?: string } & Actor)
   /** Closes the ask. */
-  | ({ type: 'ask_answered'; askId: string; agentId: string; answer: Text; files: StoredFile[] } & Actor)
+  | ({
+      type: 'ask_answered';
+      askId: string;
+      agentId: string;
+      answer: Text;
+      comment?: Text;
+      next?: string;
+      files: StoredFile[];
+    } & Actor)
   | { type: 'ask_expired'; askId: string; agentId: string }
   /** A retry asks an expired question again. */
   | { type: 'ask_reopened'; askId: string; agentId: string; expiredId: string; question: Question }
@@ -74,7 +116,7 @@ export type RunEvent = EventBody & { at: number };
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
 
 export type StepEnd = EventOf<
-  'step_finished' | 'step_continued' | 'step_suspended' | 'step_failed' | 'step_interrupted'
+  'step_finished' | 'step_continued' | 'step_suspended' | 'step_failed' | 'step_interrupted' | 'step_waiting'
 >;
 
 /** An event in its place in a journal. `seq` counts from 1. */

@@ -6,6 +6,7 @@ import type { Command, Request } from './command.js';
 import { decide } from './decide.js';
 import type { JournalEntry, Note, RunEvent } from './events.js';
 import { agentOf, type Run } from './run.js';
+import { isOwnWait } from './waits.js';
 
 /** Under the `eager` pace a wait this short is sat out, rather than the run being let go. */
 const SHORT_WAIT_MS = 10_000;
@@ -94,9 +95,9 @@ export class RunLoop {
     const { run } = this;
     if (this.halted || run.ending || run.nextTimerAt === undefined) return undefined;
     if (run.pace === 'eager' || !this.isQuiet()) return run.nextTimerAt;
-    // During a pause only a deadline sets the run going, not the end of a back-off.
-    const deadlines = [...run.asks.values()].flatMap(({ deadline }) => deadline ?? []);
-    return deadlines.length > 0 ? Math.min(...deadlines) : undefined;
+    // During a pause only a deadline or a wait that a state asked for sets the run going, not the end of a back-off.
+    const times = [...run.timers].flatMap(([id, at]) => (isOwnWait(agentOf(run, id)) ? [] : at));
+    return times.length > 0 ? Math.min(...times) : undefined;
   }
 
   private apply(events: RunEvent[]): JournalEntry[] {
@@ -106,7 +107,7 @@ export class RunLoop {
 
 /** Whether a run that has gone as far as it can is to be let go: it has ended, asks, or has a long wait ahead. */
 export function isAtRest(run: Run, now: number): boolean {
-  if (run.ending || run.pace === 'pause') return isSettled(run);
+  if (run.ending || run.paused || run.pace === 'pause') return isSettled(run);
   if (isBusy(run)) return false;
   const soon = now + SHORT_WAIT_MS;
   return ![...run.timers].some(([agentId, at]) => at < soon && agentOf(run, agentId).status === 'waiting');

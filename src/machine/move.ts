@@ -1,6 +1,6 @@
 import type { Question } from './ask.js';
 import type { BackendChoice } from './setup.js';
-import type { Text } from './text.js';
+import type { Text, Values } from './text.js';
 
 /** A transition with its targets resolved. `scope` and `cwd` are given only where they change. */
 export interface Destination {
@@ -14,6 +14,9 @@ export interface Destination {
   backend?: BackendChoice | null;
   /** The variables that the same manifest makes secret. They stay so for the rest of the run. */
   secrets?: string[];
+  /** All the values that the workflow being entered starts with. */
+  values?: Values;
+  withoutModel?: string[];
 }
 
 interface Call extends Destination {

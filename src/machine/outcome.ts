@@ -1,26 +1,22 @@
 import { MAX_AGENTS, MAX_STACK, MAX_WORKFLOW_NESTING } from '../base/limits.js';
-import type { Agent } from './agent.js';
+import type { Agent, Continuation } from './agent.js';
 import type { Command } from './command.js';
 import type { EventBody } from './events.js';
+import { afterFailure } from './failure.js';
 import { nameWorkers, newAskId } from './names.js';
 import type { Run } from './run.js';
 import type { StepFault, StepOutcome } from './step.js';
 
 const MAX_BAD_OUTPUTS = 3;
-const BACK_OFF_MS: number[] = [1000, 2000, 4000];
-/** How long to wait for a usage limit whose end the agent CLI did not name, or named in the past. */
-const USAGE_LIMIT_MS: number = 5 * 60_000;
-/** Clocks differ, and a retry just before the reset would only be refused again. */
-const RESET_MARGIN_MS = 1000;
 
 export function recordOutcome(run: Run, command: Extract<Command, { type: 'outcome' }>, now: number): EventBody[] {
   const { agentId, stepId, outcome } = command;
   const agent = run.agents.get(agentId);
   if (agent?.stepId !== stepId) return [];
-  const { backend, costUsd } = outcome.record;
+  const { backend, costUsd, tokens } = outcome.record;
   // A cancel closes a step at once, and its cost is known only when its agent CLI has ended.
   if (run.ending?.status === 'cancelled' && costUsd)
-    return [{ type: 'step_interrupted', agentId, stepId, backend, costUsd }];
+    return [{ type: 'step_interrupted', agentId, stepId, backend, costUsd, tokens }];
   if (agent.status !== 'running') return [];
   const event = eventFor(run, agent, outcome, now);
   const answered = event.type !== 'step_failed' && event.type !== 'step_interrupted';
@@ -31,16 +27,32 @@ export function recordOutcome(run: Run, command: Extract<Command, { type: 'outco
 
 function eventFor(run: Run, agent: Agent, outcome: StepOutcome, now: number): EventBody {
   const step = { agentId: agent.id, stepId: agent.stepId ?? '', ...outcome.record };
-  const fail = (code: string, cause: string): EventBody => {
-    return { type: 'step_failed', ...step, failure: { code, message: `${agent.state}: ${cause}` } };
+  const { policy } = outcome;
+  const failed = (fault: StepFault, kept?: Continuation): EventBody => {
+    const failure = { code: fault.code, message: fault.message };
+    return { type: 'step_failed', ...step, failure, kept, ...afterFailure(run, agent, { fault, kept, policy }, now) };
   };
+  const fail = (code: string, cause: string): EventBody => failed({ code, message: `${agent.state}: ${cause}` });
   switch (outcome.type) {
     case 'finished': {
       const excess = limitPassed(run, agent, outcome);
       if (excess) return fail('limit', excess);
-      const { move, forks, conversation } = outcome;
+      const { move, forks, saved, conversation } = outcome;
+      const handlers =
+        'returnTo' in move && (policy?.own || policy?.workflow)
+          ? { own: policy.own, workflow: policy.workflow }
+          : undefined;
       const askId = move.tag === 'ask' ? newAskId(run, agent.id, now) : undefined;
-      return { type: 'step_finished', ...step, move, workers: nameWorkers(run, agent, forks), askId, conversation };
+      return {
+        type: 'step_finished',
+        ...step,
+        move,
+        workers: nameWorkers(run, agent, forks),
+        saved,
+        handlers,
+        askId,
+        conversation,
+      };
     }
     case 'bad-output': {
       const { problem, reminder, mentioned, conversation } = outcome;
@@ -48,7 +60,7 @@ function eventFor(run: Run, agent: Agent, outcome: StepOutcome, now: number): Ev
         const sequel = { type: 'reminder', text: reminder, mentioned } as const;
         return { type: 'step_continued', ...step, sequel, problem, conversation };
       }
-      const advice = 'Say in the prompt which tag ends the reply, then resume.';
+      const advice = outcome.advice ?? 'Say in the prompt which tag ends the reply, then resume.';
       return fail('bad_output', `${MAX_BAD_OUTPUTS} replies had no usable transition. The last: ${problem}\n${advice}`);
     }
     case 'suspended': {
@@ -61,23 +73,13 @@ function eventFor(run: Run, agent: Agent, outcome: StepOutcome, now: number): Ev
       const { followUp: text, conversation } = outcome;
       return { type: 'step_continued', ...step, sequel: { type: 'follow-up', text }, cutOff: true, conversation };
     }
-    case 'failed': {
-      const { fault, kept } = outcome;
-      const failure = { code: fault.code, message: fault.message };
-      return { type: 'step_failed', ...step, failure, kept, ...planRetry(run, agent, fault, now) };
-    }
+    case 'waiting':
+      return { type: 'step_waiting', ...step, waiting: outcome.waiting };
+    case 'failed':
+      return failed(outcome.fault, outcome.kept);
     case 'interrupted':
       return { type: 'step_interrupted', ...step };
   }
-}
-
-function planRetry(run: Run, agent: Agent, fault: StepFault, now: number): { retryAt?: number; counted?: boolean } {
-  if (fault.retry === 'usage-limit' && run.settings.wait) {
-    const resetsAt = (fault.resetsAt ?? 0) + RESET_MARGIN_MS;
-    return { retryAt: resetsAt > now ? resetsAt : now + USAGE_LIMIT_MS };
-  }
-  const delay = fault.retry === 'back-off' ? BACK_OFF_MS[agent.faults] : undefined;
-  return delay === undefined ? {} : { retryAt: now + delay, counted: true };
 }
 
 function limitPassed(run: Run, agent: Agent, outcome: StepOutcome & { type: 'finished' }): string | undefined {

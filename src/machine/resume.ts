@@ -1,4 +1,5 @@
 import { matchOption } from '../language/asks/ask.js';
+import { chooseBranch } from '../language/asks/branches.js';
 import type { Answer, Ask, ClosedAsk, Verdict } from './ask.js';
 import type { Resume } from './command.js';
 import type { EventBody } from './events.js';
@@ -6,30 +7,56 @@ import { newAskId } from './names.js';
 import { agentOf, oldestAsk, type Run } from './run.js';
 import type { Settings } from './setup.js';
 import { type StoredFile, sameText, type Text } from './text.js';
+import { decideSignal, isOwnWait } from './waits.js';
 
 /** The resume table of docs/protocol.md. */
 export function decideResume(run: Run, resume: Resume, now: number): { events: EventBody[]; verdict: Verdict } {
-  const { answer } = resume;
-  const verdict: Verdict = answer ? judge(run, answer, now) : { kind: 'none' };
+  const { answer, signal, detached } = resume;
+  const sent = signal && decideSignal(run, signal);
+  const verdict: Verdict = answer ? judge(run, answer, now) : (sent?.verdict ?? { kind: 'none' });
   const over = run.ending !== undefined && run.ending.status !== 'failed';
   if (verdict.kind === 'rejected' || over) return { events: [], verdict };
 
-  const work = verdict.kind === 'none' && resume.retry && hasWorkToRelease(run);
-  const events = [...recordAnswer(answer, verdict), ...(work ? reopenExpired(run, now) : [])];
+  // A caller that detached is only asking how the run stands, until it has heard of what stopped it.
+  const mayGoOn = resume.retry && !(detached && (run.hasNews || hasUnseenAsk(run)));
+  const isBare = verdict.kind === 'none' && mayGoOn;
+  const work = isBare && hasWorkToRelease(run);
+  const events = [...recordAnswer(answer, verdict), ...(sent?.events ?? []), ...(work ? reopenExpired(run, now) : [])];
   const settings = changesTo(run.settings, resume.settings);
   // An answer that the daemon turns away must not set held agents going.
   const pace = verdict.kind === 'refused' && resume.pace === 'eager' ? run.pace : (resume.pace ?? run.pace);
-  if (work || pace !== run.pace || Object.keys(settings).length > 0) {
-    events.push({ type: 'run_resumed', settings, pace, work });
+  const unpause = (run.paused && (isBare || (verdict.kind === 'applied' && resume.retry))) || undefined;
+  if (work || unpause || pace !== run.pace || Object.keys(settings).length > 0 || (detached && !run.detached)) {
+    events.push({ type: 'run_resumed', settings, pace, work, detached, unpause });
   }
-  if ((verdict.kind === 'none' && resume.retry) || settings.wait === false) events.push(...endWaits(run));
+  if ((isBare && !detached) || settings.wait === false) events.push(...endWaits(run));
   const ask = verdict.kind === 'applied' ? run.asks.get(verdict.askId) : undefined;
   if (ask && answer) {
-    const { files, by, via, step } = answer;
+    const { comment, files, by, via, step } = answer;
     const text = spelled(ask.options, answer.text) ?? answer.text;
-    events.push({ type: 'ask_answered', askId: ask.id, agentId: ask.agentId, answer: text, files, by, via, step });
+    const next = ask.branches && nextAfter(ask, answer);
+    events.push({
+      type: 'ask_answered',
+      askId: ask.id,
+      agentId: ask.agentId,
+      answer: text,
+      comment,
+      next,
+      files,
+      by,
+      via,
+      step,
+    });
   }
   return { events, verdict };
+}
+
+function hasUnseenAsk(run: Run): boolean {
+  return run.asks.size > 0 && oldestAsk(run)?.shownAt === undefined;
+}
+
+function nextAfter({ branches = [], next }: Ask, { choice, text }: Answer): string | undefined {
+  return chooseBranch(branches, choice ?? (typeof text === 'string' ? text : undefined)) ?? next;
 }
 
 function recordAnswer(answer: Answer | undefined, verdict: Verdict): EventBody[] {
@@ -66,7 +93,14 @@ function judgeOpen(ask: Ask, answer: Answer, now: number): Verdict {
   if (spelled(ask.options, answer.text) === undefined) {
     return { kind: 'refused', askId: ask.id, message: `The answer must be one of: ${ask.options?.join(', ')}.` };
   }
-  return answer.refusal ? { kind: 'refused', askId: ask.id, ...answer.refusal } : { kind: 'applied', askId: ask.id };
+  if (answer.refusal) return { kind: 'refused', askId: ask.id, ...answer.refusal };
+  if (!ask.branches || nextAfter(ask, answer) !== undefined) return { kind: 'applied', askId: ask.id };
+  const what = ask.switch ? `The answer's ${ask.switch.join('.')}` : 'The answer';
+  return {
+    kind: 'refused',
+    askId: ask.id,
+    message: `${what} must be one of: ${ask.branches.map(([value]) => value).join(', ')}.`,
+  };
 }
 
 function judgeClosed(run: Run, askId: string, answer: Answer): Verdict {
@@ -116,6 +150,7 @@ function repeats(closed: ClosedAsk | undefined, answer: Answer): boolean {
   if (closed?.how !== 'answered') return false;
   const list = (files: StoredFile[]): string => JSON.stringify(files.map((file) => [file.name, file.sha256]).sort());
   const text = spelled(closed.options, answer.text);
+  if (!sameText(answer.comment ?? '', closed.comment ?? '')) return false;
   return text !== undefined && sameText(text, closed.answer) && list(closed.files) === list(answer.files);
 }
 
@@ -135,7 +170,7 @@ function reopenExpired(run: Run, now: number): EventBody[] {
 
 /** The cause of a wait may be gone, as with another account or model. If not, the step waits again or fails. */
 function endWaits(run: Run): EventBody[] {
-  const waiting = [...run.timers.keys()].filter((agentId) => agentOf(run, agentId).status === 'waiting');
+  const waiting = [...run.timers.keys()].filter((agentId) => isOwnWait(agentOf(run, agentId)));
   return waiting.map((agentId) => ({ type: 'wait_ended', agentId }));
 }
 

@@ -1,5 +1,5 @@
-import { type Agent, type Failure, type Position, type StepKind, stepKindOf } from './agent.js';
-import type { Ask, ClosedAsk } from './ask.js';
+import { type Agent, type Failure, type Position, type StepKind, stepKindOf, type Waiting } from './agent.js';
+import type { Ask, ClosedAsk, Question } from './ask.js';
 import type { EventOf } from './events.js';
 import { migrateSetup } from './migrate.js';
 import type { Pace, Roots, Settings, Setup } from './setup.js';
@@ -33,6 +33,12 @@ export interface Run {
   /** When each waiting agent's wait ends, or its ask expires. */
   timers: Map<string, number>;
   nextTimerAt?: number;
+  /** The event that each agent waits for, longest waiting first. */
+  listening: Map<string, string>;
+  /** Events that no agent has taken yet, oldest first. */
+  signals: Pick<EventOf<'signal_received'>, 'id' | 'event' | 'payload' | 'at'>[];
+  /** What each event and steering text was, by its id, so that a repeat is known. */
+  received: Map<string, string>;
   /** Open asks, oldest first. */
   asks: Map<string, Ask>;
   closedAsks: Map<string, ClosedAsk>;
@@ -42,6 +48,14 @@ export interface Run {
   holdFrom?: number;
   steps: number;
   costUsd: number;
+  tokens: number;
+  /** How long at least one step has been running. */
+  workMs: number;
+  /** No step starts until a resume. */
+  paused?: boolean;
+  /** Whether a caller has ever detached, and whether a failure or pause has come since a caller last heard. */
+  detached?: boolean;
+  hasNews?: boolean;
   /** Backends known to report no cost. */
   uncosted: string[];
   ending?: Ending;
@@ -60,21 +74,38 @@ export function createRun(started: EventOf<'run_started'>): Run {
     running: { prompt: new Set(), script: new Set() },
     failed: new Set(),
     timers: new Map(),
+    listening: new Map(),
+    signals: [],
+    received: new Map(),
     asks: new Map(),
     closedAsks: new Map(),
     steps: 0,
     costUsd: 0,
+    tokens: 0,
+    workMs: 0,
     uncosted: [],
   };
-  const { scope, state, cwd, input } = setup;
+  const { scope, state, cwd, input, values, withoutModel } = setup;
   const conversation = setup.continueLatest ? 'latest' : undefined;
-  addAgent(run, { id: MAIN, scope, state, cwd, task: MAIN, depth: 0, conversation, input, variables: [] });
+  addAgent(run, {
+    id: MAIN,
+    scope,
+    state,
+    cwd,
+    task: MAIN,
+    depth: 0,
+    conversation,
+    withoutModel,
+    input,
+    values,
+    variables: [],
+  });
   return run;
 }
 
 export function addAgent(
   run: Run,
-  start: Position & Pick<Agent, 'id' | 'parent' | 'slot' | 'input' | 'variables'>,
+  start: Position & Pick<Agent, 'id' | 'parent' | 'slot' | 'input' | 'values' | 'variables'>,
 ): void {
   const counts = { faults: 0, badOutputs: 0, forks: 0, tasks: 0, unfinished: 0 };
   const agent: Agent = { status: 'ready', ...start, ...counts, stack: [], unjoined: [] };
@@ -94,11 +125,34 @@ export function setStatus(run: Run, agent: Agent, status: Agent['status'], until
     index.delete(agent.id);
   }
   agent.status = status;
-  agent.waitingFor = undefined;
+  if (agent.waiting) run.listening.delete(agent.id);
+  agent.waiting = undefined;
   if (status === 'ready' || status === 'running') run[status][stepKindOf(agent)].add(agent.id);
   if (status === 'failed') run.failed.add(agent.id);
   else agent.failure = undefined;
   setTimer(run, agent.id, until);
+}
+
+export function startWaiting(run: Run, agent: Agent, waiting: Waiting, until: number | undefined): void {
+  setStatus(run, agent, 'waiting', until);
+  agent.waiting = waiting;
+  if (waiting.for === 'event') run.listening.set(agent.id, waiting.event);
+}
+
+interface Opening {
+  askId: string;
+  agentId: string;
+  question: Question;
+  at: number;
+}
+
+export function openAsk(run: Run, { askId, agentId, question, at }: Opening): void {
+  const deadline = question.timeout && at + question.timeout.ms;
+  const opened = { id: askId, agentId, createdAt: at, deadline, shownAt: undefined, shownSeq: undefined };
+  // A spread in first place would give each ask a shape of its own in V8.
+  run.asks.set(askId, Object.assign({}, question, opened));
+  setStatus(run, agentOf(run, agentId), 'asking', deadline);
+  run.holdFrom ??= at + run.settings.askGraceMs;
 }
 
 function setTimer(run: Run, agentId: string, at: number | undefined): void {
@@ -122,4 +176,8 @@ export function oldestAsk(run: Run): Ask | undefined {
 
 export function runningAgents(run: Run): Agent[] {
   return [...run.running.prompt, ...run.running.script].map((id) => agentOf(run, id));
+}
+
+export function isBusy(run: Run): boolean {
+  return run.running.prompt.size + run.running.script.size > 0;
 }

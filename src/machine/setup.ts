@@ -1,4 +1,4 @@
-import type { Text } from './text.js';
+import type { Text, Values } from './text.js';
 
 /** What a resume can change. */
 export interface Settings {
@@ -16,6 +16,10 @@ export interface Settings {
   effort?: string;
   timeoutS?: number;
   label?: string;
+  /** Limits on the whole run. 0 or left out for none. Time counts only while a step runs. */
+  maxSteps?: number;
+  maxTimeS?: number;
+  maxTokens?: number;
   /** Whether a prompt whose conversation is gone starts a new one, rather than failing. */
   newConversation?: boolean;
 }
@@ -49,6 +53,8 @@ export interface Setup {
   /** The project that the run was started from, and whose config it has, if its steps work in another. */
   startedFrom?: string;
   input?: Text;
+  values?: Values;
+  withoutModel?: string[];
   /** Whether `main` starts from the latest conversation in its directory. */
   continueLatest: boolean;
   /** A template over `{{workflow_id}}` and `{{agent_id}}`. */

@@ -1,41 +1,29 @@
 import { stepKindOf } from './agent.js';
+import { timeLeftMs } from './limits.js';
 import { agentOf, type Run } from './run.js';
 import type { StepRequest } from './step.js';
 
 export function requestFor(run: Run, agentId: string): StepRequest {
   const agent = agentOf(run, agentId);
-  const { scope, state, cwd, task, depth, conversation, variables, input, sequel, askId } = agent;
-  const { backend, budgetUsd, lastReplies, interrupted } = agent;
-  const closed = askId === undefined ? undefined : run.closedAsks.get(askId);
+  const { scope, state, cwd, task, depth, conversation, backend, variables, input, sequel, askId } = agent;
+  const { budgetUsd, lastReplies, interrupted, values, visit, waited, steers } = agent;
+  const { id: runId, roots, setup, settings, ancestors, seq } = run;
   return {
-    ...{
-      scope,
-      state,
-      cwd,
-      task,
-      depth,
-      conversation,
-      variables,
-      input,
-      sequel,
-      backend,
-      budgetUsd,
-      lastReplies,
-      interrupted,
-    },
-    ancestors: run.ancestors,
-    runId: run.id,
-    agentId,
+    ...{ scope, state, cwd, task, depth, conversation, backend, variables, input, sequel },
+    ...{ budgetUsd, lastReplies, interrupted, values, visit, waited, steers },
+    ...{ runId, agentId, roots, setup, settings, ancestors, seq },
     stepId: agent.stepId ?? '',
     kind: stepKindOf(agent),
-    roots: run.roots,
-    setup: run.setup,
-    settings: run.settings,
+    timeLeftMs: timeLeftMs(run),
+    isGuarded: agent.stack.some((frame) => frame.handlers) || undefined,
     callers: depth === 0 ? [] : [...new Set(agent.stack.map((frame) => frame.scope))],
     joined: agent.joined?.map((id) => ({ agentId: id, result: agentOf(run, id).result ?? '' })),
-    ask:
-      askId === undefined
-        ? undefined
-        : { id: askId, files: closed?.how === 'answered' ? [...closed.shown, ...closed.files] : [] },
+    ask: askId === undefined ? undefined : askOf(run, askId),
   };
+}
+
+function askOf(run: Run, id: string): StepRequest['ask'] {
+  const closed = run.closedAsks.get(id);
+  if (closed?.how !== 'answered') return { id, files: [] };
+  return { id, files: [...closed.shown, ...closed.files], comment: closed.comment, by: closed.by };
 }

@@ -1,8 +1,8 @@
-import type { Checkpoint, Continuation, Failure, Position, StepKind } from './agent.js';
+import type { Checkpoint, Continuation, Failure, FailurePolicy, Position, Steer, StepKind, Waiting } from './agent.js';
 import type { Question } from './ask.js';
 import type { Fork, Move } from './move.js';
 import type { Roots, Settings, Setup } from './setup.js';
-import type { StoredFile, Text } from './text.js';
+import type { StoredFile, Text, Values } from './text.js';
 
 /** All that executing a step needs. Plain JSON, so that it can go to another machine. */
 export interface StepRequest extends Position {
@@ -19,10 +19,19 @@ export interface StepRequest extends Position {
   input?: Text;
   joined?: { agentId: string; result: Text }[];
   /** The ask that led here, with the files shown and uploaded. */
-  ask?: { id: string; files: StoredFile[] };
+  ask?: { id: string; files: StoredFile[]; comment?: Text; by?: string };
   sequel?: Continuation;
   interrupted?: boolean;
+  values?: Values;
+  visit?: number;
+  waited?: boolean;
+  steers?: Steer[];
+  /** The journal's last entry when the request was made. */
+  seq?: number;
+  /** Whether a caller has an `on_error`. */
+  isGuarded?: boolean;
   budgetUsd?: number;
+  timeLeftMs?: number;
   /** All that the model said in the state before. */
   lastReplies?: Text[];
   /** The runs that this one was rewound from. */
@@ -34,6 +43,11 @@ export interface StepRecord {
   /** Given for a prompt that reached its agent CLI. */
   backend?: string;
   costUsd?: number;
+  tokens?: { input: number; output: number };
+  /** As it was sent. */
+  prompt?: Text;
+  /** The `seq` of each steering text that the turn took. */
+  steered?: number[];
   /** Of the state's text. */
   hash?: string;
   output?: Text;
@@ -46,11 +60,21 @@ export interface StepRecord {
 export interface StepFault extends Failure {
   retry?: 'back-off' | 'usage-limit';
   resetsAt?: number;
+  /** The input for an `on_error` state, if there is more to say than the message. */
+  report?: Text;
 }
 
-export type StepOutcome = { record: StepRecord } & (
-  | { type: 'finished'; move: Move; forks: Fork[]; conversation?: Checkpoint }
-  | { type: 'bad-output'; problem: string; reminder: Text; mentioned?: string[]; conversation?: Checkpoint }
+export type StepOutcome = { record: StepRecord; policy?: FailurePolicy } & (
+  | { type: 'finished'; move: Move; forks: Fork[]; saved?: Values; conversation?: Checkpoint }
+  | { type: 'waiting'; waiting: Waiting }
+  | {
+      type: 'bad-output';
+      problem: string;
+      advice?: string;
+      reminder: Text;
+      mentioned?: string[];
+      conversation?: Checkpoint;
+    }
   | { type: 'suspended'; question: Question; conversation?: Checkpoint }
   /** An action is done, and its output opens the next turn. */
   | { type: 'acted'; followUp: Text }

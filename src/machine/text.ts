@@ -34,3 +34,16 @@ export interface Blobs {
 export function sameText(a: Text, b: Text): boolean {
   return typeof a === 'string' || typeof b === 'string' ? a === b : a.sha256 === b.sha256;
 }
+
+/** Something that an agent has saved. With `json` the text is JSON, and stands for what it spells. */
+export interface Value {
+  text: Text;
+  json?: boolean;
+}
+
+/** Never changed in place, so that agents and frames can share them. */
+export type Values = [name: string, value: Value][];
+
+export function withValues(values: Values | undefined, added: Values | undefined): Values | undefined {
+  return added?.length ? [...new Map([...(values ?? []), ...added])] : values;
+}

@@ -1,0 +1,59 @@
+// What a person does to a run from outside, other than answering: cancel, pause and steer.
+import { MAX_EARLY_EVENTS } from '../base/limits.js';
+import type { Actor, Verdict } from './ask.js';
+import type { Steering } from './command.js';
+import type { EventBody } from './events.js';
+import { MAIN, type Run, runningAgents } from './run.js';
+
+interface Choice {
+  events: EventBody[];
+  verdict?: Verdict;
+}
+
+export function decideCancel(run: Run, { by, via }: Actor): Choice {
+  return refuseIfOver(run, 'cancel') ?? { events: [...interruptSteps(run), { type: 'run_cancelled', by, via }] };
+}
+
+export function decidePause(run: Run, { by, via }: Actor): Choice {
+  return refuseIfOver(run, 'pause') ?? { events: run.paused || run.ending ? [] : [{ type: 'run_paused', by, via }] };
+}
+
+export function decideSteer(run: Run, { id, agentId = usualAgent(run), text, by, via }: Steering): Choice {
+  if (run.received.has(id)) return { events: [] };
+  const over = refuseIfOver(run, 'steer');
+  if (over) return over;
+  const agent = run.agents.get(agentId);
+  if (!agent || agent.status === 'ended') {
+    const live = [...run.agents.values()].filter(({ status }) => status !== 'ended').map((each) => each.id);
+    const cause = agent
+      ? `agent ${agentId} of run ${run.id} has ended`
+      : `run ${run.id} has no agent ${JSON.stringify(agentId)}`;
+    return reject('not_found', `${cause}. Name one of: ${live.slice(0, 10).join(', ')}.`);
+  }
+  if ((agent.steers?.length ?? 0) >= MAX_EARLY_EVENTS) {
+    return reject(
+      'limit',
+      `agent ${agentId} already has ${MAX_EARLY_EVENTS} texts that no turn has taken. Wait for its next prompt.`,
+    );
+  }
+  return { events: [{ type: 'steer_received', id, agentId, text, by, via }] };
+}
+
+export function interruptSteps(run: Run, lost?: boolean): EventBody[] {
+  return runningAgents(run).map(({ id, stepId = '' }) => ({ type: 'step_interrupted', agentId: id, stepId, lost }));
+}
+
+/** The only agent that is in a turn, else `main`. */
+function usualAgent({ running }: Run): string {
+  const [only = MAIN, other] = running.prompt;
+  return other === undefined ? only : MAIN;
+}
+
+function refuseIfOver({ id, ending }: Run, verb: string): Choice | undefined {
+  if (!ending || ending.status === 'failed') return undefined;
+  return reject('conflict', `run ${id} is already ${ending.status}, so there is nothing to ${verb}.`);
+}
+
+function reject(code: 'not_found' | 'conflict' | 'limit', message: string): Choice {
+  return { events: [], verdict: { kind: 'rejected', code, message } };
+}

@@ -24,8 +24,8 @@ const rooms = {
   language: { folders: ['tags', 'asks', 'states', 'yaml'] },
   workflow: { folders: ['scope', 'resolve', 'manifest', 'archive', 'analysis', 'lint', 'diagram', 'convert'] },
   steps: {
-    folders: ['prompt', 'script', 'transition', 'ask', 'skills', 'secrets'],
-    files: ['execute', 'kinds', 'context', 'environment', 'failure', 'paths', 'rewound-paths', 'variables'],
+    folders: ['prompt', 'script', 'transition', 'ask', 'skills', 'secrets', 'values'],
+    files: ['execute', 'prepare', 'kinds', 'context', 'environment', 'failure', 'paths', 'rewound-paths'],
   },
   runner: {
     folders: ['config', 'start', 'answers', 'transfer', 'engine', 'local', 'notify', 'skills', 'views'],

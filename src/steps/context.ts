@@ -1,3 +1,6 @@
+import type { Backend } from '../agents/backend.js';
+import type { StateSettings } from '../language/states/prompt-state.js';
+import type { Steer } from '../machine/agent.js';
 import type { Note } from '../machine/events.js';
 import type { StepRequest } from '../machine/step.js';
 import type { Blobs } from '../machine/text.js';
@@ -20,12 +23,24 @@ export interface StepServices {
   secrets: Secrets;
   /** A private folder for files that last no longer than a step. Made when first asked for. */
   scratch(): string;
+  /** By a hash of the values that each holds. */
+  valuesFiles: Map<string, ValuesFile>;
   /** Loaded when first asked for. */
   skills(): Promise<RunSkills>;
   /** Stops the tool services. Call it before letting the run go, however it stopped. Never rejects. */
   close(): Promise<void>;
   /** Gives a state's output in place of running it, for a workflow's own tests. */
   standIn?(request: StepRequest): string | undefined;
+}
+
+export interface ValuesFile {
+  path: string;
+  stamp: string;
+  /** How many running scripts have it. */
+  users: number;
+  env: Environment;
+  /** The variables whose values do not fit in the environment. */
+  leftOut: string[];
 }
 
 export interface RunSkills {
@@ -41,6 +56,10 @@ export interface StepContext extends StepServices {
   onNote(note: Note): void;
   /** The raw output of the agent CLI or script. */
   transcribe?(text: string): void;
+  /** Calls back with each text that a person sends to this agent from now on. Returns a function that stops it. */
+  watchSteering?(onSteer: (steer: Steer) => void): () => void;
+  /** Stands in for the backend that a prompt would use. */
+  replaceBackend?(backend: Backend): Backend;
 }
 
 /** A step with its state read and its places found. */
@@ -49,6 +68,10 @@ export interface Step {
   context: StepContext;
   scope: Scope;
   source: string;
+  settings: StateSettings;
+  /** A `.md` state without its frontmatter. */
+  body: string;
+  strict: boolean;
   hash: string;
   cwd: string;
   taskFolder: string;
@@ -57,3 +80,5 @@ export interface Step {
 
 export const WINDOWS: boolean = process.platform === 'win32';
 export const DEFAULT_TIMEOUT_S = 600;
+/** One variable holds 128 KiB on Linux, and 32,767 characters on Windows. */
+export const MAX_VARIABLE_BYTES: number = WINDOWS ? 32_000 : 128 * 1024 - 'RAYMOND_INPUT=\0'.length;

@@ -10,6 +10,10 @@ interface Kind {
 /** The first that matches runs the step. The code of all but scripts is loaded on first use. */
 const KINDS: Kind[] = [
   {
+    matches: ({ settings }: Step): boolean => settings.ask !== undefined,
+    run: async (step: Step): Promise<StepOutcome> => (await import('./ask/ask-state.js')).runAskState(step),
+  },
+  {
     matches: ({ request }: Step): boolean => request.kind === 'prompt',
     run: async (step: Step): Promise<StepOutcome> => (await import('./prompt/prompt.js')).runPrompt(step),
   },

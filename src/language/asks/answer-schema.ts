@@ -4,12 +4,14 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { messageOf } from '../../base/error.js';
 
-/** `check` says what is wrong with an answer, if anything. */
-export type CompiledSchema = { ok: true; check(answer: string): string | undefined } | { ok: false; problem: string };
+/** `check` says what is wrong with an answer, if anything, and `faultsOf` with a value that is already parsed. */
+export type CompiledSchema =
+  | { ok: true; check(answer: string): string | undefined; faultsOf(value: unknown): string[] }
+  | { ok: false; problem: string };
 
 const OPTIONS: Options = { strict: false, logger: false, validateSchema: true, ownProperties: true };
 
-/** Compiles the JSON Schema of an ask: draft 2020-12, or the draft that its `$schema` names. */
+/** Compiles a JSON Schema: draft 2020-12, or the draft that its `$schema` names. */
 export function compileSchema(source: string): CompiledSchema {
   try {
     const schema = JSON.parse(source);
@@ -17,19 +19,20 @@ export function compileSchema(source: string): CompiledSchema {
     // An asynchronous schema would give a promise, which is truthy for any answer.
     if (schema?.$async) return { ok: false, problem: '$async is not supported.' };
     const validate = ajv.compile(typeof schema === 'object' ? { ...schema, $schema: undefined } : schema);
-    const check = (answer: string): string | undefined => {
-      try {
-        if (validate(JSON.parse(answer))) return undefined;
-      } catch (error) {
-        return `The answer must be JSON: ${messageOf(error)}.`;
-      }
-      const faults = validate.errors?.map(({ instancePath, message, params }) => {
+    const faultsOf = (value: unknown): string[] =>
+      (validate(value) ? [] : (validate.errors ?? [])).slice(0, 5).map(({ instancePath, message, params }) => {
         const detail = params.allowedValues ?? params.additionalProperty;
         return `${instancePath || 'it'} ${message}${detail === undefined ? '' : ` (${JSON.stringify(detail)})`}`;
       });
-      return `The answer does not fit the schema: ${faults?.slice(0, 5).join('; ')}.`;
+    const check = (answer: string): string | undefined => {
+      try {
+        const faults = faultsOf(JSON.parse(answer));
+        return faults.length > 0 ? `The answer does not fit the schema: ${faults.join('; ')}.` : undefined;
+      } catch (error) {
+        return `The answer must be JSON: ${messageOf(error)}.`;
+      }
     };
-    return { ok: true, check };
+    return { ok: true, check, faultsOf };
   } catch (error) {
     return { ok: false, problem: messageOf(error) };
   }

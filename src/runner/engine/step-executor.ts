@@ -1,3 +1,5 @@
+import { JOURNAL } from '../../store/load.js';
+import { watchSteering } from './watch-steering.js';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../../base/error.js';
@@ -60,6 +62,7 @@ export class StepExecutor {
       ...{ supervisor, manifestEnv, secrets, standIn: standIns.step },
       scratch: (): string => (secrets.isEmpty() ? scratch() : this.privateScratch()),
       blobs: blobsOf(folder),
+      valuesFiles: new Map(),
       resolver: resolverFor(places, run.roots.project),
       env: inheritedEnvironment(process.env),
     };
@@ -79,7 +82,7 @@ export class StepExecutor {
         onNote({ kind: 'notice', text: `${step.state}: the conversation cannot be ${what}: ${messageOf(error)}` });
     const conversations = step.kind === 'prompt' ? await this.openConversations() : undefined;
     await conversations?.fetch(request).catch(warn('brought to this machine'));
-    const outcome = await executeStep(request, { ...this.services, signal, onNote, transcribe });
+    const outcome = await executeStep(request, { ...this.services, signal, onNote, transcribe, watchSteering: (onSteer) => watchSteering(join(this.resources.folder, JOURNAL), step, onSteer) });
     transcript.close();
     if (this.resources.sharesConversations)
       await conversations?.keep(request, outcome).catch(warn('saved for other workers'));

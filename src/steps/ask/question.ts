@@ -13,13 +13,19 @@ import { fingerprintScopes } from './fingerprint.js';
 
 /** Checks all that an answer will need before anyone is asked, and keeps what they will be shown. */
 export async function prepareQuestion(step: Step, tag: Tag): Promise<Question> {
+  const name = tag.attributes.next?.trim();
+  const content = await prepareContent(step, tag);
+  return { ...content, next: name ? findState(step.scope, name, WINDOWS) : nextByNumber(step) };
+}
+
+/** All of a question but where its answer goes. */
+export async function prepareContent(step: Step, tag: Tag): Promise<Question> {
   const { request, context, scope } = step;
   const parsed = parseAsk(tag.attributes);
   if (!parsed.ok) throw new RayError('invalid', parsed.problem);
-  const { next, timeout, timeoutNext, options, schema, uploads, displayFiles } = parsed.spec;
+  const { timeout, timeoutNext, options, schema, uploads, displayFiles } = parsed.spec;
   return {
     prompt: context.blobs.putText(tag.body),
-    next: next === undefined ? nextByNumber(step) : findState(scope, next, WINDOWS),
     timeout,
     timeoutNext: timeoutNext === undefined ? undefined : findState(scope, timeoutNext, WINDOWS),
     options,

@@ -1,15 +1,13 @@
-import type { Backend, Fault, Turn } from '../../agents/backend.js';
-import { RayError } from '../../base/error.js';
-import { fillTemplate } from '../../base/template.js';
-import { parsePromptState, type StateSettings } from '../../language/states/prompt-state.js';
+import type { Backend, Fault, Turn, TurnResult } from '../../agents/backend.js';
+import type { StateSettings } from '../../language/states/prompt-state.js';
 import type { Checkpoint, Conversation } from '../../machine/agent.js';
 import type { StepFault, StepOutcome } from '../../machine/step.js';
-import { placeOf } from '../../workflow/scope/scope.js';
 import type { Step } from '../context.js';
 import { failed } from '../failure.js';
 import { keepOutput, outcomeFromOutput, retryKept } from '../transition/outcome.js';
-import { variablesOf } from '../variables.js';
+import { fillVariables } from '../values/variables.js';
 import type { ExtendedResult, Extension, TurnContext } from './extension.js';
+import { startSteering } from './steering.js';
 import { chooseBackend, turnFor } from './turn.js';
 
 const FAULTS: Record<Exclude<Fault['kind'], 'interrupted'>, Omit<StepFault, 'message'>> = {
@@ -25,30 +23,28 @@ const CARRY_ON =
   'You were stopped before you had finished. Carry on from where you were, and do not repeat what is done.';
 
 interface TurnPlan {
-  body: string;
   extension: Extension;
   backend: Backend;
   from?: Conversation;
 }
 
 export async function runPrompt(step: Step): Promise<StepOutcome> {
-  const { request, context } = step;
-  const { settings, body } = readState(step);
-  const kept = await retryKept(step, settings);
+  const { request, context, settings } = step;
+  const kept = await retryKept(step);
   if (kept) return kept;
   const text = context.standIn?.(request);
-  if (text !== undefined) return outcomeFromOutput(step, { text }, settings);
+  if (text !== undefined) return outcomeFromOutput(step, { text });
 
   const extension = await extensionFor(step, settings);
   const backend = await chooseBackend(step, extension.settings);
-  const outcome = await takeTurn(step, { body, extension, backend, from: conversationFor(step, backend) });
+  const outcome = await takeTurn(step, { extension, backend, from: conversationFor(step, backend) });
   if (outcome.type !== 'failed' || outcome.fault.code !== 'conversation_gone') return outcome;
   if (!request.settings.newConversation) {
     const wayOut = 'Or resume with --new-conversation, to go on without what was said before.';
     return { ...outcome, fault: { ...outcome.fault, message: `${outcome.fault.message} ${wayOut}` } };
   }
   context.onNote({ kind: 'notice', text: `${request.state}: its conversation is gone, so a new one starts.` });
-  return takeTurn(step, { body, extension, backend });
+  return takeTurn(step, { extension, backend });
 }
 
 async function extensionFor(step: Step, settings: StateSettings): Promise<Extension> {
@@ -62,17 +58,25 @@ async function extensionFor(step: Step, settings: StateSettings): Promise<Extens
   return { settings, runTurn };
 }
 
-async function takeTurn(step: Step, { body, extension, backend, from }: TurnPlan): Promise<StepOutcome> {
+async function takeTurn(step: Step, { extension, backend, from }: TurnPlan): Promise<StepOutcome> {
   const { request, context, scope, hash } = step;
-  const { prompt, continues } = promptFor(step, body, backend.keepsConversation && from !== undefined);
+  const schema = await schemaFor(step, backend);
+  const steering = startSteering(step);
   const rewound = rewindNotice(step, from);
-  const turn = {
-    ...turnFor(step, extension.settings, backend),
-    prompt: prompt + rewound.text,
-    from,
+  const { prompt, continues } = promptFor(step, schema.text, backend.keepsConversation && from !== undefined);
+  const turn = { ...turnFor(step, extension.settings, backend), from, outputSchema: schema.native, steering };
+  let sent: string | undefined;
+  // Skills add to the prompt, so what was sent is known only at the backend.
+  const runTurn = (final: Turn): Promise<TurnResult> => {
+    sent = final.prompt;
+    return backend.runTurn(final);
   };
-  const { result, told, skills, question } = await extension.runTurn(turn, { backend, told: rewound.told, continues });
-  const record = { backend: backend.name, costUsd: result.costUsd, hash, skills };
+  const { result, told, skills, question } = await extension
+    .runTurn({ ...turn, prompt: prompt + rewound.text + steering.waiting }, { backend: { ...backend, runTurn }, told: rewound.told, continues })
+    .finally(steering.stop);
+  const { costUsd, tokens } = result;
+  const kept = sent !== undefined && request.settings.transcripts ? keepOutput(step, sent) : undefined;
+  const record = { backend: backend.name, costUsd, tokens, hash, skills, prompt: kept, steered: steering.taken() };
   if (result.ok) {
     const { text, messages, checkpoint = { backend: backend.name, id: '' } } = result;
     const conversation = { ...checkpoint, told };
@@ -84,7 +88,7 @@ async function takeTurn(step: Step, { body, extension, backend, from }: TurnPlan
         conversation,
         record: { ...record, reply, output: context.blobs.putText(text) },
       };
-    return outcomeFromOutput(step, { text, messages, conversation, record: { ...record, reply } }, extension.settings);
+    return outcomeFromOutput(step, { text, messages, conversation, record: { ...record, reply } });
   }
   const { kind, message, resetsAt, checkpoint, messages = [] } = result.fault;
   if (kind === 'interrupted' && context.signal.aborted) return { type: 'interrupted', record };
@@ -96,6 +100,16 @@ async function takeTurn(step: Step, { body, extension, backend, from }: TurnPlan
   return failed({ ...fault, message: `${scope.describe(request.state)}: ${message}`, resetsAt }, record);
 }
 
+/** The CLI holds the reply to the state's `output_schema` where it can. Otherwise the prompt asks for it. */
+async function schemaFor(step: Step, backend: Backend): Promise<{ native?: object; text: string }> {
+  if (step.settings.outputSchema === undefined) return { text: '' };
+  const { schemaOf, validatorOf } = await import('../transition/declared.js');
+  await validatorOf(step);
+  const schema = JSON.parse(schemaOf(step) ?? '');
+  if (backend.takesSchema?.(schema)) return { native: schema, text: '' };
+  return { text: `\n\nReply with nothing but JSON that fits this schema:\n${JSON.stringify(schema)}` };
+}
+
 /** A conversation from before a rewind remembers the old run's task folder. It is told of the new one once. */
 function rewindNotice({ request, taskFolder }: Step, from?: Conversation): { text: string; told?: Checkpoint['told'] } {
   const before = typeof from === 'object' ? from : undefined;
@@ -105,18 +119,9 @@ function rewindNotice({ request, taskFolder }: Step, from?: Conversation): { tex
   return { text, told: { ...before?.told, run: request.runId } };
 }
 
-function readState({ request, context, scope, source }: Step): { settings: StateSettings; body: string } {
-  const state = parsePromptState(source);
-  for (const { severity, line, message } of state.problems) {
-    const text = `${placeOf(scope, request.state, line)}: ${message}`;
-    if (severity === 'error') throw new RayError('invalid', text);
-    if (!request.sequel) context.onNote({ kind: 'notice', text });
-  }
-  return state;
-}
-
-function conversationFor({ request, context }: Step, backend: Backend): Conversation | undefined {
-  const { conversation, state } = request;
+function conversationFor({ request, context, settings }: Step, backend: Backend): Conversation | undefined {
+  const { conversation, state, sequel } = request;
+  if (settings.newConversation && sequel?.type !== 'reminder' && sequel?.type !== 'follow-up') return undefined;
   if (conversation === undefined || conversation === 'latest') return conversation;
   if (conversation.backend === backend.name) return backend.keepsConversation ? conversation : undefined;
   const text = `${state}: the backend changes from ${conversation.backend} to ${backend.name}, so a new conversation starts.`;
@@ -125,10 +130,10 @@ function conversationFor({ request, context }: Step, backend: Backend): Conversa
 }
 
 /** A further turn sends only what is new, unless the backend has no memory of the task. */
-function promptFor(step: Step, body: string, remembers: boolean): { prompt: string; continues: boolean } {
+function promptFor(step: Step, ending: string, remembers: boolean): { prompt: string; continues: boolean } {
   const { sequel } = step.request;
   const mask = (text: string): string => step.context.secrets.mask(text);
-  const task = (): string => fillTemplate(body, variablesOf(step, mask));
+  const task = (): string => fillVariables(step, step.body, mask) + ending;
   if (sequel?.type !== 'reminder' && sequel?.type !== 'follow-up') return { prompt: task(), continues: false };
   const text = mask(step.context.blobs.getText(sequel.text));
   return { prompt: remembers ? text : `${task()}\n\n${text}`, continues: remembers };

@@ -17,7 +17,7 @@ export async function chooseBackend(step: Step, settings: StateSettings): Promis
   const backend = await loadBackend(name);
   const problem = backend.checkOptions(optionsFor(step, settings, name));
   if (problem) throw new RayError('invalid', `${file}: ${problem}`);
-  return backend;
+  return step.context.replaceBackend?.(backend) ?? backend;
 }
 
 function optionsFor({ request }: Step, settings: StateSettings, name: string): Record<string, unknown> {

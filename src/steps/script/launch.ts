@@ -4,12 +4,9 @@ import { RayError } from '../../base/error.js';
 import { withoutComments } from '../../language/states/comments.js';
 import { changesStartup } from '../../language/tags/check-tag.js';
 import type { Environment, Launch } from '../../process/supervisor.js';
-import { type Step, WINDOWS } from '../context.js';
+import { MAX_VARIABLE_BYTES, type Step, WINDOWS } from '../context.js';
 import { stepEnvironment } from '../environment.js';
-import { fullReplyOf } from '../variables.js';
-
-/** One variable holds 128 KiB on Linux, and 32,767 characters on Windows. */
-const MAX_VARIABLE_BYTES: number = WINDOWS ? 32_000 : 128 * 1024 - 'RAYMOND_INPUT=\0'.length;
+import { fullReplyOf } from '../values/variables.js';
 
 export interface ScriptFiles {
   input: string;
@@ -18,7 +15,7 @@ export interface ScriptFiles {
   reply: string;
 }
 
-export function scriptLaunch(step: Step, files: ScriptFiles): Pick<Launch, 'command' | 'args' | 'cwd' | 'env'> {
+export function scriptLaunch(step: Step, files: ScriptFiles, values: Environment): Pick<Launch, 'command' | 'args' | 'cwd' | 'env'> {
   const { request, context, scope, cwd } = step;
   const variables = request.variables.map(([name, value]): [string, string] => [name, context.blobs.getText(value)]);
   // Windows ignores the case of a variable's name, so `path` would be PATH.
@@ -33,7 +30,11 @@ export function scriptLaunch(step: Step, files: ScriptFiles): Pick<Launch, 'comm
     ...Object.fromEntries(variables),
     ...passInput(step, files.input),
     ...passFullReply(step, files.reply),
+    ...values,
+    RAYMOND_VISIT: String(request.visit ?? 1),
     RAYMOND_ASK_ID: request.ask?.id,
+    RAYMOND_ANSWERED_BY: request.ask?.by?.replaceAll('\0', ''),
+    RAYMOND_COMMENT: request.ask && context.blobs.getText(request.ask.comment ?? ''),
     RAYMOND_SCOPE_DIR: scope.directory(),
     RAYMOND_BIN: rayCommand(context.scratch()),
     RAYMOND_EMIT_FILE: files.emit,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { MAX_TEXT_BYTES } from '../../base/limits.js';
 import { createPrintReader } from '../../language/tags/prints.js';
 import type { StepFault, StepOutcome } from '../../machine/step.js';
-import type { Ending } from '../../process/supervisor.js';
+import type { Ending, Environment } from '../../process/supervisor.js';
 import { DEFAULT_TIMEOUT_S, type Step, type StepContext } from '../context.js';
 import { failed } from '../failure.js';
 import type { Output } from '../transition/choose.js';
@@ -11,17 +11,16 @@ import { keepOutput, outcomeFromOutput, retryKept } from '../transition/outcome.
 import { type ScriptFiles, scriptLaunch } from './launch.js';
 import { Spool } from './spool.js';
 
-const NO_POLICY = { forceImplicit: false } as const;
 /** More prints than this in one chunk are a flood, and a write for each would hold up the whole run. */
 const MAX_SEPARATE_PRINTS = 100;
 const TOO_LARGE: string =
   'its output passed the limit of 16 MiB. Write the bulk to a file in the task folder, and pass on its path.';
 
 export async function runScript(step: Step): Promise<StepOutcome> {
-  const kept = await retryKept(step, NO_POLICY);
+  const kept = await retryKept(step);
   if (kept) return kept;
   const text = step.context.standIn?.(step.request);
-  if (text !== undefined) return outcomeFromOutput(step, { text }, NO_POLICY);
+  if (text !== undefined) return outcomeFromOutput(step, { text });
 
   const stem = join(step.context.scratch(), step.request.stepId);
   const files: ScriptFiles = {
@@ -31,16 +30,19 @@ export async function runScript(step: Step): Promise<StepOutcome> {
     reply: `${stem}.reply`,
   };
   try {
-    const result = await launch(step, files);
-    return 'type' in result ? result : await outcomeFromOutput(step, result, NO_POLICY);
+    const usesValues = step.request.values?.length || step.source.includes('RAYMOND_VARS_FILE');
+    const result = usesValues
+      ? await (await import('../values/script-values.js')).withValuesInEnvironment(step, (env) => launch(step, files, env))
+      : await launch(step, files, {});
+    return 'type' in result ? result : await outcomeFromOutput(step, result);
   } finally {
     for (const file of Object.values(files)) if (existsSync(file)) unlinkSync(file);
   }
 }
 
-async function launch(step: Step, files: ScriptFiles): Promise<Output | StepOutcome> {
+async function launch(step: Step, files: ScriptFiles, values: Environment): Promise<Output | StepOutcome> {
   const { request, context, scope, hash } = step;
-  const timeoutS = scope.scriptTimeout(request.state) ?? request.settings.timeoutS ?? DEFAULT_TIMEOUT_S;
+  const timeoutS = step.settings.timeoutS ?? request.settings.timeoutS ?? DEFAULT_TIMEOUT_S;
   const showPrints = printsTo(context);
   const showStderrPrints = printsTo(context);
   const stop = new AbortController();
@@ -51,7 +53,7 @@ async function launch(step: Step, files: ScriptFiles): Promise<Output | StepOutc
   if (context.signal.aborted) abort();
   context.signal.addEventListener('abort', abort);
   const ending = await context.supervisor.run({
-    ...scriptLaunch(step, files),
+    ...scriptLaunch(step, files, values),
     idleMs: timeoutS * 1000,
     signal: stop.signal,
     onStdout(chunk: string): void {

@@ -9,14 +9,14 @@ import { type Choice, chooseFromReading, chooseFromTags, type Policy } from '../
 import type { Checkpoint } from '../../machine/agent.js';
 import type { StepRecord } from '../../machine/step.js';
 import type { Step } from '../context.js';
-import { fullReplyOf } from '../variables.js';
+import { fullReplyOf } from '../values/variables.js';
 import { checkForkCount } from './resolve.js';
 
 export interface Output {
   text: string;
   /** Every message of a model's turn that has text, in order. */
   messages?: string[];
-  /** The tags that `ray emit` wrote, one JSON object a line. */
+  /** The tags and values that `ray emit` wrote, one JSON object a line. */
   emitted?: string;
   conversation?: Checkpoint;
   record?: StepRecord;
@@ -33,11 +33,12 @@ export interface Decision {
 const MAX_MENTIONS = 100;
 
 /** Applies the rule for tags to one step's output. */
-export function choose(step: Step, { text, messages, emitted }: Output, policy: Policy): Decision {
-  if (emitted !== undefined) return { choice: chooseFromTags(readEmitted(emitted), policy) };
+export function choose(step: Step, { text, messages }: Output, emitted: Tag[]): Decision {
+  const policy = step.settings;
+  if (emitted.length > 0 || (step.strict && step.request.kind === 'script')) return { choice: chooseFromTags(emitted, policy) };
   if (policy.forceImplicit) return { choice: chooseFromTags([], policy) };
   const { kind, sequel, state } = step.request;
-  const data = fallsThrough(step, policy) ? dataOf(step) : undefined;
+  const data = fallsThrough(step) ? dataOf(step, messages ?? [text]) : undefined;
   // Parsed, 16 MiB of forks take half a gigabyte. Inside a result or an ask they would be mere text.
   if (!data?.some((each) => each.includes('</fork')) && !/<\/(result|ask)>/.test(text))
     checkForkCount(countForks(text));
@@ -58,11 +59,12 @@ export function choose(step: Step, { text, messages, emitted }: Output, policy: 
 }
 
 /** Whether an output with no tag goes on by number. */
-export function fallsThrough({ request, source }: Step, policy: Policy): boolean {
-  if (numberOf(request.state) === undefined || policy.allowed) return false;
+export function fallsThrough({ request, source, settings, strict }: Step): boolean {
+  if (numberOf(request.state) === undefined || settings.allowed) return false;
+  if (strict && request.kind === 'script') return true;
   const code = withoutComments(request.state, source);
   if (mentionsTag(code)) return false;
-  return request.kind === 'prompt' || !(code.includes('RAYMOND_BIN') && /\bemit\b/.test(code));
+  return request.kind === 'prompt' || !(code.includes('RAYMOND_BIN') && /\bemit\b(?![\s'",]+set\b)/.test(code));
 }
 
 /** Why a script's tag may be data, if it may. */
@@ -70,7 +72,7 @@ function doubtAbout(step: Step, tag: Tag, text: string, data: string[] | undefin
   if (data !== undefined) return `${labelOf(tag)}, which is not in its own text`;
   if (withoutComments(step.request.state, step.source).includes(`</${tag.name}>`)) return undefined;
   const [written] = parseTags(text).tags;
-  const copied = written && createOriginTest(dataOf(step), text)(written) === 'input';
+  const copied = written && createOriginTest(dataOf(step, [text]), text)(written) === 'input';
   return copied ? `${labelOf(tag)}, which came in its input` : undefined;
 }
 
@@ -81,10 +83,13 @@ function isUnclear({ meant, mentioned, malformed }: OutputTags, { allowed = [] }
   return mentioned.some((tag) => Object.keys(tag.attributes).length > 0 && matchingEntries(tag, allowed).length > 0);
 }
 
-function dataOf({ request, context, scope, input = '' }: Step): string[] {
+function dataOf({ request, context, scope, input = '' }: Step, outputs: string[]): string[] {
   // A playbook has no other state to skip, and a routine's input tells it which tag to write.
   if (scope.kind === 'skill') return [];
-  const texts = [input, ...request.variables.map(([, value]) => context.blobs.getText(value))];
+  // Values may be large, and without markup in the output there is nothing to trace to them.
+  if (!outputs.some((output) => output.includes('<'))) return [];
+  const others = [...(request.values ?? []).map(([, { text }]) => text), request.ask?.comment ?? '', request.ask?.by ?? ''];
+  const texts = [input, ...[...request.variables.map(([, text]) => text), ...others].map(context.blobs.getText)];
   if (request.lastReplies) texts.push(fullReplyOf({ request, context }));
   // A model is given the masks, and can repeat only those.
   return request.kind === 'prompt' ? texts.map((text) => context.secrets.mask(text)) : texts;
@@ -94,8 +99,4 @@ function countForks(text: string): number {
   let count = 0;
   for (const _ of text.matchAll(/<\/fork(-workflow)?>/g)) count += 1;
   return count;
-}
-
-function readEmitted(lines: string): Tag[] {
-  return lines.split('\n').flatMap((line): Tag[] => (line ? [JSON.parse(line)] : []));
 }

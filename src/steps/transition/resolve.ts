@@ -6,7 +6,9 @@ import { stemOf } from '../../language/states/state-names.js';
 import { forkVariables } from '../../language/tags/check-tag.js';
 import type { Tag, Transition } from '../../language/tags/tag.js';
 import type { Destination, Fork, Move } from '../../machine/move.js';
-import type { Text } from '../../machine/text.js';
+import { statesWithoutModel } from '../ask/without-model.js';
+import { valuesFor } from '../values/values.js';
+import { type Text, withValues } from '../../machine/text.js';
 import { isSkill } from '../../workflow/resolve/specifier.js';
 import { findState } from '../../workflow/scope/targets.js';
 import { prepareQuestion } from '../ask/question.js';
@@ -80,7 +82,11 @@ async function resolveDestination(step: Step, tag: Tag): Promise<{ destination: 
   // A called workflow sets no variables, so its secrets are the inherited ones that it names.
   const names = secretVariables(scope.manifest()).flatMap(({ sources }) => sources);
   const secrets = backend === null || names.length === 0 ? undefined : names;
-  return { destination: { scope: reference, specifier, state, backend, secrets, ...rest }, name: scope.name };
+  const own = await valuesFor(scope.manifest(), step.request.values ?? [], step.context.blobs);
+  // A reset is no call, so the agent keeps all that it had.
+  const values = tag.name === 'reset-workflow' ? withValues(step.request.values, own) : own;
+  const entered = { scope: reference, specifier, state, backend, secrets, values, withoutModel: await statesWithoutModel(scope) };
+  return { destination: { ...entered, ...rest }, name: scope.name };
 }
 
 function resolveDirectory({ cwd, request }: Step, cd: string): string {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { messageOf } from '../base/error.js';
+import { messageOf, RayError } from '../base/error.js';
 import type { Actor } from '../machine/ask.js';
 import type { JournalEntry } from '../machine/events.js';
 import type { Run } from '../machine/run.js';
@@ -7,12 +7,12 @@ import type { Settings, Setup } from '../machine/setup.js';
 import { findPlaces, type Places } from '../store/places.js';
 import { type AnswerInput, localUser } from './answers/answer.js';
 import { findProject } from './config/config.js';
-import type { DriveOptions, Engine, RunHandle } from './engine/engine.js';
+import type { DriveOptions, Engine, RunHandle, SignalInput, SteerInput } from './engine/engine.js';
 import { LocalEngine } from './local/local-engine.js';
 import { planRun, type RunPlan, type StartOptions } from './start/plan.js';
 import type { CollectOptions } from './transfer/gc.js';
 import { isoTime, viewAsk } from './views/asks.js';
-import { type Report, revealResult } from './views/report.js';
+import { type Report, type Running, reportRunning, revealResult } from './views/report.js';
 import type { AskView } from './views/schemas/asking.js';
 import type { HistoryItem } from './views/schemas/history.js';
 import type { RunView } from './views/schemas/status.js';
@@ -30,6 +30,15 @@ export interface RayOptions {
 
 /** How to watch and stop one call. */
 export type CallOptions = Pick<DriveOptions, 'signal' | 'onEvent' | 'onHandOver' | 'shows'>;
+
+/** With `detach`, a call that has no outcome after that many seconds returns, and the run goes on in the background. */
+export type DetachOptions = CallOptions & { detach?: number };
+
+/** Only a call that may detach can find the run still running. */
+export type ReportFor<Call> = 'detach' extends keyof Call ? Report | Running : Report;
+
+export type SignalOptions = Omit<SignalInput, 'event' | keyof Actor> & Partial<Omit<Actor, 'step'>>;
+export type SteerOptions = Omit<SteerInput, 'text' | keyof Actor> & Partial<Omit<Actor, 'step'>>;
 
 export type AnswerOptions = Omit<AnswerInput, keyof Actor> &
   Partial<Omit<Actor, 'step'>> & { settings?: Partial<Settings> };
@@ -55,7 +64,7 @@ export class Ray {
   }
 
   /** Runs a workflow until it ends or asks. */
-  async start(options: StartOptions | RunPlan, call: CallOptions = {}): Promise<Report> {
+  async start<Call extends DetachOptions = CallOptions>(options: StartOptions | RunPlan, call?: Call): Promise<ReportFor<Call>> {
     const plan = 'entry' in options ? options : await this.plan(options);
     return this.report(await this.engine.start(plan, driveOptions(call)));
   }
@@ -68,21 +77,37 @@ export class Ray {
   }
 
   /** Answers an ask, and goes on until the run ends or asks. With `askId` it is safe to repeat. */
-  async answer(runId: string, { settings, ...given }: AnswerOptions, call: CallOptions = {}): Promise<Report> {
+  async answer<Call extends DetachOptions = CallOptions>(runId: string, { settings, ...given }: AnswerOptions, call?: Call): Promise<ReportFor<Call>> {
     const answer = { ...given, by: given.by ?? localUser(), via: given.via ?? this.via };
     return this.report(await this.engine.resume(runId, { answer, settings, retry: true }, driveOptions(call)));
   }
 
   /** Does whatever can be done without an answer, such as trying a failed step again. */
-  async resume(runId: string, settings: Partial<Settings> = {}, call: CallOptions = {}): Promise<Report> {
+  async resume<Call extends DetachOptions = CallOptions>(runId: string, settings: Partial<Settings> = {}, call?: Call): Promise<ReportFor<Call>> {
     return this.report(await this.engine.resume(runId, { settings, retry: true }, driveOptions(call)));
+  }
+
+  /** Delivers an event to the state that waits for it, or keeps it for one, and goes on as `resume` does. */
+  async signal<Call extends DetachOptions = CallOptions>(runId: string, event: string, options: SignalOptions = {}, call?: Call): Promise<ReportFor<Call>> {
+    const signal = { ...options, event, by: options.by ?? localUser(), via: options.via ?? this.via };
+    return this.report(await this.engine.resume(runId, { signal, retry: false }, driveOptions(call)));
+  }
+
+  /** Sends a text to an agent, which gets it once: in mid-turn where its CLI can take it, else with its next prompt. */
+  async steer(runId: string, text: string, options: SteerOptions = {}): Promise<void> {
+    await this.engine.steer(runId, { ...options, text, by: options.by ?? localUser(), via: options.via ?? this.via });
+  }
+
+  /** Lets the running steps finish, and starts no more until a resume. */
+  async pause(runId: string, by: string = localUser()): Promise<void> {
+    await this.engine.pause(runId, { by, via: this.via });
   }
 
   async cancel(runId: string, by: string = localUser()): Promise<void> {
     await this.engine.cancel(runId, { by, via: this.via });
   }
 
-  /** Makes a new run that stands just before a step, or at an ask, of this one. Resume it to go on. */
+  /** Makes a new run that stands just before a step or a state's latest step, or at an ask, of this one. Resume it to go on. */
   async rewind(runId: string, to: string): Promise<string> {
     const { rewindRun } = await import('./transfer/rewind.js');
     return rewindRun(this.engine, runId, to);
@@ -137,8 +162,9 @@ export class Ray {
     yield* followRun(this.engine, runId, options.after, options.signal);
   }
 
-  private async report({ runId, stopped }: RunHandle): Promise<Report> {
-    return revealResult(await stopped, this.engine.blobs(runId));
+  private async report<Call>({ runId, stopped }: RunHandle): Promise<ReportFor<Call>> {
+    const stop = await stopped;
+    return (stop.detached ? reportRunning(stop) : revealResult(stop, this.engine.blobs(runId))) as ReportFor<Call>;
   }
 
   private async fromEachRun<Item>(view: (run: Run) => Item[]): Promise<Item[]> {
@@ -154,6 +180,8 @@ export class Ray {
   }
 }
 
-function driveOptions(call: CallOptions): DriveOptions {
-  return { pace: 'pause', shows: (): boolean => true, ...call };
+function driveOptions({ detach, ...call }: DetachOptions = {}): DriveOptions {
+  if (detach !== undefined && !(detach >= 0)) throw new RayError('usage', `detach must be a number of seconds, not ${detach}.`);
+  const detachAt = detach === undefined ? undefined : Date.now() + detach * 1000;
+  return { pace: 'pause', shows: (): boolean => true, detachAt, ...call };
 }

@@ -15,7 +15,8 @@ const TIMER_MARGIN_MS = 50;
 /** Executes one state. Never rejects: whatever goes wrong is the outcome. */
 export function executeStep(request: StepRequest, context: StepContext): Promise<StepOutcome> {
   for (const name of request.setup.secrets ?? []) context.secrets.declare(name);
-  const run = (outer: StepContext): Promise<StepOutcome> => withSecretsMasked(outer, (masked) => execute(request, masked));
+  const run = (outer: StepContext): Promise<StepOutcome> =>
+    withSecretsMasked(outer, (masked) => execute(request, masked));
   return request.timeLeftMs === undefined ? run(context) : withinTime(request.timeLeftMs, context, run);
 }
 
@@ -32,7 +33,11 @@ async function execute(request: StepRequest, context: StepContext): Promise<Step
 }
 
 /** At the run's limit of time the step is interrupted, so that a resume with a higher limit runs it again. */
-async function withinTime(ms: number, context: StepContext, run: (context: StepContext) => Promise<StepOutcome>): Promise<StepOutcome> {
+async function withinTime(
+  ms: number,
+  context: StepContext,
+  run: (context: StepContext) => Promise<StepOutcome>,
+): Promise<StepOutcome> {
   const limit = new AbortController();
   const timer = setTimeout(() => limit.abort(), Math.min(ms + TIMER_MARGIN_MS, 2 ** 31 - 1));
   try {
@@ -42,7 +47,11 @@ async function withinTime(ms: number, context: StepContext, run: (context: StepC
   }
 }
 
-async function orFailure(request: StepRequest, context: StepContext, run: () => Promise<StepOutcome>): Promise<StepOutcome> {
+async function orFailure(
+  request: StepRequest,
+  context: StepContext,
+  run: () => Promise<StepOutcome>,
+): Promise<StepOutcome> {
   try {
     return await run();
   } catch (error) {

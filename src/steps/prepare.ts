@@ -33,10 +33,25 @@ export async function prepare(request: StepRequest, given: StepContext): Promise
   // The machine goes by what the state was when its workflow was entered, and it may have been edited since.
   const callsModel = request.state.endsWith('.md') && !state.settings.ask && request.sequel?.type !== 'action';
   const kind = callsModel ? 'prompt' : 'script';
-  return { request: { ...request, kind }, context, scope, source, ...state, hash: hashOf(source), cwd, taskFolder, input };
+  return {
+    request: { ...request, kind },
+    context,
+    scope,
+    source,
+    ...state,
+    hash: hashOf(source),
+    cwd,
+    taskFolder,
+    input,
+  };
 }
 
-async function readState(request: StepRequest, context: StepContext, scope: Scope, source: string): Promise<Pick<Step, 'settings' | 'body' | 'strict'>> {
+async function readState(
+  request: StepRequest,
+  context: StepContext,
+  scope: Scope,
+  source: string,
+): Promise<Pick<Step, 'settings' | 'body' | 'strict'>> {
   const { settings, body, problems } = await readSettings(scope, request.state, source);
   const { strict = false } = scope.manifest();
   for (const { severity, line, message } of problems) {

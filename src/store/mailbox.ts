@@ -1,10 +1,14 @@
-import { existsSync } from 'node:fs';
+import { existsSync, type FSWatcher, watch } from 'node:fs';
+import { attempt } from '../base/error.js';
 import { basename, join } from 'node:path';
 import { draftOf } from '../base/draft.js';
 import { replaceFile } from '../base/files.js';
 import type { Verdict } from '../machine/ask.js';
 import type { Request } from '../machine/command.js';
 import { listFolder, makeFolder, readIfThere, removeFile } from './files.js';
+
+const POLL_MS = 50;
+const IDLE_POLL_MS = 5000;
 
 /** A request on its way to the owner of a run. It counts for nothing until the reply comes. */
 export interface Letter {
@@ -40,6 +44,30 @@ export function serveMailbox(runFolder: string, handle: (request: Request) => Ve
     replaceFile(path.replace(/request$/, 'reply'), JSON.stringify(handle(JSON.parse(text))));
     removeFile(path);
   }
+}
+
+/**
+ * Calls `look` whenever a request may have come. Most owners stay only a moment, and poll. One that `isIdle` may stay for
+ * days, so it turns to file events, with a slow poll for file systems that have none.
+ */
+export function watchMailbox(runFolder: string, isIdle: () => boolean, look: () => void): () => void {
+  let watcher: FSWatcher | undefined;
+  let timer = setInterval(() => {
+    look();
+    watcher = isIdle() ? attempt(startWatching) : undefined;
+  }, POLL_MS);
+  function startWatching(): FSWatcher {
+    makeFolder(join(runFolder, 'mailbox'));
+    const started = watch(join(runFolder, 'mailbox'), look).on('error', () => {});
+    clearInterval(timer);
+    timer = setInterval(look, IDLE_POLL_MS);
+    look();
+    return started;
+  }
+  return (): void => {
+    clearInterval(timer);
+    watcher?.close();
+  };
 }
 
 /** A new owner starts with this, so that a cancel whose sender gave up long ago is not carried out now. */

@@ -54,12 +54,23 @@ async function emit(given: string, words: string[]): Promise<void> {
 /** With a NAME and one more word, that word is the value, whatever it looks like. */
 async function readValue([name = '', ...rest]: string[]): Promise<{ set: string; value: unknown }> {
   const [how, given = ''] = rest.length === 1 ? [undefined, ...rest] : rest;
-  if (!VALUE_NAME.test(name) || !(rest.length === 1 || (rest.length === 2 && ['--json', '--file'].includes(how ?? '')))) {
-    throw new RayError('usage', 'emit set takes a NAME of letters, digits and "_", then VALUE, --json VALUE or --file FILE.');
+  if (
+    !VALUE_NAME.test(name) ||
+    !(rest.length === 1 || (rest.length === 2 && ['--json', '--file'].includes(how ?? '')))
+  ) {
+    throw new RayError(
+      'usage',
+      'emit set takes a NAME of letters, digits and "_", then VALUE, --json VALUE or --file FILE.',
+    );
   }
   try {
-    return { set: name, value: how === '--json' ? JSON.parse(given) : how ? decodeText(await readBytes(given)) : given };
+    return {
+      set: name,
+      value: how === '--json' ? JSON.parse(given) : how ? decodeText(await readBytes(given)) : given,
+    };
   } catch (cause) {
-    throw cause instanceof SyntaxError ? new RayError('usage', `emit set: the value of ${name} is not JSON: ${cause.message}`) : cause;
+    throw cause instanceof SyntaxError
+      ? new RayError('usage', `emit set: the value of ${name} is not JSON: ${cause.message}`)
+      : cause;
   }
 }

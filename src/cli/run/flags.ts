@@ -9,6 +9,14 @@ export interface RunFlags extends StoreFlags, Partial<Pick<Settings, SameAsSetti
   input?: string;
   inputFile?: string;
   inputEnv?: string;
+  var?: string[];
+  varsEnv?: string;
+  comment?: string;
+  commentEnv?: string;
+  detach?: number | true;
+  maxSteps?: number;
+  maxTime?: number;
+  maxTokens?: number;
   resume?: string;
   askId?: string;
   attach?: string[];
@@ -45,17 +53,22 @@ export function withRunFlags(command: Command): Command {
     .addOption(
       new Option('--input-env <name>', 'the same from a variable, if it is set').conflicts(['input', 'inputFile']),
     )
+    .addOption(onStart('--var <name=value>', "one of the workflow's inputs; may be repeated").argParser(collect))
+    .addOption(onStart('--vars-env <name>', 'the same as a JSON object in a variable, if it is set'))
     .addOption(mode('--resume <run>', 'go on with a run'))
     .option('--ask-id <ask>', 'the ask that the answer is for, which makes a retry safe (or ASK_ID)')
-    .option('--attach <[slot=]file>', 'a file for the answer; may be repeated', (file, files: string[] = []) => [
-      ...files,
-      file,
-    ])
+    .option('--attach <[slot=]file>', 'a file for the answer; may be repeated', collect)
+    .option('--comment <text>', 'a remark with the answer, which the next state has as {{comment}}')
+    .addOption(new Option('--comment-env <name>', 'the same from a variable, if it is set').conflicts('comment'))
+    .addOption(detachOption())
     .addOption(mode('--status <run>', 'show where a run stands'))
     .addOption(mode('--list', 'list the runs'))
     .addOption(mode('--recover', 'list the runs that are not finished'))
     .addOption(mode('--init-config', 'write .raymond/config.toml'))
     .option('--budget <usd>', 'the most that the whole run may cost; 0 for no limit', parseAmount)
+    .option('--max-steps <count>', 'the most steps that the whole run may take; 0 for no limit', parseLimit)
+    .option('--max-time <seconds>', 'how long the whole run may work, not counting waits; 0 for no limit', parseSeconds)
+    .option('--max-tokens <count>', 'the most tokens that the whole run may use; 0 for no limit', parseLimit)
     .addOption(
       new Option('--on-ask <mode>', 'default: prompt on a terminal, else reject').choices([
         'pause',
@@ -100,6 +113,9 @@ export function settingsFrom(flags: RunFlags): Partial<Settings> {
   return {
     ...{ onAsk, backend, model, effort, maxParallel, wait, newConversation },
     budgetUsd: flags.budget,
+    maxSteps: flags.maxSteps,
+    maxTimeS: flags.maxTime,
+    maxTokens: flags.maxTokens,
     askGraceMs: flags.askGrace === undefined ? undefined : flags.askGrace * 1000,
     timeoutS: flags.timeout,
     skipPermissions: flags.dangerouslySkipPermissions,

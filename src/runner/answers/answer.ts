@@ -1,11 +1,12 @@
 import { userInfo } from 'node:os';
 import { chunksOf } from '../../base/chunks.js';
-import { RayError } from '../../base/error.js';
+import { asText, fieldAt } from '../../language/asks/branches.js';
+import { attempt, RayError } from '../../base/error.js';
 import { MAX_TEXT_BYTES } from '../../base/limits.js';
 import type { Actor, Answer, Ask, Refusal } from '../../machine/ask.js';
 import { askAddressed } from '../../machine/resume.js';
 import type { Run } from '../../machine/run.js';
-import type { Blobs, StoredFile } from '../../machine/text.js';
+import { type Blobs, INLINE_BYTES, type StoredFile } from '../../machine/text.js';
 import { type Connection, callingStep } from '../../process/caller.js';
 import { restoreChanged } from '../../steps/ask/files.js';
 import { secretsOf } from '../../steps/secrets/find.js';
@@ -13,10 +14,14 @@ import { maskingBlobs } from '../../steps/secrets/masking-blobs.js';
 import { askFolderOf } from './ask-files.js';
 import type { Attachment, UploadLimits } from './uploads.js';
 
+const MAX_COMMENT_BYTES = 32_000;
+
 export interface AnswerInput extends Omit<Actor, 'step'> {
   text: string;
   /** Without it the answer goes to the ask last shown, and a retry is not safe. */
   askId?: string;
+  /** The next state has it as `{{comment}}`. */
+  comment?: string;
   files?: Attachment[];
   /** For the limits that the ask leaves open. */
   limits?: Partial<UploadLimits>;
@@ -34,7 +39,8 @@ export async function prepareAnswer(run: Run, blobs: Blobs, input: AnswerInput):
   const step = callingStep(run.id, input.connection);
   const secrets = secretsOf(run.setup);
   checkSize(input.text, 'answer');
-  checkWhole(input.text);
+  checkWhole(input.text + (input.comment ?? ''));
+  checkComment(input.comment);
   const ask = askAddressed(run, askId);
   const closed = run.closedAsks.get(askId ?? run.lastAnswered ?? '');
   const earlier = !ask && closed?.how === 'answered' ? closed : undefined;
@@ -53,7 +59,22 @@ export async function prepareAnswer(run: Run, blobs: Blobs, input: AnswerInput):
   const isChoice = (ask ?? earlier)?.options !== undefined;
   const text = isChoice ? blobs.putText(secrets.mask(input.text)) : maskingBlobs(blobs, secrets).putText(input.text);
   const masked = refusal && { ...refusal, message: secrets.maskMessage(refusal.message) };
-  return { askId, by, via, step, seen, text, files: stored, refusal: masked };
+  const comment = input.comment ? maskingBlobs(blobs, secrets).putText(input.comment) : undefined;
+  const choice = ask?.branches && choiceIn(secrets.mask(input.text), ask);
+  return { askId, by, via, step, seen, text, comment, choice, files: stored, refusal: masked };
+}
+
+/** Cut short, since no branch has a long name and the request stays small. */
+function choiceIn(text: string, { switch: path, schema }: Ask): string {
+  const json = path || schema !== undefined ? attempt(() => JSON.parse(text)) : text;
+  return (asText(fieldAt(json, path ?? [])) ?? '').trim().slice(0, INLINE_BYTES);
+}
+
+/** A script gets it in a variable, which on Windows holds 32,767 characters. */
+function checkComment(comment: string = ''): void {
+  if (comment.includes('\0')) throw new RayError('usage', 'the comment holds a NUL character. Nothing was changed.');
+  if (Buffer.byteLength(comment) <= MAX_COMMENT_BYTES) return;
+  throw new RayError('limit', `the comment is past the limit of ${MAX_COMMENT_BYTES} bytes. Nothing was changed. Attach a file instead.`);
 }
 
 /** Milliseconds on a clock that nobody sets, and that all processes of a machine share. */

@@ -12,9 +12,9 @@ import { prepareAnswer } from '../answers/answer.js';
 import { type PinnedWorkflow, type RunPlan, setupFor } from '../start/plan.js';
 import { checkSettings } from '../start/settings.js';
 import { RunCache } from './run-cache.js';
-import type { DriveOptions, JournalFeed, ResumeRequest, RunHandle } from './types.js';
+import type { DriveOptions, JournalFeed, ResumeRequest, RunHandle, SteerInput } from './types.js';
 
-export type { DriveOptions, JournalFeed, ResumeRequest, RunHandle, Stop } from './types.js';
+export type { DriveOptions, JournalFeed, ResumeRequest, RunHandle, SignalInput, SteerInput, Stop } from './types.js';
 
 /**
  * What front ends do with runs. A subclass says only where the run loop turns, in this process or on a cluster, and how
@@ -37,23 +37,35 @@ export abstract class Engine {
       return started;
     });
     for (const entry of started) options.onEvent?.(entry, await this.state(runId));
-    return this.submit(runId, { type: 'resume', settings: {}, retry: false }, options);
+    return this.submit(runId, { type: 'resume', settings: {}, retry: false, detached: isDetached(options) }, options);
   }
 
   /** Resolves once the answer, if there is one, is recorded or turned away. A `rejected` verdict is thrown. */
   async resume(
     runId: string,
-    { answer, settings = {}, retry }: ResumeRequest,
+    { answer, signal, settings = {}, retry }: ResumeRequest,
     options: DriveOptions,
   ): Promise<RunHandle> {
-    const resume: Resume = { type: 'resume', settings: checkSettings(settings), retry };
+    const resume: Resume = { type: 'resume', settings: checkSettings(settings), retry, detached: isDetached(options) };
     if (answer) resume.answer = await prepareAnswer(await this.state(runId), this.blobs(runId), answer);
+    if (signal) resume.signal = (await import('./messages.js')).prepareSignal(await this.state(runId), this.blobs(runId), signal);
     return this.submit(runId, resume, options);
   }
 
   /** Resolves once the run's processes have ended. */
   async cancel(runId: string, actor: Actor, options: DriveOptions = { pace: 'pause' }): Promise<void> {
     await (await this.submit(runId, { type: 'cancel', ...actor }, options)).stopped;
+  }
+
+  /** Resolves once it is recorded. The running steps then finish, and no more start until a resume. */
+  async pause(runId: string, actor: Actor): Promise<void> {
+    await this.record(runId, { type: 'pause', ...actor });
+  }
+
+  /** Resolves once the text is recorded. */
+  async steer(runId: string, input: SteerInput): Promise<void> {
+    const { prepareSteering } = await import('./messages.js');
+    await this.record(runId, prepareSteering(await this.state(runId), this.blobs(runId), input));
   }
 
   /** Read it before the next `await`: a later call may bring the same object up to date. */
@@ -113,6 +125,11 @@ export abstract class Engine {
   /** Calls back whenever a run may have changed, appeared or gone. Returns a function that stops it. */
   abstract watch(onChange: (runId: string) => void): () => void;
 
+  /** Gets a request recorded, and neither drives nor follows the run. */
+  private async record(runId: string, request: Request): Promise<void> {
+    await this.submit(runId, request, { pace: 'pause', drain: AbortSignal.abort() });
+  }
+
   protected now(): number {
     return Date.now();
   }
@@ -125,4 +142,8 @@ export abstract class Engine {
 
   /** Gives the function that unlocks the run, or nothing if it is active. */
   protected abstract lock(runId: string): Promise<(() => void) | undefined>;
+}
+
+function isDetached({ detachAt }: DriveOptions): true | undefined {
+  return detachAt !== undefined || undefined;
 }

@@ -43,9 +43,12 @@ export async function followRemoteRun(remote: RemoteRun, caller: Caller): Promis
     } else {
       const stop = await remote.wait();
       if (stop) return stop;
+      if (Date.now() < (options.detachAt ?? Number.POSITIVE_INFINITY)) continue;
+      const latest = await remote.read();
+      if (!remote.hasStopped(latest)) return { run: latest, verdict, interrupted: false, detached: true };
     }
   }
-  await remote.interrupt?.();
+  if (options.detachAt === undefined) await remote.interrupt?.();
   const run = await remote.read();
   return { run, verdict, interrupted: run.ending === undefined };
 }
@@ -57,6 +60,7 @@ export async function presentStop(run: Run, { verdict, options, blobs, send }: C
   if (ask && options.shows?.(run, verdict) && run.lastShown !== ask.id) {
     await send({ type: 'show', askId: ask.id, tick: monotonicNow() });
   }
+  if (run.hasNews && options.shows) await send({ type: 'show-failure' });
   return { run, verdict, interrupted: false, warning };
 }
 

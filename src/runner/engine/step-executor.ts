@@ -1,8 +1,7 @@
-import { JOURNAL } from '../../store/load.js';
-import { watchSteering } from './watch-steering.js';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../../base/error.js';
+import type { Steer } from '../../machine/agent.js';
 import type { Ask } from '../../machine/ask.js';
 import type { Note } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
@@ -15,12 +14,14 @@ import type { StepServices } from '../../steps/context.js';
 import { inheritedEnvironment, ownEnvironment } from '../../steps/environment.js';
 import { executeStep } from '../../steps/execute.js';
 import { secretsOf } from '../../steps/secrets/find.js';
+import { JOURNAL } from '../../store/load.js';
 import type { Places } from '../../store/places.js';
 import { blobsOf } from '../../store/store.js';
 import { resolverFor } from '../skills/resolver.js';
 import { withSkills } from '../skills/step-services.js';
 import type { Conversations } from './conversations.js';
 import { Transcript } from './transcript.js';
+import { watchSteering } from './watch-steering.js';
 
 /** What a workflow's own tests replace. */
 export interface StandIns {
@@ -82,7 +83,13 @@ export class StepExecutor {
         onNote({ kind: 'notice', text: `${step.state}: the conversation cannot be ${what}: ${messageOf(error)}` });
     const conversations = step.kind === 'prompt' ? await this.openConversations() : undefined;
     await conversations?.fetch(request).catch(warn('brought to this machine'));
-    const outcome = await executeStep(request, { ...this.services, signal, onNote, transcribe, watchSteering: (onSteer) => watchSteering(join(this.resources.folder, JOURNAL), step, onSteer) });
+    const outcome = await executeStep(request, {
+      ...this.services,
+      signal,
+      onNote,
+      transcribe,
+      watchSteering: (onSteer: (steer: Steer) => void): (() => void) => watchSteering(join(this.resources.folder, JOURNAL), step, onSteer),
+    });
     transcript.close();
     if (this.resources.sharesConversations)
       await conversations?.keep(request, outcome).catch(warn('saved for other workers'));

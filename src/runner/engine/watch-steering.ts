@@ -9,7 +9,11 @@ const POLL_MS = 200;
 const LOOK_BACK_BYTES: number = 64 * 1024;
 
 /** Follows the end of a journal for texts sent to a step's agent. One that is missed goes with the next prompt. */
-export function watchSteering(journal: string, { agentId, seq = 0 }: StepRequest, onSteer: (steer: Steer) => void): () => void {
+export function watchSteering(
+  journal: string,
+  { agentId, seq = 0 }: StepRequest,
+  onSteer: (steer: Steer) => void,
+): () => void {
   let offset: number | undefined;
   function read(): void {
     const fd = openSync(journal, 'r');
@@ -19,7 +23,9 @@ export function watchSteering(journal: string, { agentId, seq = 0 }: StepRequest
       const bytes = Buffer.allocUnsafe(Math.max(0, size - offset));
       const end = bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, offset)).lastIndexOf('\n') + 1;
       offset += end;
-      for (const [line] of bytes.toString('utf8', 0, end).matchAll(/(?<=^|\n)\{"seq":\d+,"at":\d+,"type":"steer_received",[^\n]*/g)) {
+      for (const [line] of bytes
+        .toString('utf8', 0, end)
+        .matchAll(/(?<=^|\n)\{"seq":\d+,"at":\d+,"type":"steer_received",[^\n]*/g)) {
         const entry = JSON.parse(line);
         if (entry.seq > seq && entry.agentId === agentId) onSteer({ seq: entry.seq, text: entry.text });
       }

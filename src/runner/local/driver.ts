@@ -5,7 +5,7 @@ import { type JournalEntry, MAX_NOTE_LENGTH, type Note } from '../../machine/eve
 import { endsLeftovers, RunLoop } from '../../machine/loop.js';
 import { requestFor } from '../../machine/step-request.js';
 import type { Blobs } from '../../machine/text.js';
-import { serveMailbox } from '../../store/mailbox.js';
+import { serveMailbox, watchMailbox } from '../../store/mailbox.js';
 import { blobsOf } from '../../store/store.js';
 import { isStopping, presentStop, relayEntry } from '../engine/follower.js';
 import type { StepExecutor } from '../engine/step-executor.js';
@@ -13,7 +13,8 @@ import type { DriveOptions, Stop } from '../engine/types.js';
 import type { Notifier } from '../notify/enqueue.js';
 import type { OwnedRun } from './owned-run.js';
 
-const POLL_MS = 50;
+/** Timers do not count the time that a machine sleeps, so the clock is read at least this often. */
+const LONGEST_SLEEP_MS = 30_000;
 
 /** The run loop's ports in a process that owns the run: the journal's file, child processes, and timers. */
 export class Driver {
@@ -23,6 +24,7 @@ export class Driver {
   private readonly loop: RunLoop;
   private readonly steps: AbortController = new AbortController();
   private running = 0;
+  private timer: NodeJS.Timeout | undefined;
   private fault: { error: unknown } | undefined;
   private waiting: (() => void)[] = [];
 
@@ -41,8 +43,7 @@ export class Driver {
         stopAll: (): void => this.steps.abort(),
         isIdle: (): boolean => this.running === 0,
       },
-      // The poll of the mailbox wakes it too, so a timer needs nothing of its own.
-      wait: this.nextChange.bind(this),
+      wait: this.wait.bind(this),
       now: executor.now,
     });
   }
@@ -57,7 +58,7 @@ export class Driver {
       this.fail(error);
       throw error;
     } finally {
-      for (const wake of this.waiting.splice(0)) wake();
+      this.wake();
     }
   }
 
@@ -65,15 +66,16 @@ export class Driver {
   async finish(verdict: Verdict): Promise<Stop> {
     const { owned, options, loop, blobs } = this;
     const send = (request: Request): Verdict => this.use(() => loop.request(request));
-    const poll = setInterval(() => this.inBackground(() => serveMailbox(owned.folder, send)), POLL_MS);
-    const halt = (): void => loop.halt();
-    options.signal?.addEventListener('abort', halt);
-    loop.fireTimers().catch(this.fail.bind(this));
+    const stopServing = watchMailbox(owned.folder, () => this.running === 0, () => this.inBackground(() => serveMailbox(owned.folder, send)));
+    const stop = (): void => this.inBackground(() => options.signal?.aborted && loop.halt());
+    for (const signal of [options.signal, options.drain]) signal?.addEventListener('abort', stop);
+    loop.fireTimers().catch((error) => this.inBackground(() => this.fail(error)));
     try {
-      while (!loop.isQuiet()) await this.nextChange();
+      while (!loop.isQuiet() && !(this.running === 0 && options.letsGo?.(owned.run))) await this.nextChange();
       this.open = false;
       loop.closed = true;
-      clearInterval(poll);
+      stopServing();
+      clearTimeout(this.timer);
       await this.executor.close();
       if (endsLeftovers(owned.run)) await owned.supervisor.endAll();
       if (this.fault) throw this.fault.error;
@@ -81,7 +83,7 @@ export class Driver {
       if (interrupted || verdict.kind === 'rejected') return { run: owned.run, verdict, interrupted };
       return await presentStop(owned.run, { verdict, options, blobs, send });
     } finally {
-      options.signal?.removeEventListener('abort', halt);
+      for (const signal of [options.signal, options.drain]) signal?.removeEventListener('abort', stop);
       owned.close(!this.fault);
     }
   }
@@ -106,6 +108,19 @@ export class Driver {
     const outcome = await this.executor.execute(requestFor(this.owned.run, agentId), this.steps.signal, onNote);
     this.running -= 1;
     this.inBackground((loop) => loop.submit({ type: 'outcome', agentId, stepId, outcome }));
+  }
+
+  private wait(until: number | undefined): Promise<void> {
+    clearTimeout(this.timer);
+    // What the last timer led to may have stopped the run, which `finish` must see.
+    this.wake();
+    const ms = Math.min((until ?? 0) - this.executor.now(), LONGEST_SLEEP_MS);
+    if (until !== undefined) this.timer = setTimeout(() => this.inBackground(() => {}), ms);
+    return this.nextChange();
+  }
+
+  private wake(): void {
+    for (const resolve of this.waiting.splice(0)) resolve();
   }
 
   private nextChange(): Promise<void> {

@@ -6,6 +6,7 @@ import type { DriveOptions } from '../engine/engine.js';
 import { type Claim, claimRun } from './owned-run.js';
 
 const POLL_MS = 30;
+const MAX_POLL_MS = 500;
 
 /** Either the run, for this process to decide the request, or the verdict of the live process that has it. */
 export async function claimOrHandOver(
@@ -35,6 +36,7 @@ export async function claimOrHandOver(
   }
 }
 
-export function pause(): Promise<undefined> {
-  return new Promise((resolve) => setTimeout(resolve, POLL_MS, undefined));
+/** The longer the wait has been, the longer the pause, so that waiting for hours costs next to nothing. */
+export function pause(since: number = Date.now()): Promise<undefined> {
+  return new Promise((resolve) => setTimeout(resolve, Math.min(POLL_MS + (Date.now() - since) / 50, MAX_POLL_MS), undefined));
 }

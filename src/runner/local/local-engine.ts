@@ -18,6 +18,8 @@ import { Driver } from './driver.js';
 import { claimOrHandOver, pause } from './hand-over.js';
 import { type Claim, claimRun, openOwnedRun } from './owned-run.js';
 
+const WAKE: Request = { type: 'resume', settings: {}, retry: false };
+
 /** Runs kept in this machine's store. The loop of each turns in whichever process has a use for it. */
 export class LocalEngine extends Engine {
   private readonly driving: Map<string, { driver: Driver; stopped: Promise<Stop> }> = new Map();
@@ -58,6 +60,7 @@ export class LocalEngine extends Engine {
 
   /** The run's owner decides: this process if it is or can become that, else the other. */
   protected async submit(runId: string, request: Request, options: DriveOptions): Promise<RunHandle> {
+    if (options.detachAt !== undefined) return this.submitDetached(runId, request, options);
     const own = this.driving.get(runId);
     if (own?.driver.open) {
       const verdict = accepted(own.driver.use((loop) => loop.request(request)));
@@ -67,6 +70,29 @@ export class LocalEngine extends Engine {
     const result = await claimOrHandOver(this.store.folderOf(runId), request, options);
     if ('ownership' in result) return this.drive(runId, result, request, options);
     return handleOf(runId, result, this.takeOverAfterOwner(runId, accepted(result), options));
+  }
+
+  /** Drives a run that nobody has, until it stops or waits for nothing but an event. */
+  async driveInBackground(runId: string, signal: AbortSignal): Promise<void> {
+    const claim = await claimRun(this.store.folderOf(runId));
+    const letsGo = (run: Run): boolean => run.timers.size === 0;
+    if (claim) await (await this.drive(runId, claim, WAKE, { pace: 'pause', signal, letsGo })).stopped;
+  }
+
+  /** Records the request here, and leaves the steps to a background process, which outlives this one. */
+  private async submitDetached(runId: string, request: Request, options: DriveOptions): Promise<RunHandle> {
+    const { backgroundRun } = await import('./background.js');
+    const folder = this.store.folderOf(runId);
+    const recordOnly = { pace: options.pace, signal: options.signal, drain: AbortSignal.abort() };
+    const remote = backgroundRun(runId, folder, this.places, options);
+    const send = async (each: Request): Promise<Verdict> => {
+      const wasOwn = this.driving.has(runId);
+      const { verdict, stopped } = await this.submit(runId, each, recordOnly);
+      if (!wasOwn) await stopped;
+      return verdict;
+    };
+    const verdict = await send(request);
+    return handleOf(runId, verdict, followRemoteRun(remote, { verdict, options, blobs: this.blobs(runId), send }));
   }
 
   /** `earlier` is the verdict of another owner on this caller's request. */
@@ -111,10 +137,11 @@ export class LocalEngine extends Engine {
   /** After a hand-over: waits for the owner to let go, then does whatever is left. */
   private takeOverAfterOwner(runId: string, verdict: Verdict, options: DriveOptions): Promise<Stop> {
     const folder = this.store.folderOf(runId);
+    const since = Date.now();
     const wait = async (): Promise<Stop | undefined> => {
       const claim = await claimRun(folder);
-      if (!claim) return pause();
-      return (await this.drive(runId, claim, { type: 'resume', settings: {}, retry: false }, options, verdict)).stopped;
+      if (!claim) return pause(since);
+      return (await this.drive(runId, claim, WAKE, options, verdict)).stopped;
     };
     const send = async (request: Request): Promise<void> => {
       const result = await claimOrHandOver(folder, request, { signal: options.signal });

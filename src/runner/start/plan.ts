@@ -1,3 +1,5 @@
+import { statesWithoutModel } from '../../steps/ask/without-model.js';
+import { storeValue } from '../../steps/values/values.js';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { customAlphabet } from 'nanoid/non-secure';
 import { RayError } from '../../base/error.js';
@@ -29,6 +31,8 @@ export interface StartOptions {
   /** A specifier: a folder, zip, YAML file, URL or `skill:NAME`, perhaps with a state. */
   workflow: string;
   input?: string;
+  /** The values that the manifest's `inputs` ask for. A text may spell a number, a boolean or JSON. */
+  vars?: Record<string, unknown>;
   /** Where the specifier and the config are looked up. The process's directory by default. */
   cwd?: string;
   /** Where the steps run. By default the manifest's, else `cwd`. */
@@ -54,6 +58,7 @@ export interface RunPlan {
   setup: Omit<Setup, 'input'>;
   settings: Settings;
   input?: string;
+  values: Map<string, unknown>;
   pin: boolean;
   warnings: string[];
   config: Config;
@@ -74,6 +79,7 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
   const { scope, state } = entry;
   const manifest = scope.manifest();
   checkInput(manifest, options.input, origin);
+  const values = await checkValues(manifest, options.vars);
   const settings = settingsFor(options.settings ?? {}, manifest, config);
   const backend = await backendOptions(settings.backend, manifest, config);
   if (settings.onAsk === 'reject') await refuseIfItAsks(entry, resolver, origin);
@@ -88,7 +94,7 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
   const labelled = fieldsFromLabels(options.labels ?? {});
   const unset = expandEnvironment(manifest.environment, ownEnvironment(process.env)).unset;
   return {
-    ...{ entry, resolver, roots, settings, config, input: options.input },
+    ...{ entry, resolver, roots, settings, config, values, input: options.input },
     runId: options.runId ?? newRunId(manifest.id),
     idWasGiven: options.runId !== undefined,
     pin: options.pin ?? manifest.pin,
@@ -103,6 +109,7 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
       taskFolderPattern: config.task_folder_pattern ?? DEFAULT_TASK_FOLDER,
       environment: manifest.environment,
       secrets: manifest.secrets,
+      withoutModel: await statesWithoutModel(scope),
       unsetAtStart: unset,
       givenEnvironment: options.environment ?? {},
     },
@@ -118,15 +125,17 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
 
 /** A plan's setup as the journal keeps it. */
 export function setupFor(
-  { setup, runId, idWasGiven, input }: RunPlan,
+  { setup, runId, idWasGiven, input, values }: RunPlan,
   scope: string,
   store: Store,
   blobs: Blobs,
 ): Setup {
+  const masking = maskingBlobs(blobs, secretsOf(setup));
   return {
     ...setup,
     scope,
-    input: input === undefined ? undefined : maskingBlobs(blobs, secretsOf(setup)).putText(input),
+    input: input === undefined ? undefined : masking.putText(input),
+    values: values.size > 0 ? [...values].map(([name, value]) => storeValue(name, value, masking)) : undefined,
     // Step ids are idempotency keys, so an id that is used again must not repeat them.
     stepPrefix: idWasGiven && store.wasRemoved(runId) ? `${runId}.${randomSuffix()}` : undefined,
   };
@@ -151,6 +160,12 @@ function checkInput(
   }
   if (mode === 'none' && input)
     throw new RayError('usage', `${id}: its manifest says that it takes no input. Leave the input out.`);
+}
+
+async function checkValues(manifest: Manifest, vars: StartOptions['vars'] = {}): Promise<Map<string, unknown>> {
+  const given = new Map(Object.entries(vars).filter(([, value]) => value !== undefined));
+  if (given.size === 0 && !manifest.inputs) return given;
+  return (await import('../../workflow/manifest/inputs.js')).checkInputs(manifest, given);
 }
 
 function checkSecrets({ id, secrets = [], environment }: Manifest, given: Record<string, string>): string[] {

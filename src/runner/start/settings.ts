@@ -22,6 +22,9 @@ export function settingsFor(overrides: Partial<Settings>, manifest: Manifest, co
     transcripts: !config.no_debug,
     timeoutS: config.timeout,
     label: config.name,
+    maxSteps: manifest.limits?.steps || config.limits?.steps,
+    maxTimeS: manifest.limits?.timeS || config.limits?.timeS,
+    maxTokens: manifest.limits?.tokens || config.limits?.tokens,
     ...given,
   };
 }
@@ -31,7 +34,7 @@ export function checkSettings(settings: Partial<Settings>): Partial<Settings> {
   const given: Partial<Settings> = Object.fromEntries(
     Object.entries(settings).filter(([, value]) => value !== undefined),
   );
-  for (const key of ['budgetUsd', 'askGraceMs', 'timeoutS', 'maxParallel'] as const) {
+  for (const key of ['budgetUsd', 'askGraceMs', 'timeoutS', 'maxParallel', 'maxSteps', 'maxTimeS', 'maxTokens'] as const) {
     const least = key === 'maxParallel' ? 1 : 0;
     const value = given[key] ?? least;
     if (!Number.isFinite(value) || value < least)

@@ -1,3 +1,4 @@
+import { sameTarget } from '../../language/states/state-names.js';
 import { isUtf8 } from 'node:buffer';
 import {
   cpSync,
@@ -26,7 +27,7 @@ import { PINNED } from '../start/pin.js';
 import { newRunId } from '../start/plan.js';
 import { tasksOf } from './archive.js';
 
-/** `to` is an ask's id, a step's id, or a step's number. The old run is only read. */
+/** `to` is an ask's id, a step's id or number, or a state, which means its latest step. The old run is only read. */
 export async function rewindRun(engine: Engine, runId: string, to: string): Promise<string> {
   const { store } = engine;
   const folder = store.folderOf(runId);
@@ -49,13 +50,21 @@ export async function rewindRun(engine: Engine, runId: string, to: string): Prom
 /** The last event to keep. */
 function findCut(journal: string, runId: string, to: string): number {
   let cut: number | undefined;
+  let latest: number | undefined;
+  // A step that is tried again starts again under the same id.
+  const begun = new Set<string>();
   for (const entry of readJournal(journal)) {
     if (askOpenedBy(entry)?.askId === to) return entry.seq;
     if (entry.type === 'step_started' && (entry.stepId === to || entry.stepId.endsWith(`.${to}`)))
       cut ??= entry.seq - 1;
+    if (entry.type === 'step_started' && sameTarget(entry.state, to) && !begun.has(entry.stepId)) {
+      latest = entry.seq - 1;
+      begun.add(entry.stepId);
+    }
   }
+  cut ??= latest;
   if (cut !== undefined) return cut;
-  throw new RayError('not_found', `run ${runId} has no step or ask ${JSON.stringify(to)}. Its history lists them.`);
+  throw new RayError('not_found', `run ${runId} has no step or ask ${JSON.stringify(to)}, and ran no state of that name. Its history lists them.`);
 }
 
 function* readUpTo(journal: string, last: number): Generator<JournalEntry> {

@@ -1,3 +1,4 @@
+import { clip } from '../../base/clip.js';
 import { askOpenedBy, type EventOf, type JournalEntry, type StepEnd } from '../../machine/events.js';
 import type { Blobs, StoredFile } from '../../machine/text.js';
 import { isoTime } from './asks.js';
@@ -41,7 +42,7 @@ export async function viewHistory(journal: AsyncIterable<JournalEntry>, blobs: B
     } else {
       if (entry.type === 'run_cancelled')
         for (const ask of asks.values()) Object.assign(ask, { outcome: 'cancelled', closed_at: at });
-      const milestone = milestoneOf(entry);
+      const milestone = milestoneOf(entry, blobs);
       if (milestone) items.push({ type: 'run', at, ...milestone });
     }
     const opened = askOpenedBy(entry);
@@ -66,8 +67,9 @@ function endOf(event: StepEnd, blobs: Blobs): Partial<StepItem> {
     output: output && Buffer.from(output.slice(0, MAX_OUTPUT_LENGTH)).toString(),
     output_truncated: (output?.length ?? 0) > MAX_OUTPUT_LENGTH || undefined,
     skills: event.skills,
+    tokens: event.tokens,
   };
-  if (event.type === 'step_failed') return { ...end, error: event.failure.message };
+  if (event.type === 'step_failed') return { ...end, error: event.failure.message, transition: event.caught && { tag: 'on_error', target: event.caught.state } };
   if (event.type === 'step_continued') return { ...end, error: event.problem };
   if (event.type !== 'step_finished') return end;
   const { move, workers } = event;
@@ -81,6 +83,8 @@ function closingOf(event: EventOf<'ask_answered' | 'ask_expired'>, ask: AskItem,
   return {
     outcome: 'answered',
     answer: blobs.getText(event.answer),
+    comment: event.comment && blobs.getText(event.comment),
+    next_state: event.next ?? ask.next_state,
     by: event.by,
     via: event.via,
     by_step: event.step,
@@ -88,7 +92,7 @@ function closingOf(event: EventOf<'ask_answered' | 'ask_expired'>, ask: AskItem,
   };
 }
 
-function milestoneOf(entry: JournalEntry): Omit<RunItem, 'type' | 'at'> | undefined {
+function milestoneOf(entry: JournalEntry, blobs: Blobs): Omit<RunItem, 'type' | 'at'> | undefined {
   switch (entry.type) {
     case 'run_started':
       return { outcome: 'started', via: entry.setup.origin };
@@ -98,6 +102,14 @@ function milestoneOf(entry: JournalEntry): Omit<RunItem, 'type' | 'at'> | undefi
       return { outcome: 'failed', detail: entry.failure.message };
     case 'run_cancelled':
       return { outcome: 'cancelled', by: entry.by, via: entry.via };
+    case 'run_paused':
+      return { outcome: 'paused', by: entry.by, via: entry.via };
+    case 'signal_received':
+      return { outcome: 'signalled', detail: entry.event, by: entry.by, via: entry.via };
+    case 'steer_received': {
+      const detail = `${entry.agentId}: ${clip(blobs.getText(entry.text), MAX_OUTPUT_LENGTH)}`;
+      return { outcome: 'steered', detail, by: entry.by, via: entry.via };
+    }
     case 'run_rewound':
       return { outcome: 'rewound', detail: `from ${entry.from}, to ${entry.to}` };
     default:

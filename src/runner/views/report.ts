@@ -6,6 +6,8 @@ import { secretsOf } from '../../steps/secrets/find.js';
 import { maskingBlobs } from '../../steps/secrets/masking-blobs.js';
 import type { Stop } from '../engine/engine.js';
 import { viewAsk } from './asks.js';
+import type { AgentView } from './schemas/status.js';
+import { viewAgent } from './status.js';
 import type { Asking } from './schemas/asking.js';
 
 /** Where a run stands when a start or a resume returns. The CLI prints these objects as they are. */
@@ -23,6 +25,22 @@ export interface Failed {
   run_id: string;
   cost_usd: number;
   error: Failure;
+}
+
+/** Only for a caller that asked to detach: its time is up, and the run goes on. */
+export interface Running {
+  status: 'running';
+  run_id: string;
+  cost_usd: number;
+  /** Those that have not ended. */
+  agents: AgentView[];
+  /** Why the last answer was not applied. */
+  error?: string;
+}
+
+export function reportRunning({ run, verdict }: Stop): Running {
+  const agents = [...run.agents.values()].flatMap((agent) => (agent.status === 'ended' ? [] : viewAgent(run, agent)));
+  return { status: 'running', run_id: run.id, cost_usd: run.costUsd, agents, error: whyNotApplied(verdict) };
 }
 
 /** The report for the caller that runs in this process, and so has the secrets: its result holds their real values. */
@@ -60,7 +78,8 @@ export function reportOn({ run, verdict, interrupted, warning }: Stop, blobs: Bl
     return fail({ code: verdict.kind === 'late' ? 'answer_late' : 'answer_not_applied', message });
   }
   if (run.ending?.status === 'failed') return fail(run.ending.failure);
-  if (!run.ending) return fail({ code: 'waiting', message: 'the run is waiting for a timer.' });
+  if (!run.ending && run.paused) return fail({ code: 'paused', message: 'paused. The run is kept.' });
+  if (!run.ending) return fail({ code: 'waiting', message: 'the run is waiting for a timer or an event.' });
   return { status: 'completed', ...base, result: blobs.getText(agentOf(run, MAIN).result ?? '') };
 }
 

@@ -72,7 +72,10 @@ async function takeTurn(step: Step, { extension, backend, from }: TurnPlan): Pro
     return backend.runTurn(final);
   };
   const { result, told, skills, question } = await extension
-    .runTurn({ ...turn, prompt: prompt + rewound.text + steering.waiting }, { backend: { ...backend, runTurn }, told: rewound.told, continues })
+    .runTurn(
+      { ...turn, prompt: prompt + rewound.text + steering.waiting },
+      { backend: { ...backend, runTurn }, told: rewound.told, continues },
+    )
     .finally(steering.stop);
   const { costUsd, tokens } = result;
   const kept = sent !== undefined && request.settings.transcripts ? keepOutput(step, sent) : undefined;

@@ -11,7 +11,8 @@ export interface TurnSteering extends Steering {
 }
 
 export function startSteering({ request, context }: Step): TurnSteering {
-  const wordsOf = ({ text }: Steer): string => `The person who runs this workflow says: ${context.secrets.mask(context.blobs.getText(text))}`;
+  const wordsOf = ({ text }: Steer): string =>
+    `The person who runs this workflow says: ${context.secrets.mask(context.blobs.getText(text))}`;
   const taken = request.steers?.map(({ seq }) => seq) ?? [];
   let stop: (() => void) | undefined;
   return {

@@ -15,7 +15,11 @@ export interface ScriptFiles {
   reply: string;
 }
 
-export function scriptLaunch(step: Step, files: ScriptFiles, values: Environment): Pick<Launch, 'command' | 'args' | 'cwd' | 'env'> {
+export function scriptLaunch(
+  step: Step,
+  files: ScriptFiles,
+  values: Environment,
+): Pick<Launch, 'command' | 'args' | 'cwd' | 'env'> {
   const { request, context, scope, cwd } = step;
   const variables = request.variables.map(([name, value]): [string, string] => [name, context.blobs.getText(value)]);
   // Windows ignores the case of a variable's name, so `path` would be PATH.

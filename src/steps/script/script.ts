@@ -32,7 +32,9 @@ export async function runScript(step: Step): Promise<StepOutcome> {
   try {
     const usesValues = step.request.values?.length || step.source.includes('RAYMOND_VARS_FILE');
     const result = usesValues
-      ? await (await import('../values/script-values.js')).withValuesInEnvironment(step, (env) => launch(step, files, env))
+      ? await (await import('../values/script-values.js')).withValuesInEnvironment(step, (env) =>
+          launch(step, files, env),
+        )
       : await launch(step, files, {});
     return 'type' in result ? result : await outcomeFromOutput(step, result);
   } finally {

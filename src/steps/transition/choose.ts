@@ -35,7 +35,8 @@ const MAX_MENTIONS = 100;
 /** Applies the rule for tags to one step's output. */
 export function choose(step: Step, { text, messages }: Output, emitted: Tag[]): Decision {
   const policy = step.settings;
-  if (emitted.length > 0 || (step.strict && step.request.kind === 'script')) return { choice: chooseFromTags(emitted, policy) };
+  if (emitted.length > 0 || (step.strict && step.request.kind === 'script'))
+    return { choice: chooseFromTags(emitted, policy) };
   if (policy.forceImplicit) return { choice: chooseFromTags([], policy) };
   const { kind, sequel, state } = step.request;
   const data = fallsThrough(step) ? dataOf(step, messages ?? [text]) : undefined;
@@ -88,7 +89,11 @@ function dataOf({ request, context, scope, input = '' }: Step, outputs: string[]
   if (scope.kind === 'skill') return [];
   // Values may be large, and without markup in the output there is nothing to trace to them.
   if (!outputs.some((output) => output.includes('<'))) return [];
-  const others = [...(request.values ?? []).map(([, { text }]) => text), request.ask?.comment ?? '', request.ask?.by ?? ''];
+  const others = [
+    ...(request.values ?? []).map(([, { text }]) => text),
+    request.ask?.comment ?? '',
+    request.ask?.by ?? '',
+  ];
   const texts = [input, ...[...request.variables.map(([, text]) => text), ...others].map(context.blobs.getText)];
   if (request.lastReplies) texts.push(fullReplyOf({ request, context }));
   // A model is given the masks, and can repeat only those.

@@ -18,7 +18,9 @@ export async function followDeclared(step: Step, output: string): Promise<Declar
 
   const { branches, next } = settings;
   const choice = asText(fieldAt(parsed.value, settings.switch ?? []));
-  const state = branches ? (chooseBranch(branches, choice) ?? next) : (next ?? findNextNumbered(scope, request.state, WINDOWS) ?? RESULT);
+  const state = branches
+    ? (chooseBranch(branches, choice) ?? next)
+    : (next ?? findNextNumbered(scope, request.state, WINDOWS) ?? RESULT);
   if (state !== undefined) return { state, text, value: settings.outputSchema === undefined ? text : parsed.value };
   const values = branches?.map(([value]) => value).join(', ');
   const [what, wanted] = settings.switch

@@ -8,11 +8,23 @@ import type { Step } from '../context.js';
 import { failed } from '../failure.js';
 import { storeValue } from '../values/values.js';
 import { choose, type Decision, type Output } from './choose.js';
-import { fillInputs, followsSettings, type Reading, type Rejection, readDeclared, readEmitted, readTags } from './read-output.js';
+import {
+  fillInputs,
+  followsSettings,
+  type Reading,
+  type Rejection,
+  readDeclared,
+  readEmitted,
+  readTags,
+} from './read-output.js';
 import { resolveTransition } from './resolve.js';
 
 /** Turns a state's output into its outcome. */
-export async function outcomeFromOutput(step: Step, output: Output, onError?: (error: unknown) => void): Promise<StepOutcome> {
+export async function outcomeFromOutput(
+  step: Step,
+  output: Output,
+  onError?: (error: unknown) => void,
+): Promise<StepOutcome> {
   const { request, context, scope, hash } = step;
   const { text, emitted, conversation } = output;
   const record = { ...output.record, hash, output: keepOutput(step, text) };
@@ -26,11 +38,16 @@ export async function outcomeFromOutput(step: Step, output: Output, onError?: (e
     if ('transition' in reading) {
       const { saveAs } = step.settings;
       if (saveAs) values.set(saveAs, reading.value());
-      const saved = values.size > 0 ? [...values].map(([name, value]) => storeValue(name, value, context.blobs)) : undefined;
+      const saved =
+        values.size > 0 ? [...values].map(([name, value]) => storeValue(name, value, context.blobs)) : undefined;
       const all = withValues(request.values, saved);
-      if ((all?.length ?? 0) > MAX_VALUES) throw new RayError('limit', `it passes the limit of ${MAX_VALUES} values. Save them as one JSON value.`);
+      if ((all?.length ?? 0) > MAX_VALUES)
+        throw new RayError('limit', `it passes the limit of ${MAX_VALUES} values. Save them as one JSON value.`);
       const after = { ...step, request: { ...request, values: all } };
-      const next = await resolveTransition(after, reading.isTemplate ? fillInputs(after, reading.transition) : reading.transition);
+      const next = await resolveTransition(
+        after,
+        reading.isTemplate ? fillInputs(after, reading.transition) : reading.transition,
+      );
       return { type: 'finished', ...next, saved, conversation, record };
     }
   } catch (error) {
@@ -52,7 +69,15 @@ export async function outcomeFromOutput(step: Step, output: Output, onError?: (e
 
   const { problem, reminder, advice, mentioned } = reading;
   if (request.kind === 'prompt') {
-    return { type: 'bad-output', problem, advice, reminder: context.blobs.putText(reminder), mentioned, conversation, record };
+    return {
+      type: 'bad-output',
+      problem,
+      advice,
+      reminder: context.blobs.putText(reminder),
+      mentioned,
+      conversation,
+      record,
+    };
   }
   return failed({ code: 'bad_output', message: `${file}: ${problem}${advice ? ` ${advice}` : ''}` }, record);
 }

@@ -21,9 +21,16 @@ export function outcomeBeforeRunning(step: Step, policy: FailurePolicy | undefin
   const { request, context, settings, input } = step;
   const { maxVisits, onLimit, wait } = settings;
   if (maxVisits === undefined && !wait) return undefined;
-  const flow = { maxVisits, onLimit: find(step, onLimit), wait: wait && { ...wait, timeoutNext: find(step, wait.timeoutNext) } };
+  const flow = {
+    maxVisits,
+    onLimit: find(step, onLimit),
+    wait: wait && { ...wait, timeoutNext: find(step, wait.timeoutNext) },
+  };
   const stored = (): Text | undefined => (input === undefined ? undefined : context.blobs.putText(input));
-  return outcomeOnEntry(request, flow, { handlers: policy && { own: policy.own, workflow: policy.workflow }, input: stored });
+  return outcomeOnEntry(request, flow, {
+    handlers: policy && { own: policy.own, workflow: policy.workflow },
+    input: stored,
+  });
 }
 
 /** Adds the text that an `on_error` state gets. The message already has the cause, the exit code and the end of stderr. */
@@ -32,8 +39,13 @@ export function withReport(outcome: StepOutcome, { blobs, secrets }: StepContext
   const { fault, record } = outcome;
   const report = attempt(() => {
     const output = secrets.mask(blobs.getText(record.output ?? ''));
-    const tail = output.trimEnd().slice(-STDOUT_TAIL_CHARS).replace(/^\p{Cs}/u, '');
-    return blobs.putText(tail ? `${fault.message}\nThe end of its ${record.backend ? 'reply' : 'stdout'}:\n${tail}` : fault.message);
+    const tail = output
+      .trimEnd()
+      .slice(-STDOUT_TAIL_CHARS)
+      .replace(/^\p{Cs}/u, '');
+    return blobs.putText(
+      tail ? `${fault.message}\nThe end of its ${record.backend ? 'reply' : 'stdout'}:\n${tail}` : fault.message,
+    );
   });
   return { ...outcome, fault: { ...fault, report } };
 }

@@ -29,7 +29,9 @@ export interface Rejection {
 }
 
 export function readEmitted(lines: string = ''): { tags: Tag[]; values: Map<string, unknown> } {
-  const items: (Tag | { set: string; value: unknown })[] = lines.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
+  const items: (Tag | { set: string; value: unknown })[] = lines
+    .split('\n')
+    .flatMap((line) => (line ? [JSON.parse(line)] : []));
   return {
     tags: items.filter((item) => 'name' in item),
     values: new Map(items.flatMap((item) => ('set' in item ? [[item.set, item.value]] : []))),
@@ -40,7 +42,9 @@ export function readEmitted(lines: string = ''): { tags: Tag[]; values: Map<stri
 export function followsSettings(step: Step, emitted: Tag[]): boolean {
   const { next, branches, outputSchema } = step.settings;
   if (emitted.some(({ name, attributes }) => !isFork(name) || attributes.next)) return false;
-  return next !== undefined || branches !== undefined || outputSchema !== undefined || (step.strict && fallsThrough(step));
+  return (
+    next !== undefined || branches !== undefined || outputSchema !== undefined || (step.strict && fallsThrough(step))
+  );
 }
 
 export async function readDeclared(step: Step, output: string, forks: Tag[]): Promise<Reading | Rejection> {
@@ -48,8 +52,13 @@ export async function readDeclared(step: Step, output: string, forks: Tag[]): Pr
   const declared = await followDeclared(step, asData(output));
   if ('problem' in declared) {
     const { problem, request } = declared;
-    const advice = step.request.kind === 'prompt' ? 'Say in the prompt what the reply must be, then resume.' : undefined;
-    return { problem, advice, reminder: `The workflow cannot go on from your last message: ${problem}\n\nDo not do the work again. ${request}` };
+    const advice =
+      step.request.kind === 'prompt' ? 'Say in the prompt what the reply must be, then resume.' : undefined;
+    return {
+      problem,
+      advice,
+      reminder: `The workflow cannot go on from your last message: ${problem}\n\nDo not do the work again. ${request}`,
+    };
   }
   const move = moveTo(declared.state, declared.text);
   const choice = forks.length > 0 ? chooseFromTags([...forks, move], step.settings) : undefined;
@@ -57,7 +66,12 @@ export async function readDeclared(step: Step, output: string, forks: Tag[]): Pr
   return { transition: choice?.kind === 'chosen' ? choice.transition : { forks, move }, value: () => declared.value };
 }
 
-export function readTags(step: Step, { choice, mentioned }: Decision, { text }: Output, wasEmitted: boolean): Reading | Rejection {
+export function readTags(
+  step: Step,
+  { choice, mentioned }: Decision,
+  { text }: Output,
+  wasEmitted: boolean,
+): Reading | Rejection {
   const { request, scope, settings, strict } = step;
   if (choice.kind === 'chosen') {
     const transition = tidy(step, choice.transition);
@@ -73,13 +87,17 @@ export function readTags(step: Step, { choice, mentioned }: Decision, { text }: 
     return { transition: { forks: [], move }, value: () => asData(text) };
   }
   const problem = choice.kind === 'bad' ? choice.problem : `the output holds no transition${strict ? '' : ' tag'}.`;
-  const wayOut = strict ? 'Give it a "ray: next:" comment, or call ray emit.' : 'Print one, such as <goto>NEXT</goto> or <result>done</result>.';
+  const wayOut = strict
+    ? 'Give it a "ray: next:" comment, or call ray emit.'
+    : 'Print one, such as <goto>NEXT</goto> or <result>done</result>.';
   const advice = request.kind === 'script' && choice.kind === 'none' ? wayOut : undefined;
   return { problem, advice, mentioned, reminder: writeReminder(problem, settings.allowed, mentioned !== undefined) };
 }
 
 function moveTo(state: string, text: string): Tag {
-  return state === RESULT ? { name: 'result', attributes: {}, body: text } : { name: 'goto', attributes: { input: text }, body: state };
+  return state === RESULT
+    ? { name: 'result', attributes: {}, body: text }
+    : { name: 'goto', attributes: { input: text }, body: state };
 }
 
 function asData(output: string): string {
@@ -88,7 +106,10 @@ function asData(output: string): string {
 
 function withoutTags(text: string): string {
   const { tags } = parseTags(text);
-  return [...tags, undefined].map((tag, index) => text.slice(tags[index - 1]?.end ?? 0, tag?.offset)).join('').trim();
+  return [...tags, undefined]
+    .map((tag, index) => text.slice(tags[index - 1]?.end ?? 0, tag?.offset))
+    .join('')
+    .trim();
 }
 
 /** Variables count in the `input` of a workflow tag, and in one that comes from the frontmatter. */

@@ -6,15 +6,15 @@ import { stemOf } from '../../language/states/state-names.js';
 import { forkVariables } from '../../language/tags/check-tag.js';
 import type { Tag, Transition } from '../../language/tags/tag.js';
 import type { Destination, Fork, Move } from '../../machine/move.js';
-import { statesWithoutModel } from '../ask/without-model.js';
-import { valuesFor } from '../values/values.js';
 import { type Text, withValues } from '../../machine/text.js';
 import { isSkill } from '../../workflow/resolve/specifier.js';
 import { findState } from '../../workflow/scope/targets.js';
 import { prepareQuestion } from '../ask/question.js';
+import { statesWithoutModel } from '../ask/without-model.js';
 import { type Step, WINDOWS } from '../context.js';
 import { referTo, relativeTo } from '../paths.js';
 import { secretVariables } from '../secrets/find.js';
+import { valuesFor } from '../values/values.js';
 
 /** Finds the states, scopes and directories that a transition names. Throws if one is missing. */
 export async function resolveTransition(step: Step, transition: Transition): Promise<{ move: Move; forks: Fork[] }> {
@@ -85,7 +85,15 @@ async function resolveDestination(step: Step, tag: Tag): Promise<{ destination: 
   const own = await valuesFor(scope.manifest(), step.request.values ?? [], step.context.blobs);
   // A reset is no call, so the agent keeps all that it had.
   const values = tag.name === 'reset-workflow' ? withValues(step.request.values, own) : own;
-  const entered = { scope: reference, specifier, state, backend, secrets, values, withoutModel: await statesWithoutModel(scope) };
+  const entered = {
+    scope: reference,
+    specifier,
+    state,
+    backend,
+    secrets,
+    values,
+    withoutModel: await statesWithoutModel(scope),
+  };
   return { destination: { ...entered, ...rest }, name: scope.name };
 }
 

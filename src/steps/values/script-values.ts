@@ -13,7 +13,10 @@ import { readValue } from './values.js';
 const MAX_TOTAL_BYTES: number = 512 * 1024;
 
 /** Steps with the same values share one file, so a large value costs nothing for each step. */
-export async function withValuesInEnvironment<Result>(step: Step, use: (env: Environment) => Promise<Result>): Promise<Result> {
+export async function withValuesInEnvironment<Result>(
+  step: Step,
+  use: (env: Environment) => Promise<Result>,
+): Promise<Result> {
   const { request, context, source } = step;
   const key = hashOf(JSON.stringify(request.values ?? []));
   const known = context.valuesFiles.get(key);
@@ -22,7 +25,10 @@ export async function withValuesInEnvironment<Result>(step: Step, use: (env: Env
   const needed = file.leftOut.find((name) => new RegExp(`\\b${name}\\b`).test(code));
   if (needed) {
     const cause = `it reads ${needed}, but that value is too large for the environment or holds a NUL`;
-    throw new RayError('limit', `${request.state}: ${cause}. Read the JSON file named by RAYMOND_VARS_FILE instead, then resume.`);
+    throw new RayError(
+      'limit',
+      `${request.state}: ${cause}. Read the JSON file named by RAYMOND_VARS_FILE instead, then resume.`,
+    );
   }
   file.users += 1;
   try {
@@ -46,7 +52,8 @@ function writeValues({ request, context }: Step, key: string): ValuesFile {
   for (const [name, value] of values) {
     const [variable, text = ''] = [`RAYMOND_VAR_${name.toUpperCase()}`, asText(value)];
     const bytes = Buffer.byteLength(variable + text);
-    if (bytes > MAX_VARIABLE_BYTES || total + bytes > MAX_TOTAL_BYTES || text.includes('\0')) file.leftOut.push(variable);
+    if (bytes > MAX_VARIABLE_BYTES || total + bytes > MAX_TOTAL_BYTES || text.includes('\0'))
+      file.leftOut.push(variable);
     else {
       file.env[variable] = text;
       total += bytes;

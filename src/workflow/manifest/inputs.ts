@@ -9,20 +9,28 @@ import type { Manifest } from './manifest.js';
 type Schema = Record<string, unknown>;
 
 /** The given values in their declared types, with the defaults. Throws every fault at once. */
-export async function checkInputs({ id, inputs, strict }: Manifest, given: Map<string, unknown>): Promise<Map<string, unknown>> {
+export async function checkInputs(
+  { id, inputs, strict }: Manifest,
+  given: Map<string, unknown>,
+): Promise<Map<string, unknown>> {
   const values = new Map(given);
   const faults = given.size > MAX_VALUES ? [`${given.size} values are past the limit of ${MAX_VALUES}.`] : [];
   for (const [name, value] of faults.length > 0 ? [] : given) {
     if ((inputs || strict) && !Object.hasOwn(inputs ?? {}, name)) {
       const known = Object.keys(inputs ?? {});
-      faults.push(`it has no input named ${name}.${didYouMean(name, known) || ` Its inputs: ${known.join(', ') || 'none'}.`}`);
-    } else if (!VALUE_NAME.test(name)) faults.push(`${JSON.stringify(name)} cannot name a value. Use letters, digits and "_".`);
-    else if (Buffer.byteLength(asText(value) ?? '') > MAX_TEXT_BYTES) faults.push(`${name} is past the limit of 16 MiB. Give a file's path.`);
+      faults.push(
+        `it has no input named ${name}.${didYouMean(name, known) || ` Its inputs: ${known.join(', ') || 'none'}.`}`,
+      );
+    } else if (!VALUE_NAME.test(name))
+      faults.push(`${JSON.stringify(name)} cannot name a value. Use letters, digits and "_".`);
+    else if (Buffer.byteLength(asText(value) ?? '') > MAX_TEXT_BYTES)
+      faults.push(`${name} is past the limit of 16 MiB. Give a file's path.`);
   }
   for (const [name, schema] of Object.entries(inputs ?? {})) {
     const value = given.get(name);
     if (value === undefined && Object.hasOwn(schema, 'default')) values.set(name, schema.default);
-    else if (value === undefined) faults.push(`the input ${name} is missing${schema.description ? ` (${schema.description})` : ''}.`);
+    else if (value === undefined)
+      faults.push(`the input ${name} is missing${schema.description ? ` (${schema.description})` : ''}.`);
     else {
       const fit = await fitTo(schema, value);
       if ('faults' in fit) faults.push(`the input ${name} does not fit: ${fit.faults.join('; ')}.`);

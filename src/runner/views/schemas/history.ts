@@ -10,8 +10,9 @@ export const StepItem = z.object({
   scope: z.string(),
   state: z.string(),
   kind: z.enum(['prompt', 'script']),
-  outcome: z.enum(['running', 'finished', 'continued', 'suspended', 'failed', 'interrupted']),
+  outcome: z.enum(['running', 'finished', 'continued', 'suspended', 'failed', 'interrupted', 'waiting']),
   cost_usd: z.number(),
+  tokens: z.object({ input: z.number(), output: z.number() }).optional(),
   duration_ms: z.number().optional(),
   transition: z
     .object({ tag: z.string(), target: z.string().optional(), forks: z.array(z.string()).optional() })
@@ -42,6 +43,7 @@ export const AskItem = z.object({
   ),
   closed_at: Time.optional(),
   answer: z.string().optional(),
+  comment: z.string().optional(),
   by: z.string().optional(),
   via: z.string().optional(),
   /** Given if a step of the run itself answered, whatever `by` claims. */
@@ -54,7 +56,7 @@ export type AskItem = z.infer<typeof AskItem>;
 export const RunItem = z.object({
   type: z.literal('run'),
   at: Time,
-  outcome: z.enum(['started', 'completed', 'failed', 'cancelled', 'rewound']),
+  outcome: z.enum(['started', 'completed', 'failed', 'cancelled', 'rewound', 'paused', 'signalled', 'steered']),
   detail: z.string().optional(),
   by: z.string().optional(),
   via: z.string().optional(),

@@ -2,7 +2,16 @@ export { type ErrorCode, RayError } from './base/error.js';
 export type { JournalEntry } from './machine/events.js';
 export type { Settings } from './machine/setup.js';
 export type { Attachment } from './runner/answers/uploads.js';
-export { type AnswerOptions, type CallOptions, type DetachOptions, type OpenAsk, Ray, type RayOptions, type SignalOptions, type SteerOptions } from './runner/ray.js';
+export {
+  type AnswerOptions,
+  type CallOptions,
+  type DetachOptions,
+  type OpenAsk,
+  Ray,
+  type RayOptions,
+  type SignalOptions,
+  type SteerOptions,
+} from './runner/ray.js';
 export type { StartOptions } from './runner/start/plan.js';
 export type { Completed, Failed, Report, Running } from './runner/views/report.js';
 export type { Asking, AskView } from './runner/views/schemas/asking.js';

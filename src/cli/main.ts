@@ -1,5 +1,7 @@
 import { Command, CommanderError } from 'commander';
-import { hasCode, messageOf, RayError } from '../base/error.js';
+import { existsSync } from 'node:fs';
+import { withRunFlags } from './run/flags.js';
+import { attempt, hasCode, messageOf, RayError } from '../base/error.js';
 import { SUBCOMMANDS } from './commands.js';
 import { underNohup } from './nohup.js';
 import { printFailure, warn } from './output.js';
@@ -14,7 +16,8 @@ export async function main(args: string[]): Promise<void> {
     process.exitCode = 1;
   });
   const [name = '', ...rest] = args;
-  const subcommand = Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name] : undefined;
+  const named = Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name] : undefined;
+  const subcommand = named?.yields && existsSync(name) && hasOnlyRunFlags(rest) ? undefined : named;
   const command = new Command(subcommand ? `ray ${name}` : 'ray').exitOverride();
   command.showHelpAfterError(`Run "${command.name()} --help" for the options.`);
   try {
@@ -29,10 +32,16 @@ export async function main(args: string[]): Promise<void> {
     if (!(error instanceof CommanderError)) warn(failure.message);
     // Where commander gave up, it may not have come as far as the flag.
     const json = error instanceof CommanderError ? args.includes('--json') : command.opts().json;
-    if (!subcommand && json) {
-      printFailure(failure, command.opts().resume);
+    if ((!subcommand || name === 'signal') && json) {
+      printFailure(failure, subcommand ? command.args[0] : command.opts().resume);
     }
   }
+}
+
+function hasOnlyRunFlags(args: string[]): boolean {
+  const probe = withRunFlags(new Command()).exitOverride().configureOutput({ writeErr: (): void => {} });
+  const left = attempt(() => probe.parseOptions(args));
+  return !left || left.operands.length + left.unknown.length === 0;
 }
 
 function describe(error: unknown): { code: string; message: string } {

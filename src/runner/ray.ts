@@ -64,7 +64,10 @@ export class Ray {
   }
 
   /** Runs a workflow until it ends or asks. */
-  async start<Call extends DetachOptions = CallOptions>(options: StartOptions | RunPlan, call?: Call): Promise<ReportFor<Call>> {
+  async start<Call extends DetachOptions = CallOptions>(
+    options: StartOptions | RunPlan,
+    call?: Call,
+  ): Promise<ReportFor<Call>> {
     const plan = 'entry' in options ? options : await this.plan(options);
     return this.report(await this.engine.start(plan, driveOptions(call)));
   }
@@ -77,18 +80,31 @@ export class Ray {
   }
 
   /** Answers an ask, and goes on until the run ends or asks. With `askId` it is safe to repeat. */
-  async answer<Call extends DetachOptions = CallOptions>(runId: string, { settings, ...given }: AnswerOptions, call?: Call): Promise<ReportFor<Call>> {
+  async answer<Call extends DetachOptions = CallOptions>(
+    runId: string,
+    { settings, ...given }: AnswerOptions,
+    call?: Call,
+  ): Promise<ReportFor<Call>> {
     const answer = { ...given, by: given.by ?? localUser(), via: given.via ?? this.via };
     return this.report(await this.engine.resume(runId, { answer, settings, retry: true }, driveOptions(call)));
   }
 
   /** Does whatever can be done without an answer, such as trying a failed step again. */
-  async resume<Call extends DetachOptions = CallOptions>(runId: string, settings: Partial<Settings> = {}, call?: Call): Promise<ReportFor<Call>> {
+  async resume<Call extends DetachOptions = CallOptions>(
+    runId: string,
+    settings: Partial<Settings> = {},
+    call?: Call,
+  ): Promise<ReportFor<Call>> {
     return this.report(await this.engine.resume(runId, { settings, retry: true }, driveOptions(call)));
   }
 
   /** Delivers an event to the state that waits for it, or keeps it for one, and goes on as `resume` does. */
-  async signal<Call extends DetachOptions = CallOptions>(runId: string, event: string, options: SignalOptions = {}, call?: Call): Promise<ReportFor<Call>> {
+  async signal<Call extends DetachOptions = CallOptions>(
+    runId: string,
+    event: string,
+    options: SignalOptions = {},
+    call?: Call,
+  ): Promise<ReportFor<Call>> {
     const signal = { ...options, event, by: options.by ?? localUser(), via: options.via ?? this.via };
     return this.report(await this.engine.resume(runId, { signal, retry: false }, driveOptions(call)));
   }
@@ -181,7 +197,8 @@ export class Ray {
 }
 
 function driveOptions({ detach, ...call }: DetachOptions = {}): DriveOptions {
-  if (detach !== undefined && !(detach >= 0)) throw new RayError('usage', `detach must be a number of seconds, not ${detach}.`);
+  if (detach !== undefined && !(detach >= 0))
+    throw new RayError('usage', `detach must be a number of seconds, not ${detach}.`);
   const detachAt = detach === undefined ? undefined : Date.now() + detach * 1000;
   return { pace: 'pause', shows: (): boolean => true, detachAt, ...call };
 }

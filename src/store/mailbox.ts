@@ -1,7 +1,7 @@
 import { existsSync, type FSWatcher, watch } from 'node:fs';
-import { attempt } from '../base/error.js';
 import { basename, join } from 'node:path';
 import { draftOf } from '../base/draft.js';
+import { attempt } from '../base/error.js';
 import { replaceFile } from '../base/files.js';
 import type { Verdict } from '../machine/ask.js';
 import type { Request } from '../machine/command.js';

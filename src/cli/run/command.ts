@@ -8,7 +8,8 @@ import { drive } from './drive.js';
 import { type RunFlags, withRunFlags } from './flags.js';
 
 const EXAMPLES: string = `
-Exit codes: 0 completed (the result on stdout), 1 an error, 2 asking (JSON on stdout).
+Exit codes: 0 completed (the result on stdout), 1 an error, 2 asking (JSON on stdout),
+and with --detach, 3 still running (JSON on stdout).
 
 Examples:
   ray examples/vendor-approval --input "Acme Corp" --on-ask=pause
@@ -34,6 +35,9 @@ async function run(workflow: string | undefined, flags: RunFlags): Promise<void>
   }
   if (flags.resume === undefined && (flags.askId !== undefined || flags.attach)) {
     throw new RayError('usage', '--ask-id and --attach belong to an answer. Add --resume RUN.');
+  }
+  if (flags.resume === undefined && flags.comment !== undefined) {
+    throw new RayError('usage', '--comment belongs to an answer. Add --resume RUN.');
   }
   // Most likely an unset variable, in a caller that counts on the id to make its retries safe.
   if (flags.askId?.trim() === '') {

@@ -5,9 +5,9 @@ import type { JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
 import type { Settings } from '../../machine/setup.js';
 import { monotonicNow } from '../../runner/answers/answer.js';
-import type { CallOptions, Ray } from '../../runner/ray.js';
+import type { CallOptions, DetachOptions, Ray } from '../../runner/ray.js';
 import type { RunPlan } from '../../runner/start/plan.js';
-import { type Report, whyNotApplied } from '../../runner/views/report.js';
+import { type Report, type Running, whyNotApplied } from '../../runner/views/report.js';
 import type { Asking } from '../../runner/views/schemas/asking.js';
 import { onTerminal, warn } from '../output.js';
 import { catchSignals } from '../signals.js';
@@ -15,11 +15,11 @@ import { eventFile } from './event-file.js';
 import { finish, resumeCommand, sayInterrupted } from './finish.js';
 import { type RunFlags, settingsFrom } from './flags.js';
 import { keepHeapSmall } from './heap.js';
-import { readAttachments, readInput } from './input.js';
+import { readAttachments, readInput, readVars, takeVariable } from './input.js';
 import { Progress } from './progress.js';
 
-/** Starts or resumes a run, and ends with the exit code and stdout of the protocol. */
-export async function drive(ray: Ray, workflow: string | undefined, flags: RunFlags): Promise<void> {
+/** Starts or resumes a run, or sends it an event, and ends with the exit code and stdout of the protocol. */
+export async function drive(ray: Ray, workflow: string | undefined, flags: RunFlags, event?: { name: string; id?: string }): Promise<void> {
   if (flags.onAsk === 'prompt' && !onTerminal()) {
     throw new RayError('usage', '--on-ask=prompt needs a terminal. Use --on-ask=pause, and answer with --resume.');
   }
@@ -29,6 +29,7 @@ export async function drive(ray: Ray, workflow: string | undefined, flags: RunFl
   const progress = new Progress({ ...flags, verbose: flags.verbose || plan?.config.verbose });
   const record = flags.events === undefined ? undefined : eventFile(flags.events);
   let mode: Settings['onAsk'] = 'pause';
+  const seconds = flags.detach === true ? 0 : flags.detach;
   const call: CallOptions = {
     signal,
     onEvent(entry: JournalEntry, run: Run): void {
@@ -38,12 +39,17 @@ export async function drive(ray: Ray, workflow: string | undefined, flags: RunFl
     },
     onHandOver: (): void => warn('another process has the run. Waiting for it.'),
     shows(run: Run, verdict: Verdict): boolean {
-      mode = modeFor(run, verdict);
+      // A caller that detaches does not stay to answer in the terminal.
+      mode = seconds === undefined ? modeFor(run, verdict) : 'pause';
       return mode === 'pause';
     },
   };
   try {
-    let report = await (plan ? ray.start(plan, call) : resume(ray, flags, input, call));
+    // The caller's time began when it started ray.
+    const first = { ...call, detach: seconds && Math.max(0, seconds - process.uptime()) };
+    const goOn = (): Promise<Report | Running> =>
+      event ? ray.signal(flags.resume ?? '', event.name, { input, id: event.id }, first) : resume(ray, flags, input, first);
+    let report = await (plan ? ray.start(plan, first) : goOn());
     while (report.status === 'asking' && mode !== 'pause') {
       progress.stop();
       const ask = mode === 'prompt' ? await import('./prompt.js') : undefined;
@@ -57,18 +63,23 @@ export async function drive(ray: Ray, workflow: string | undefined, flags: RunFl
 }
 
 function planStart(ray: Ray, workflow: string, flags: RunFlags, input: string | undefined): Promise<RunPlan> {
-  const settings = { ...settingsFrom(flags), onAsk: flags.onAsk ?? (onTerminal() ? 'prompt' : 'reject') };
+  const usual = flags.detach !== undefined ? 'pause' : onTerminal() ? 'prompt' : 'reject';
+  const settings = { ...settingsFrom(flags), onAsk: flags.onAsk ?? usual };
   const { workflowId: runId, pin, continueSession } = flags;
-  return ray.plan({ workflow, input, runId, pin, continueSession, settings });
+  return ray.plan({ workflow, input, vars: readVars(flags), runId, pin, continueSession, settings });
 }
 
-function resume(ray: Ray, flags: RunFlags, text: string | undefined, call: CallOptions): Promise<Report> {
+function resume(ray: Ray, flags: RunFlags, text: string | undefined, call: DetachOptions): Promise<Report | Running> {
   const { resume: runId = '', attach } = flags;
   const settings = settingsFrom(flags);
+  const comment = flags.comment ?? takeVariable(flags.commentEnv);
+  if (text === undefined && !attach && flags.comment !== undefined) {
+    throw new RayError('usage', '--comment goes with an answer, so nothing was changed. Add --input.');
+  }
   if (text === undefined && !attach) return ray.resume(runId, settings, call);
   const askId = (flags.askId ?? process.env.ASK_ID)?.trim() || undefined;
   const sentTick = monotonicNow() - process.uptime() * 1000;
-  return ray.answer(runId, { text: text ?? '', askId, files: readAttachments(attach), sentTick, settings }, call);
+  return ray.answer(runId, { text: text ?? '', askId, comment, files: readAttachments(attach), sentTick, settings }, call);
 }
 
 /**

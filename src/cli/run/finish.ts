@@ -1,6 +1,6 @@
 // What the CLI prints, and its exit code, when a run ends or pauses.
 import { resolve } from 'node:path';
-import type { Report } from '../../runner/views/report.js';
+import type { Report, Running } from '../../runner/views/report.js';
 import { print, printFailure, printJson, say, warn } from '../output.js';
 import type { RunFlags } from './flags.js';
 
@@ -8,14 +8,18 @@ import type { RunFlags } from './flags.js';
 const RESUME_FLAGS: Map<string, string> = new Map([
   ['budget_spent', ' --budget USD'],
   ['conversation_gone', ' --new-conversation'],
+  ['step_limit', ' --max-steps COUNT'],
+  ['time_limit', ' --max-time SECONDS'],
+  ['token_limit', ' --max-tokens COUNT'],
   ['timeout', ' --timeout SECONDS'],
 ]);
 
 /** Sets the exit code and writes the stdout of the protocol. */
-export function finish(report: Report, flags: RunFlags): void {
+export function finish(report: Report | Running, flags: RunFlags): void {
   const command = resumeCommand(report.run_id, flags);
-  process.exitCode = { completed: 0, failed: 1, cancelled: 1, asking: 2 }[report.status];
+  process.exitCode = { completed: 0, failed: 1, cancelled: 1, asking: 2, running: 3 }[report.status];
   if (report.status === 'asking') printJson({ ...report, resume: `${command} --input "[your response]"` });
+  else if (report.status === 'running') printJson({ ...report, resume: `${command} --detach=60` });
   else if (flags.json) printJson(report);
   else if (report.status === 'completed') print(report.result);
   if (report.status === 'asking' && report.warning) warn(report.warning);

@@ -140,3 +140,16 @@ export function parseCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
   return Number(text);
 }
+
+function parseLimit(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Give a whole number, or 0 for no limit.');
+  return Number(text);
+}
+
+export function detachOption(): Option {
+  return new Option('--detach [seconds]', 'with no outcome by then, exit 3 and go on in the background').argParser(parseSeconds);
+}
+
+export function collect(word: string, words: string[] = []): string[] {
+  return [...words, word];
+}

@@ -1,3 +1,4 @@
+import { attempt, RayError } from '../../base/error.js';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { decodeText } from '../../base/decode.js';
@@ -28,4 +29,27 @@ export function readAttachments(words: string[] = []): Attachment[] {
     const cut = existsSync(word) ? -1 : word.indexOf('=');
     return { path: resolve(word.slice(cut + 1)), slot: cut > 0 ? word.slice(0, cut) : undefined };
   });
+}
+
+/** The values of `--vars-env`, and over them each `--var`. */
+export function readVars({ var: pairs = [], varsEnv }: Pick<RunFlags, 'var' | 'varsEnv'>): Record<string, unknown> {
+  const json = takeVariable(varsEnv)?.trim() || '{}';
+  const given = attempt(() => JSON.parse(json));
+  if (typeof given !== 'object' || given === null || Array.isArray(given)) {
+    throw new RayError('usage', `${varsEnv} must be a JSON object, such as {"issue": 42}.`);
+  }
+  const named = pairs.map((pair) => {
+    const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (name === undefined) throw new RayError('usage', `--var takes NAME=VALUE, not ${JSON.stringify(pair)}.`);
+    return [name, value];
+  });
+  return Object.fromEntries([...Object.entries(given), ...named]);
+}
+
+/** A variable that a flag names is for ray, and steps do not inherit it. */
+export function takeVariable(name: string | undefined): string | undefined {
+  if (name === undefined || !Object.hasOwn(process.env, name)) return undefined;
+  const value = process.env[name];
+  delete process.env[name];
+  return value;
 }

@@ -55,7 +55,9 @@ export class Progress {
       case 'step_suspended':
         return this.describeEnd(entry, 'asks for approval');
       case 'step_failed':
-        return this.describeEnd(entry, 'failed');
+        return this.describeEnd(entry, entry.caught ? `failed, so on to ${entry.caught.state}` : 'failed');
+      case 'step_waiting':
+        return this.describeEnd(entry, describeWait(entry, run.id));
       case 'ask_expired':
         return `[${entry.agentId}] ${entry.askId} expired`;
       case 'run_completed':
@@ -80,7 +82,7 @@ export class Progress {
     const step = this.steps.get(agentId);
     this.steps.delete(agentId);
     const seconds = ((at - (step?.at ?? at)) / 1000).toFixed(1);
-    return `[${agentId}] ${step?.state}: ${what} (${seconds}s${costUsd ? `, ${formatUsd(costUsd)}` : ''})`;
+    return `[${agentId}] ${step?.state ?? 'its step'}: ${what} (${seconds}s${costUsd ? `, ${formatUsd(costUsd)}` : ''})`;
   }
 }
 
@@ -92,4 +94,9 @@ function describeMove({ move, workers }: EventOf<'step_finished'>): string {
   if (!('state' in move)) return forks + move.tag;
   const path = move.scope ? `${move.scope.replace(/^\.\//, '')}/${move.state}` : move.state;
   return `${forks}${move.tag} ${move.specifier ?? path}`;
+}
+
+function describeWait({ waiting }: EventOf<'step_waiting'>, runId: string): string {
+  if (waiting.for === 'event') return `waits for "ray signal ${runId} ${waiting.event}"`;
+  return `waits for ${formatDuration('ms' in waiting ? waiting.ms : 0)}`;
 }

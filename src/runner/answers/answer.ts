@@ -1,8 +1,8 @@
 import { userInfo } from 'node:os';
 import { chunksOf } from '../../base/chunks.js';
-import { asText, fieldAt } from '../../language/asks/branches.js';
 import { attempt, RayError } from '../../base/error.js';
 import { MAX_TEXT_BYTES } from '../../base/limits.js';
+import { asText, fieldAt } from '../../language/asks/branches.js';
 import type { Actor, Answer, Ask, Refusal } from '../../machine/ask.js';
 import { askAddressed } from '../../machine/resume.js';
 import type { Run } from '../../machine/run.js';
@@ -74,7 +74,10 @@ function choiceIn(text: string, { switch: path, schema }: Ask): string {
 function checkComment(comment: string = ''): void {
   if (comment.includes('\0')) throw new RayError('usage', 'the comment holds a NUL character. Nothing was changed.');
   if (Buffer.byteLength(comment) <= MAX_COMMENT_BYTES) return;
-  throw new RayError('limit', `the comment is past the limit of ${MAX_COMMENT_BYTES} bytes. Nothing was changed. Attach a file instead.`);
+  throw new RayError(
+    'limit',
+    `the comment is past the limit of ${MAX_COMMENT_BYTES} bytes. Nothing was changed. Attach a file instead.`,
+  );
 }
 
 /** Milliseconds on a clock that nobody sets, and that all processes of a machine share. */

@@ -48,7 +48,8 @@ export abstract class Engine {
   ): Promise<RunHandle> {
     const resume: Resume = { type: 'resume', settings: checkSettings(settings), retry, detached: isDetached(options) };
     if (answer) resume.answer = await prepareAnswer(await this.state(runId), this.blobs(runId), answer);
-    if (signal) resume.signal = (await import('./messages.js')).prepareSignal(await this.state(runId), this.blobs(runId), signal);
+    if (signal)
+      resume.signal = (await import('./messages.js')).prepareSignal(await this.state(runId), this.blobs(runId), signal);
     return this.submit(runId, resume, options);
   }
 

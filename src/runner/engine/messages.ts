@@ -14,7 +14,10 @@ const MAX_ID_LENGTH = 255;
 
 export function prepareSignal(run: Run, blobs: Blobs, { event, input = '', id, by, via }: SignalInput): Signal {
   if (!EVENT_NAME.test(event)) {
-    throw new RayError('usage', `${JSON.stringify(event)} cannot name an event. Use up to 100 letters, digits, "_", ".", ":" and "-".`);
+    throw new RayError(
+      'usage',
+      `${JSON.stringify(event)} cannot name an event. Use up to 100 letters, digits, "_", ".", ":" and "-".`,
+    );
   }
   return { id: idOf(id), event, payload: store(run, blobs, input, "event's input"), by, via };
 }

@@ -88,7 +88,8 @@ export class StepExecutor {
       signal,
       onNote,
       transcribe,
-      watchSteering: (onSteer: (steer: Steer) => void): (() => void) => watchSteering(join(this.resources.folder, JOURNAL), step, onSteer),
+      watchSteering: (onSteer: (steer: Steer) => void): (() => void) =>
+        watchSteering(join(this.resources.folder, JOURNAL), step, onSteer),
     });
     transcript.close();
     if (this.resources.sharesConversations)

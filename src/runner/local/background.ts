@@ -56,7 +56,8 @@ export function backgroundRun(runId: string, folder: string, places: Places, opt
   }
 
   async function wait(): Promise<undefined> {
-    if (fault !== undefined) throw new RayError('unavailable', `the background process of run ${runId} stopped: ${fault}`);
+    if (fault !== undefined)
+      throw new RayError('unavailable', `the background process of run ${runId} stopped: ${fault}`);
     if (!owned && (hasWork(run, Date.now()) || run.timers.size > 0)) start();
     return pause(since);
   }

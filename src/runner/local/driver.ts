@@ -66,7 +66,11 @@ export class Driver {
   async finish(verdict: Verdict): Promise<Stop> {
     const { owned, options, loop, blobs } = this;
     const send = (request: Request): Verdict => this.use(() => loop.request(request));
-    const stopServing = watchMailbox(owned.folder, () => this.running === 0, () => this.inBackground(() => serveMailbox(owned.folder, send)));
+    const stopServing = watchMailbox(
+      owned.folder,
+      () => this.running === 0,
+      () => this.inBackground(() => serveMailbox(owned.folder, send)),
+    );
     const stop = (): void => this.inBackground(() => options.signal?.aborted && loop.halt());
     for (const signal of [options.signal, options.drain]) signal?.addEventListener('abort', stop);
     loop.fireTimers().catch((error) => this.inBackground(() => this.fail(error)));

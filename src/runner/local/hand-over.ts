@@ -38,5 +38,7 @@ export async function claimOrHandOver(
 
 /** The longer the wait has been, the longer the pause, so that waiting for hours costs next to nothing. */
 export function pause(since: number = Date.now()): Promise<undefined> {
-  return new Promise((resolve) => setTimeout(resolve, Math.min(POLL_MS + (Date.now() - since) / 50, MAX_POLL_MS), undefined));
+  return new Promise((resolve) =>
+    setTimeout(resolve, Math.min(POLL_MS + (Date.now() - since) / 50, MAX_POLL_MS), undefined),
+  );
 }

@@ -34,7 +34,15 @@ export function checkSettings(settings: Partial<Settings>): Partial<Settings> {
   const given: Partial<Settings> = Object.fromEntries(
     Object.entries(settings).filter(([, value]) => value !== undefined),
   );
-  for (const key of ['budgetUsd', 'askGraceMs', 'timeoutS', 'maxParallel', 'maxSteps', 'maxTimeS', 'maxTokens'] as const) {
+  for (const key of [
+    'budgetUsd',
+    'askGraceMs',
+    'timeoutS',
+    'maxParallel',
+    'maxSteps',
+    'maxTimeS',
+    'maxTokens',
+  ] as const) {
     const least = key === 'maxParallel' ? 1 : 0;
     const value = given[key] ?? least;
     if (!Number.isFinite(value) || value < least)

@@ -4,7 +4,15 @@ import type { JournalEntry } from '../../machine/events.js';
 import { readJournal } from '../../store/journal-reader.js';
 
 /** Moving a run, looking at it or changing its settings decides nothing, so two copies may differ in these. */
-const INCIDENTAL: JournalEntry['type'][] = ['run_moved', 'run_resumed', 'ask_shown', 'failure_shown', 'run_paused', 'answer_given', 'note'];
+const INCIDENTAL: JournalEntry['type'][] = [
+  'run_moved',
+  'run_resumed',
+  'ask_shown',
+  'failure_shown',
+  'run_paused',
+  'answer_given',
+  'note',
+];
 
 /** Throws unless the export holds all that happened to the stored run, and more. */
 export function checkIsNewer(runId: string, stored: string, exported: string, file: string): void {

@@ -1,4 +1,3 @@
-import { sameTarget } from '../../language/states/state-names.js';
 import { isUtf8 } from 'node:buffer';
 import {
   cpSync,
@@ -14,6 +13,7 @@ import {
 import { join } from 'node:path';
 import { RayError } from '../../base/error.js';
 import { MAX_TEXT_BYTES } from '../../base/limits.js';
+import { sameTarget } from '../../language/states/state-names.js';
 import { fold } from '../../machine/apply.js';
 import { askOpenedBy, type JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
@@ -64,7 +64,10 @@ function findCut(journal: string, runId: string, to: string): number {
   }
   cut ??= latest;
   if (cut !== undefined) return cut;
-  throw new RayError('not_found', `run ${runId} has no step or ask ${JSON.stringify(to)}, and ran no state of that name. Its history lists them.`);
+  throw new RayError(
+    'not_found',
+    `run ${runId} has no step or ask ${JSON.stringify(to)}, and ran no state of that name. Its history lists them.`,
+  );
 }
 
 function* readUpTo(journal: string, last: number): Generator<JournalEntry> {

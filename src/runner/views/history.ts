@@ -69,7 +69,12 @@ function endOf(event: StepEnd, blobs: Blobs): Partial<StepItem> {
     skills: event.skills,
     tokens: event.tokens,
   };
-  if (event.type === 'step_failed') return { ...end, error: event.failure.message, transition: event.caught && { tag: 'on_error', target: event.caught.state } };
+  if (event.type === 'step_failed')
+    return {
+      ...end,
+      error: event.failure.message,
+      transition: event.caught && { tag: 'on_error', target: event.caught.state },
+    };
   if (event.type === 'step_continued') return { ...end, error: event.problem };
   if (event.type !== 'step_finished') return end;
   const { move, workers } = event;

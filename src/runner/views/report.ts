@@ -6,9 +6,9 @@ import { secretsOf } from '../../steps/secrets/find.js';
 import { maskingBlobs } from '../../steps/secrets/masking-blobs.js';
 import type { Stop } from '../engine/engine.js';
 import { viewAsk } from './asks.js';
+import type { Asking } from './schemas/asking.js';
 import type { AgentView } from './schemas/status.js';
 import { viewAgent } from './status.js';
-import type { Asking } from './schemas/asking.js';
 
 /** Where a run stands when a start or a resume returns. The CLI prints these objects as they are. */
 export type Report = Asking | Completed | Failed;

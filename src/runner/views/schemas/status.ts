@@ -16,7 +16,10 @@ export const AgentView = z
     current_state: z.string(),
     status: AgentStatus,
     scope: z.string(),
-    waiting_for: z.enum(['time', 'event', 'retry', 'back-off', 'usage-limit']).optional().describe('While its status is `waiting`'),
+    waiting_for: z
+      .enum(['time', 'event', 'retry', 'back-off', 'usage-limit'])
+      .optional()
+      .describe('While its status is `waiting`'),
     waiting_event: z.string().optional(),
     waiting_until: Time.optional(),
     session_id: z.string().optional(),
@@ -37,7 +40,9 @@ export const RunView = z.object({
   steps: z.number().optional(),
   tokens: z.number().optional(),
   work_seconds: z.number().optional().describe('How long at least one step was running'),
-  limits: z.object({ steps: z.number().optional(), time_seconds: z.number().optional(), tokens: z.number().optional() }).optional(),
+  limits: z
+    .object({ steps: z.number().optional(), time_seconds: z.number().optional(), tokens: z.number().optional() })
+    .optional(),
   paused: z.boolean().optional().describe('No step starts until a resume'),
   started_at: Time,
   updated_at: Time,

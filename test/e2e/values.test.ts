@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { Sandbox } from '../support/sandbox.js';
+import { expectError, expectResult, ran } from '../support/workflows.js';
+
+const INPUTS = `inputs:
+  issue: {type: integer, description: the number}
+  title: {type: string}
+  draft: {type: boolean, default: false}
+`;
+
+test('inputs are typed, and every fault is refused before any step', async () => {
+  const box = new Sandbox({ 'w/workflow.yaml': INPUTS, 'w/1_A.sh': 'echo a >> ran.log; cat "$RAYMOND_VARS_FILE"; echo "$VARS"' });
+  const refused = await box.ray(['w', '--var', 'isue=1', '--var', 'draft=perhaps', '--var', 'title=x']);
+  expectError(refused, /no input named isue. Did you mean issue\?\n.*issue is missing \(the number\).*\n.*draft does not fit: it must be boolean/);
+  expect(ran(box)).toEqual([]);
+  const env = { VARS: '{"issue": "42", "title": "7"}' };
+  expectResult(await box.ray(['w', '--vars-env', 'VARS', '--var', 'draft=TRUE'], { env }), '{"issue":42,"title":"7","draft":true}');
+});
+
+test('a worker starts with a copy of the values, which last through a reset; a large one comes by file only', async () => {
+  const box = new Sandbox({
+    'w/START.sh': `# ray: save_as: big\nhead -c 300000 /dev/zero | tr '\\0' x
+      "$RAYMOND_BIN" emit set who --json '{"name": "main"}'; "$RAYMOND_BIN" emit fork WORKER; "$RAYMOND_BIN" emit join RESET`,
+    'w/WORKER.sh': `# ray: next: result\necho "$RAYMOND_VAR_WHO" > worker; "$RAYMOND_BIN" emit set who worker
+      chmod u+w "$RAYMOND_VARS_FILE"; echo broken > "$RAYMOND_VARS_FILE"`,
+    'w/RESET.sh': 'echo "<reset>END</reset>"',
+    'w/END.sh': '# ray: next: result\necho "$RAYMOND_VAR_WHO ${#RAYMOND_VAR_BIG}"',
+  });
+  expectError(await box.ray(['w', '--workflow-id', 'r']), /END.sh: it reads RAYMOND_VAR_BIG.*RAYMOND_VARS_FILE/);
+  box.write({ 'w/END.sh': `# ray: next: result\njq -c '[.who.name, (.big | length)]' "$RAYMOND_VARS_FILE"` });
+  expectResult(await box.ray(['--resume', 'r']), '["main",300000]');
+  expect(box.read('worker')).toBe('{"name":"main"}\n');
+});
+
+test('in a strict workflow no printed tag moves a run, and a variable with no value is an error', async () => {
+  const box = new Sandbox({
+    'w/workflow.yaml': 'strict: true\nbackend: {name: command, options: {command: [cat]}}\n',
+    'w/1_A.sh': 'cat tag.txt',
+    'w/2_B.md': '{{comment}}{{input}}',
+    'w/3_C.md': '{{input}} {{vars.late}}',
+    'w/4_D.sh': '# ray: save_as: late\necho "$RAYMOND_INPUT"',
+    'tag.txt': '<result>skipped</result>',
+  });
+  expectError(await box.ray(['w', '--workflow-id', 'r']), '3_C.md: {{vars.late}} has no value');
+  box.write({ 'w/3_C.md': 'Third: {{input}}' });
+  expectResult(await box.ray(['--resume', 'r']), 'Third: <result>skipped</result>');
+});
+
+test('a setting that names no state is refused with its line before the first step', async () => {
+  const box = new Sandbox({ 'w/1_A.sh': 'echo a >> ran.log', 'w/2_B.sh': '#!/bin/bash\n# ray: on_error: 1_AA\ntrue' });
+  expectError(await box.ray(['w']), /2_B.sh:2: .*1_AA.*Did you mean 1_A.sh/);
+  expect(ran(box)).toEqual([]);
+});
+
+test('max_visits without on_limit fails, and no on_error catches that', async () => {
+  const box = new Sandbox({
+    'w/START.sh': '# ray: {next: START, max_visits: 2, on_error: CAUGHT}\necho a >> ran.log',
+    'w/CAUGHT.sh': 'echo "<result>caught</result>"',
+  });
+  expectError(await box.ray(['w']), /visit 3, and its max_visits is 2/);
+  expect(ran(box)).toEqual(['a', 'a']);
+});
+
+test.each(['signal', 'steer', 'pause', 'show', 'try'])('a workflow folder named %s still runs by that name', async (name) => {
+  const box = new Sandbox({ [`${name}/1_A.sh`]: 'echo "got $RAYMOND_INPUT"' });
+  expectResult(await box.ray([name, '--input', 'x']), 'got x');
+  expect((await box.ray([name, 'nothing', ...(['signal', 'steer'].includes(name) ? ['x'] : [])])).stderr).toMatch(/no run named|nothing/);
+});

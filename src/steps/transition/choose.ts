@@ -91,6 +91,7 @@ function dataOf({ request, context, scope, input = '' }: Step, outputs: string[]
   if (!outputs.some((output) => output.includes('<'))) return [];
   const others = [
     ...(request.values ?? []).map(([, { text }]) => text),
+    ...(request.steers ?? []).map(({ text }) => text),
     request.ask?.comment ?? '',
     request.ask?.by ?? '',
   ];

@@ -1,11 +1,11 @@
-import { Command, CommanderError } from 'commander';
 import { existsSync } from 'node:fs';
-import { withRunFlags } from './run/flags.js';
+import { Command, CommanderError } from 'commander';
 import { attempt, hasCode, messageOf, RayError } from '../base/error.js';
 import { SUBCOMMANDS } from './commands.js';
 import { underNohup } from './nohup.js';
 import { printFailure, warn } from './output.js';
 import { define as defineRun } from './run/command.js';
+import { withRunFlags } from './run/flags.js';
 
 export async function main(args: string[]): Promise<void> {
   if (underNohup()) process.on('SIGHUP', () => {});
@@ -39,7 +39,9 @@ export async function main(args: string[]): Promise<void> {
 }
 
 function hasOnlyRunFlags(args: string[]): boolean {
-  const probe = withRunFlags(new Command()).exitOverride().configureOutput({ writeErr: (): void => {} });
+  const probe = withRunFlags(new Command())
+    .exitOverride()
+    .configureOutput({ writeErr: (): void => {} });
   const left = attempt(() => probe.parseOptions(args));
   return !left || left.operands.length + left.unknown.length === 0;
 }

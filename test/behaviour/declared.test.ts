@@ -74,7 +74,10 @@ echo "test \${RAYMOND_STEP_ID##*.}" >> ran.log; echo to-stdout; echo to-stderr >
       'w/CAUGHT.sh': 'echo "<result>caught</result>"',
     });
     expectError(await box.ray(['w', '--workflow-id', id]), /2_B.sh: not started.*1 steps.*\n.*--max-steps/);
-    expectError(await box.ray(['--resume', id, '--max-steps', '5', '--max-time', '2']), /worked for its 2 s.*\n.*--max-time/);
+    expectError(
+      await box.ray(['--resume', id, '--max-steps', '5', '--max-time', '2']),
+      /worked for its 2 s.*\n.*--max-time/,
+    );
     box.write({ go: '' });
     expectResult(await box.ray(['--resume', id, '--max-time', '0']), 'done');
     expect(ran(box)).toEqual(['a']);

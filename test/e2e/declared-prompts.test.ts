@@ -23,15 +23,23 @@ test('plan, approve, code, test and review, with no script but npm test', async 
       'w/2_APPROVE.md': md('ask: {options: [go, drop]}\nnext: {go: 3_CODE, drop: result}', '{{vars.plan}}'),
       'w/3_CODE.md': md('max_visits: 5\non_limit: STUCK', 'Carry out the plan. {{input}}'),
       'w/4_TEST.sh': '# ray: on_error: 3_CODE\nnpm test',
-      'w/5_REVIEW.md': md('output_schema: review.json\nswitch: verdict\nnext: {pass: 6_SHIP, default: 3_CODE}', 'Review.'),
-      'w/review.json': JSON.stringify({ type: 'object', properties: { verdict: { enum: ['pass', 'fail'] } }, required: ['verdict'] }),
+      'w/5_REVIEW.md': md(
+        'output_schema: review.json\nswitch: verdict\nnext: {pass: 6_SHIP, default: 3_CODE}',
+        'Review.',
+      ),
+      'w/review.json': JSON.stringify({
+        type: 'object',
+        properties: { verdict: { enum: ['pass', 'fail'] } },
+        required: ['verdict'],
+      }),
       'w/6_SHIP.md': 'Ship {{input}}',
       'w/STUCK.md': md('next: result', 'Say why.'),
     },
     ({ prompt, toolResults }) => {
       if (toolResults.length > 0) return 'Done.';
       if (prompt.startsWith('Plan')) return 'Count to three.';
-      if (prompt.startsWith('Carry')) return { tool: 'Write', input: { file_path: box.path('sum.txt'), content: `${++attempts}\n` } };
+      if (prompt.startsWith('Carry'))
+        return { tool: 'Write', input: { file_path: box.path('sum.txt'), content: `${++attempts}\n` } };
       return prompt.startsWith('Review') ? { tool: 'StructuredOutput', input: { verdict: 'pass' } } : 'Shipped.';
     },
   );
@@ -61,7 +69,10 @@ test('a reply that matches no branch or schema is sent back with the reasons; co
 
 test('tokens are recorded for each step, and their limit holds back the next prompt', async () => {
   const { box } = await setUp({ 'w/1_A.md': 'One.', 'w/2_B.md': 'Two.' }, () => 'ok');
-  expectError(await box.ray(['w', '--workflow-id', 'r', '--max-tokens', '1000']), /2_B.md: not started.*1100 of its 1000 tokens/);
+  expectError(
+    await box.ray(['w', '--workflow-id', 'r', '--max-tokens', '1000']),
+    /2_B.md: not started.*1100 of its 1000 tokens/,
+  );
   expect((await box.ray(['history', 'r', '--json'])).json[1].tokens).toEqual({ input: 1000, output: 100 });
   expectResult(await box.ray(['--resume', 'r', '--max-tokens', '2000']), 'ok');
 });

@@ -9,12 +9,21 @@ const INPUTS = `inputs:
 `;
 
 test('inputs are typed, and every fault is refused before any step', async () => {
-  const box = new Sandbox({ 'w/workflow.yaml': INPUTS, 'w/1_A.sh': 'echo a >> ran.log; cat "$RAYMOND_VARS_FILE"; echo "$VARS"' });
+  const box = new Sandbox({
+    'w/workflow.yaml': INPUTS,
+    'w/1_A.sh': 'echo a >> ran.log; cat "$RAYMOND_VARS_FILE"; echo "$VARS"',
+  });
   const refused = await box.ray(['w', '--var', 'isue=1', '--var', 'draft=perhaps', '--var', 'title=x']);
-  expectError(refused, /no input named isue. Did you mean issue\?\n.*issue is missing \(the number\).*\n.*draft does not fit: it must be boolean/);
+  expectError(
+    refused,
+    /no input named isue. Did you mean issue\?\n.*issue is missing \(the number\).*\n.*draft does not fit: it must be boolean/,
+  );
   expect(ran(box)).toEqual([]);
   const env = { VARS: '{"issue": "42", "title": "7"}' };
-  expectResult(await box.ray(['w', '--vars-env', 'VARS', '--var', 'draft=TRUE'], { env }), '{"issue":42,"title":"7","draft":true}');
+  expectResult(
+    await box.ray(['w', '--vars-env', 'VARS', '--var', 'draft=TRUE'], { env }),
+    '{"issue":42,"title":"7","draft":true}',
+  );
 });
 
 test('a worker starts with a copy of the values, which last through a reset; a large one comes by file only', async () => {
@@ -61,8 +70,13 @@ test('max_visits without on_limit fails, and no on_error catches that', async ()
   expect(ran(box)).toEqual(['a', 'a']);
 });
 
-test.each(['signal', 'steer', 'pause', 'show', 'try'])('a workflow folder named %s still runs by that name', async (name) => {
-  const box = new Sandbox({ [`${name}/1_A.sh`]: 'echo "got $RAYMOND_INPUT"' });
-  expectResult(await box.ray([name, '--input', 'x']), 'got x');
-  expect((await box.ray([name, 'nothing', ...(['signal', 'steer'].includes(name) ? ['x'] : [])])).stderr).toMatch(/no run named|nothing/);
-});
+test.each(['signal', 'steer', 'pause', 'show', 'try'])(
+  'a workflow folder named %s still runs by that name',
+  async (name) => {
+    const box = new Sandbox({ [`${name}/1_A.sh`]: 'echo "got $RAYMOND_INPUT"' });
+    expectResult(await box.ray([name, '--input', 'x']), 'got x');
+    expect((await box.ray([name, 'nothing', ...(['signal', 'steer'].includes(name) ? ['x'] : [])])).stderr).toMatch(
+      /no run named|nothing/,
+    );
+  },
+);

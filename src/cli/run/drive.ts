@@ -19,7 +19,12 @@ import { readAttachments, readInput, readVars, takeVariable } from './input.js';
 import { Progress } from './progress.js';
 
 /** Starts or resumes a run, or sends it an event, and ends with the exit code and stdout of the protocol. */
-export async function drive(ray: Ray, workflow: string | undefined, flags: RunFlags, event?: { name: string; id?: string }): Promise<void> {
+export async function drive(
+  ray: Ray,
+  workflow: string | undefined,
+  flags: RunFlags,
+  event?: { name: string; id?: string },
+): Promise<void> {
   if (flags.onAsk === 'prompt' && !onTerminal()) {
     throw new RayError('usage', '--on-ask=prompt needs a terminal. Use --on-ask=pause, and answer with --resume.');
   }
@@ -48,7 +53,9 @@ export async function drive(ray: Ray, workflow: string | undefined, flags: RunFl
     // The caller's time began when it started ray.
     const first = { ...call, detach: seconds && Math.max(0, seconds - process.uptime()) };
     const goOn = (): Promise<Report | Running> =>
-      event ? ray.signal(flags.resume ?? '', event.name, { input, id: event.id }, first) : resume(ray, flags, input, first);
+      event
+        ? ray.signal(flags.resume ?? '', event.name, { input, id: event.id }, first)
+        : resume(ray, flags, input, first);
     let report = await (plan ? ray.start(plan, first) : goOn());
     while (report.status === 'asking' && mode !== 'pause') {
       progress.stop();
@@ -79,7 +86,11 @@ function resume(ray: Ray, flags: RunFlags, text: string | undefined, call: Detac
   if (text === undefined && !attach) return ray.resume(runId, settings, call);
   const askId = (flags.askId ?? process.env.ASK_ID)?.trim() || undefined;
   const sentTick = monotonicNow() - process.uptime() * 1000;
-  return ray.answer(runId, { text: text ?? '', askId, comment, files: readAttachments(attach), sentTick, settings }, call);
+  return ray.answer(
+    runId,
+    { text: text ?? '', askId, comment, files: readAttachments(attach), sentTick, settings },
+    call,
+  );
 }
 
 /**

@@ -147,7 +147,9 @@ function parseLimit(text: string): number {
 }
 
 export function detachOption(): Option {
-  return new Option('--detach [seconds]', 'with no outcome by then, exit 3 and go on in the background').argParser(parseSeconds);
+  return new Option('--detach [seconds]', 'with no outcome by then, exit 3 and go on in the background').argParser(
+    parseSeconds,
+  );
 }
 
 export function collect(word: string, words: string[] = []): string[] {

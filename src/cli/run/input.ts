@@ -1,7 +1,7 @@
-import { attempt, RayError } from '../../base/error.js';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { decodeText } from '../../base/decode.js';
+import { attempt, RayError } from '../../base/error.js';
 import type { Attachment } from '../../runner/answers/uploads.js';
 import { nameOf, readBytes } from '../read-bytes.js';
 import type { RunFlags } from './flags.js';

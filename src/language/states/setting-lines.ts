@@ -22,7 +22,7 @@ export function settingLines(state: string, source: string): string | undefined 
     if (mark === undefined && line.trim()) break;
     const text = /^[ \t]*ray:(.*)/i.exec(line.slice(mark?.length))?.[1] ?? '';
     const depth = text.search(/\S/);
-    const isKey = /^\s*["']?[\w-]+["']?:(?!\/\/)/.test(text);
+    const isKey = /^[\s{]*["']?[\w-]+["']?:(?!\/\/)/.test(text);
     if (isKey) indent ??= depth;
     const belongs = indent !== undefined && depth >= 0 && (isKey || depth > indent || /^\s*[-\]}]/.test(text));
     lines.push(belongs ? text.slice(Math.min(depth, indent ?? 0)) : '');

@@ -1,7 +1,14 @@
 // The keys of config.toml. To add a setting, add it here and to template.ts.
 import * as z from 'zod/mini';
 import { parseDuration } from '../../base/duration.js';
-import { backendField, booleanField, listField, numberField, textField } from '../../language/yaml/fields.js';
+import {
+  backendField,
+  booleanField,
+  limitsField,
+  listField,
+  numberField,
+  textField,
+} from '../../language/yaml/fields.js';
 import { areSpans, isTimeZone } from '../../skills/routines/settings.js';
 
 const TABLE: string = 'must be a table, written as a [heading]';
@@ -93,6 +100,7 @@ const RAYMOND = {
   task_folder_pattern: anyText,
   backend: backendField,
   max_parallel: wholeNumber(1),
+  limits: limitsField,
   ask_grace: secondsField,
   temporal: anyText,
   serve: z.partial(z.object(SERVE, TABLE)),

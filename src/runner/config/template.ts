@@ -32,6 +32,9 @@ const TEMPLATE: string = `# Settings for ray in this project. Remove the "# " be
 ## Seconds that a step may be silent before it is ended. 0 means no limit.
 # timeout = 600
 
+## The most that a run may use, unless its manifest or a flag says otherwise. Time counts work, not waiting.
+# limits = { steps = 200, time = "2h", tokens = 5000000 } # example
+
 ## How many agent CLIs run at once.
 # max_parallel = 8
 

@@ -94,7 +94,7 @@ function unknownVariables(graph: Graph, { body, bodyLine }: StateNode): Problem[
   const { names, anyValue } = variablesOf(graph);
   return body.split('\n').flatMap((text, index) =>
     // Other text in double braces, such as `{{"a": 1}}` or `{{ github.sha }}`, was not meant as a variable.
-    [...text.matchAll(/\{\{([\w.-]+)\}\}/g)].flatMap(([, written = '']) => {
+    [...text.matchAll(/\{\{([A-Za-z_][\w.-]*)\}\}/g)].flatMap(([, written = '']) => {
       const isValue = written.startsWith('vars.');
       const name = isValue ? written.split('.', 2).join('.') : written;
       if (names.has(name) || (isValue && anyValue)) return [];

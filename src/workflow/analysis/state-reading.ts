@@ -92,7 +92,7 @@ export function readState(scope: Scope, state: string, text?: string): StateRead
     };
   }
   const written = tagsOfPrompt(parsed.body, parsed.bodyLine);
-  if (outputIsData || ask || (strict && numbered && !allowed)) {
+  if (outputIsData || ask || (strict && numbered && !allowed && !mentionsTag(parsed.body))) {
     return { ...base, ignoredTags: written, fallsThrough: numbered && !hasNext, transitions: 'settings' };
   }
   if (allowed) {

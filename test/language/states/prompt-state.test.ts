@@ -49,6 +49,7 @@ test('a prompt without frontmatter has the defaults', () => {
   expect(parsePromptState('Body')).toEqual({
     settings: { forceImplicit: false, allowedTools: [] },
     body: 'Body',
+    lineOf: expect.any(Function),
     bodyLine: 1,
     problems: [],
   });

@@ -126,3 +126,12 @@ test('strict refuses what is unknown, and the manifest is checked', async () => 
   expect(errors).toEqual(expected.map((each) => expect.stringMatching(each)));
   expect(warnings).toEqual([expect.stringMatching(/2_B\.sh:1: <goto> does nothing/)]);
 });
+
+test('a numbered prompt that shows a tag is still searched under strict', async () => {
+  const scope = await open({
+    'workflow.yaml': 'strict: true',
+    '1_A.md': '<goto>B</goto>',
+    'B.md': '<result>x</result>',
+  });
+  expect(buildGraph(scope, false).edges[0]).toMatchObject({ from: '1_A.md', to: 'B.md' });
+});

@@ -30,8 +30,11 @@ export interface StepServices {
   /** Stops the tool services. Call it before letting the run go, however it stopped. Never rejects. */
   close(): Promise<void>;
   /** Gives a state's output in place of running it, for a workflow's own tests. */
-  standIn?(request: StepRequest): string | undefined;
+  standIn?(request: StepRequest): StandIn | undefined;
 }
+
+/** `emitted` is what `ray emit` would have written. */
+export type StandIn = { text: string; emitted?: string } | { failure: string };
 
 export interface ValuesFile {
   path: string;

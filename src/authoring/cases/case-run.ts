@@ -7,6 +7,7 @@ import type { DriveOptions, Stop } from '../../runner/engine/engine.js';
 import { LocalEngine } from '../../runner/local/local-engine.js';
 import { planRun } from '../../runner/start/plan.js';
 import { type Report, reportOn, whyNotApplied } from '../../runner/views/report.js';
+import type { StandIn } from '../../steps/context.js';
 import { DEFAULT_TASK_FOLDER } from '../../steps/paths.js';
 import type { Entry } from '../../workflow/scope/scope.js';
 import { findState } from '../../workflow/scope/targets.js';
@@ -122,7 +123,7 @@ export class CaseRun {
     this.stepLimit.abort();
   }
 
-  private outputFor(request: StepRequest): string | undefined {
+  private outputFor(request: StepRequest): StandIn | undefined {
     const visit = this.trace.latest(request.agentId);
     if (!visit) throw new Error(`${request.stepId} began unrecorded`);
     const { trace } = this;

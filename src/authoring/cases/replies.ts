@@ -3,6 +3,7 @@ import { RayError } from '../../base/error.js';
 import { stemOf } from '../../language/states/state-names.js';
 import { didYouMean } from '../../language/states/suggest.js';
 import type { StepRequest } from '../../machine/step.js';
+import type { StandIn } from '../../steps/context.js';
 import { taskFolderOf } from '../../steps/paths.js';
 import type { Case } from './case-file.js';
 import type { Reply } from './case-schema.js';
@@ -22,7 +23,7 @@ export class Replies {
   }
 
   /** Undefined lets a script run. A prompt always gets a reply or a failure, so that no model is ever called. */
-  outputFor(request: StepRequest, label: string, reminder: string | undefined): string | undefined {
+  outputFor(request: StepRequest, label: string, reminder: string | undefined): StandIn | undefined {
     const { agentId } = request;
     const keys = [`${label}@${agentId}`, `${stemOf(label)}@${agentId}`, label, stemOf(label)];
     const key = keys.find((each) => this.replies.has(each));
@@ -44,8 +45,8 @@ export class Replies {
     this.used.set(key, Math.max(turn + 1, this.used.get(key) ?? 0));
     writeFiles(resolve(request.roots.project, request.cwd), reply.files);
     writeFiles(taskFolderOf(request.runId, request, request.task), reply.task_files);
-    if (reply.fail !== undefined) throw new RayError('unavailable', `${label}: ${reply.fail}`);
-    return reply.text;
+    if (reply.fail !== undefined) return { failure: `${label}: ${reply.fail}` };
+    return { text: reply.text ?? '' };
   }
 
   /** A reply that nothing took means that the case does not test what its author thinks. */

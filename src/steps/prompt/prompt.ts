@@ -32,8 +32,11 @@ export async function runPrompt(step: Step): Promise<StepOutcome> {
   const { request, context, settings } = step;
   const kept = await retryKept(step);
   if (kept) return kept;
-  const text = context.standIn?.(request);
-  if (text !== undefined) return outcomeFromOutput(step, { text });
+  const given = context.standIn?.(request);
+  // A variable with no value must fail a test as it would a run.
+  if (given && step.strict) fillVariables(step, step.body);
+  if (given && 'failure' in given) return failed({ code: 'agent_failed', message: given.failure });
+  if (given) return outcomeFromOutput(step, given);
 
   const extension = await extensionFor(step, settings);
   const backend = await chooseBackend(step, extension.settings);

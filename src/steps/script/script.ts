@@ -19,8 +19,9 @@ const TOO_LARGE: string =
 export async function runScript(step: Step): Promise<StepOutcome> {
   const kept = await retryKept(step);
   if (kept) return kept;
-  const text = step.context.standIn?.(step.request);
-  if (text !== undefined) return outcomeFromOutput(step, { text });
+  const given = step.context.standIn?.(step.request);
+  if (given && 'failure' in given) return failed({ code: 'script_failed', message: given.failure });
+  if (given) return outcomeFromOutput(step, given);
 
   const stem = join(step.context.scratch(), step.request.stepId);
   const files: ScriptFiles = {

@@ -61,6 +61,25 @@ test('a setting that names no state is refused with its line before the first st
   expect(ran(box)).toEqual([]);
 });
 
+test('the faults of a workflow and of one that it enters are refused together', async () => {
+  const box = new Sandbox({
+    'w/1_A.sh':
+      '# ray: on_error: LOST\necho a >> ran.log\necho \'<call-workflow return="2_B">../child</call-workflow>\'',
+    'w/2_B.sh': 'true',
+    'child/workflow.yaml': 'on_error: GONE',
+    'child/1_A.sh': 'true',
+  });
+  expectError(await box.ray(['w']), /1_A.sh:1: .*LOST.*\n.*workflow.yaml:1: .*GONE/);
+  expect(ran(box)).toEqual([]);
+});
+
+test('a state that only asks brings no warning about the backend', async () => {
+  const box = new Sandbox({ 'w/1_A.md': '---\nask: true\n---\nName?', 'w/2_B.sh': 'true' });
+  const { code, stderr } = await box.ray(['w', '--backend', 'codex', '--budget', '1', '--on-ask', 'pause']);
+  expect(code).toBe(2);
+  expect(stderr).not.toMatch(/reports no cost/);
+});
+
 test('max_visits without on_limit fails, and no on_error catches that', async () => {
   const box = new Sandbox({
     'w/START.sh': '# ray: {next: START, max_visits: 2, on_error: CAUGHT}\necho a >> ran.log',

@@ -1,10 +1,13 @@
 import { backendName, loadBackend } from '../../agents/registry.js';
+import { RayError } from '../../base/error.js';
 import { runsOn } from '../../language/states/state-names.js';
 import type { BackendChoice, Roots, Settings, Setup } from '../../machine/setup.js';
 import type { Library } from '../../skills/library/library.js';
 import { WINDOWS } from '../../steps/context.js';
 import type { Places } from '../../store/places.js';
+import type { Preflight } from '../../workflow/analysis/preflight.js';
 import type { Entry, Resolver, Scope } from '../../workflow/scope/scope.js';
+import { mayHaveFlow, readSettings } from '../../workflow/scope/settings.js';
 
 interface Plan {
   entry: Entry;
@@ -18,8 +21,8 @@ const MAY_DECLARE = /\b(?:skills|agent|backend)["']?\s*:/;
 const MAY_LEAVE = /-workflow/;
 
 /**
- * Looks at the prompts of a workflow and of those it enters. Throws if one would need tools that its backend cannot
- * take, and returns what the user should know about their backends.
+ * Looks at the states of a workflow and of those it enters. Throws if their settings have errors, or if a prompt would
+ * need tools that its backend cannot take. Returns the warnings about settings and backends.
  */
 export async function checkStates(
   { entry, resolver, settings, roots }: Plan,
@@ -27,6 +30,7 @@ export async function checkStates(
   places: Places,
 ): Promise<string[]> {
   const used = new Map<string, BackendChoice>();
+  const checked: Preflight[] = [];
   let library: Library | undefined;
   // By the real path, so that a loop of links ends. The entry is left to be met again, which costs one more visit.
   const scopes = new Map([['', entry.scope]]);
@@ -40,9 +44,12 @@ export async function checkStates(
       used.set(JSON.stringify([choice.name, options]), { name: choice.name, options });
       return choice;
     };
+    let hasFlow = Boolean(manifest?.strict || manifest?.onError || manifest?.inputs);
     for (const state of scope.states().filter((each) => runsOn(each, WINDOWS))) {
       const text = quietly(() => scope.read(state)) ?? '';
-      const isPrompt = /\.md$/i.test(state);
+      const mayFlow = mayHaveFlow(scope, state, text);
+      hasFlow ||= mayFlow;
+      const isPrompt = /\.md$/i.test(state) && !(mayFlow && (await readSettings(scope, state, text)).settings.ask);
       if (!(isPrompt && (everywhere || MAY_DECLARE.test(text))) && !MAY_LEAVE.test(text)) {
         if (isPrompt) use();
         continue;
@@ -54,7 +61,7 @@ export async function checkStates(
         if (!('reason' in child) && !scopes.has(identityOf(child))) scopes.set(identityOf(child), child);
       }
       const written = reading.settings;
-      if (!written) continue;
+      if (!written || !isPrompt) continue;
       if (!(everywhere || written.skills || written.agent)) {
         use(written.backend);
         continue;
@@ -65,9 +72,14 @@ export async function checkStates(
       library ??= (await import('../skills/library.js')).libraryFor(places, roots.project);
       if (declarations && name) checkTools(declarations, await loadBackend(name), library);
     }
+    if (hasFlow && manifest) {
+      checked.push(await (await import('../../workflow/analysis/preflight.js')).checkBeforeRun(scope, WINDOWS));
+    }
   }
+  const errors = new Set(checked.flatMap((each) => each.errors));
+  if (errors.size > 0) throw new RayError('invalid', [...errors].join('\n'));
   const warnings = await Promise.all([...used.values()].map((choice) => warningsFor(choice, settings)));
-  return [...new Set(warnings.flat())];
+  return [...new Set([...checked.flatMap((each) => each.warnings), ...warnings.flat()])];
 }
 
 async function warningsFor(

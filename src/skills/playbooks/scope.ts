@@ -51,7 +51,6 @@ function entryOf(
     position: (): { file: string } => ({ file: location }),
     directory: (): string => folder,
     scriptFile: missing,
-    scriptTimeout: (): undefined => undefined,
     manifest: (): Manifest => ({ ...defaultManifest(name), name: label, description, ...manifest }),
   };
   return { scope, state: file };

@@ -1,13 +1,13 @@
 // Warns of files and tags that look like part of a workflow, but which a run silently ignores.
 import { readdirSync } from 'node:fs';
-import { meantState, numberOf, stemOf } from '../../language/states/state-names.js';
+import { meantState, numberOf, stemOf, wrapperFor } from '../../language/states/state-names.js';
 import { TAG_NAMES } from '../../language/tags/tag.js';
 import type { StateNode } from '../analysis/graph.js';
 import type { Scope } from '../scope/scope.js';
 import { type Finding, note, type StateFinding, withFile } from './finding.js';
 
 const CLOSED_TAG: RegExp = new RegExp(`</(${TAG_NAMES.join('|')})>`, 'gi');
-const TEXT_OR_SCRIPT: RegExp = /^[^.]*$|\.(?:txt|markdown|py|rb|pl|c?js|ts|bash|zsh|cmd)$/i;
+const TEXT: RegExp = /\.(?:txt|markdown)$/i;
 
 /** Numbered files that look like states and are none. A backup or a helper beside its state is fine. */
 export function checkIgnoredFiles(scope: Scope): Finding[] {
@@ -18,9 +18,11 @@ export function checkIgnoredFiles(scope: Scope): Finding[] {
     .filter((entry) => entry.isFile() && numberOf(entry.name) !== undefined)
     .flatMap(({ name }) => {
       const meant = meantState(name);
-      const alone = meant ? !stems.has(stemOf(meant)) : TEXT_OR_SCRIPT.test(name) && !numbers.has(numberOf(name));
+      const wrapper = wrapperFor(name);
+      const alone = meant ? !stems.has(stemOf(meant)) : (wrapper || TEXT.test(name)) && !numbers.has(numberOf(name));
       if (!alone) return [];
-      const wayOut = meant ? `Rename it to ${meant}.` : 'A state ends in .md, .sh, .mjs, .ps1 or .bat.';
+      const advice = wrapper ? `Add ${wrapper} to start it.` : 'A state ends in .md, .sh, .mjs, .ps1 or .bat.';
+      const wayOut = meant ? `Rename it to ${meant}.` : advice;
       return withFile(scope, name, note('warning', 'ignored-file', `${name} has a number, but is no state. ${wayOut}`));
     });
 }

@@ -98,7 +98,6 @@ function directoryScope(place: ScopePath, nested: boolean, cacheDir: string): Om
         ? writeCleanCopy(cacheDir, state, withOriginalPath(path, decodeSource(bytes)))
         : path;
     },
-    scriptTimeout: (): undefined => undefined,
   };
 }
 

@@ -31,8 +31,6 @@ export interface Scope {
   directory(): string;
   /** A file that an interpreter can run. The state's own, unless its encoding, line ends or container are in the way. */
   scriptFile(state: string): string;
-  /** The seconds that a YAML scope gives a script state as its `timeout`. */
-  scriptTimeout(state: string): number | undefined;
   /** The settings that a YAML scope has beside a script's text, if any. Their lines count on from the end of that text. */
   scriptSettings?(state: string): SettingsSource | undefined;
   /** The defaults, if the scope has no manifest. Throws a RayError if it is broken. */

@@ -75,7 +75,6 @@ function yamlScope({ location, disk }: ScopePath, content: () => Content, cacheD
     },
     directory: (): string => folder,
     scriptFile: (state: string): string => writeCleanCopy(cacheDir, state, read(state)),
-    scriptTimeout: (state: string): number | undefined => content().files.get(state)?.timeoutS,
     scriptSettings: (state: string): SettingsSource | undefined => content().files.get(state)?.settings,
     manifest: (): Manifest => content().manifest(),
   };

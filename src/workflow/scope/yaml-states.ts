@@ -14,7 +14,6 @@ export interface VirtualFile {
   text(): string;
   /** The line of the YAML file for a line of `text()`, or for the state itself. */
   lineOf(line?: number): number | undefined;
-  timeoutS?: number;
   settings?: SettingsSource;
 }
 
@@ -117,7 +116,6 @@ class StateReader {
         return line > end ? line - end : this.lineInText([...path, key], line);
       },
       settings: entries.length > 0 ? settings : undefined,
-      timeoutS: timeout?.data,
     };
   }
 

@@ -236,6 +236,10 @@ test.each([
   expect((await lint(files))[0]).toMatchObject({ severity: 'error', message: expect.stringContaining(wayOut) });
 });
 
+test('a numbered program in another language gets the advice that a run gives', async () => {
+  expect(JSON.stringify(await lint({ '1_A.md': DONE, '2_GATE.go': '' }))).toContain('Add 2_GATE.sh to start it.');
+});
+
 test('one pass finds every fault, errors first', async () => {
   const findings = await lint({
     'A.md': 'Think.',

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePromptState } from '../../../src/language/states/prompt-state.js';
+import { readSettings } from '../../../src/workflow/scope/settings.js';
 import { SEED } from '../../support/seed.js';
 import { project } from '../support.js';
 
@@ -36,7 +37,7 @@ test('its states behave as files', async () => {
   expect((await resolve('a/flow.yml/CHECK')).state).toBe('CHECK.sh');
   expect(readFileSync(scope.scriptFile('CHECK.sh'), 'utf8')).toBe('echo unix');
   expect(readFileSync(scope.scriptFile('CHECK.bat'), 'utf8')).toBe('echo windows\r\n');
-  expect([scope.scriptTimeout('CHECK.sh'), scope.scriptTimeout('START.md')]).toEqual([30, undefined]);
+  expect((await readSettings(scope, 'CHECK.sh', scope.read('CHECK.sh'))).settings.timeoutS).toBe(30);
   expect(scope.read('order.json')).toBe('{}');
   expect(scope.manifest()).toMatchObject({ id: 'flow', name: 'Single', warnings: [] });
 });

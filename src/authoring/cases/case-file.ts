@@ -67,7 +67,7 @@ export function readCase(file: string): Case {
 function faultIn(expect: Expectations): string | undefined {
   const { result, error, exit } = expect;
   if (Object.keys(expect).length === 0)
-    return 'the case expects nothing, so it cannot fail. Under "expect:", give path, asks, result, error, exit or files.';
+    return 'the case expects nothing, so it cannot fail. Under "expect:", give path, asks, vars, result, error, exit or files.';
   if (result && (error || exit)) return 'a run has a result only if it exits 0. Expect either the result or the rest.';
   if (error && (exit ?? 1) !== 1) return 'a run has an error only if it exits 1. Expect either the error or that exit.';
   return undefined;
@@ -84,11 +84,18 @@ function yamlFilesIn(folder: string): string[] {
 
 /** An answer of `007` or `1.10` is that text, whatever YAML makes of it. A key with no value is left out. */
 function scalarsAsText(document: Document, value: unknown, path: YamlPath): unknown {
-  if (typeof value === 'string') return value;
+  if (typeof value === 'string' || isJson(value, path)) return value;
   if (Array.isArray(value)) return value.map((item, index) => scalarsAsText(document, item, [...path, index]));
   if (!isMapping(value)) return document.textOf(path) ?? String(value ?? '');
   const entries = Object.entries(value).filter(([key, item]) => item !== null || document.textOf([...path, key]));
   return Object.fromEntries(entries.map(([key, item]) => [key, scalarsAsText(document, item, [...path, key])]));
+}
+
+/** A reply's `json` keeps its types, and so does a list or a mapping that is given as a value. */
+function isJson(value: unknown, [section, name, ...rest]: YamlPath): boolean {
+  const isNested = typeof value === 'object' && value !== null;
+  if (section === 'vars') return name !== undefined && isNested;
+  return section === 'replies' && (rest.at(-2) === 'set' ? isNested : rest.at(-1) === 'json');
 }
 
 function explain(document: Document, issue: z.core.$ZodIssue): string[] {

@@ -1,6 +1,8 @@
-// The keys of a case file. Every scalar reaches these schemas as text, as it was typed.
+// The keys of a case file. Outside JSON, every scalar reaches these schemas as text, as it was typed.
 import * as z from 'zod/mini';
 import { attempt } from '../../base/error.js';
+import { VALUE_NAME } from '../../language/states/flow.js';
+import { parseTags } from '../../language/tags/parse-tags.js';
 import { booleanField, numberField, textField } from '../../language/yaml/fields.js';
 import { isMapping } from '../../language/yaml/yaml.js';
 
@@ -20,18 +22,40 @@ const relativePath: z.ZodMiniType<string> = z
 
 const files: z.ZodMiniType<Files> = byPath(text);
 
-/** With `fail`, the step fails with that message. */
+const values: z.ZodMiniType<Record<string, unknown>> = z.record(
+  z.string().check(z.regex(VALUE_NAME)),
+  z.unknown(),
+  'must map names of letters, digits and "_" to values',
+);
+
+const tags: z.ZodMiniType<string> = text.check(
+  z.refine((value) => parseTags(value).tags.length > 0, 'must hold a tag, such as <goto>NEXT</goto>'),
+);
+
+/** With `fail`, the step fails with that message. `emit` and `set` are what a script would hand to `ray emit`. */
 const reply = shorthand(
   (value) => (isMapping(value) ? value : { text: value }),
-  mapping({ text, fail: textField, files, task_files: files }).check(
-    z.refine((value) => (value.text === undefined) !== (value.fail === undefined), 'needs either text or fail'),
+  mapping({ text, json: z.unknown(), emit: tags, set: values, fail: textField, files, task_files: files }).check(
+    z.refine(
+      ({ text, json, emit, set, fail }) => [text, json, emit, set].some(isGiven) !== isGiven(fail),
+      'needs either text or fail. In place of text it may have json, emit or set',
+    ),
+    z.refine(({ text, json }) => !(isGiven(text) && isGiven(json)), 'takes text or json, not both'),
   ),
 );
 export type Reply = z.infer<typeof reply>;
 
 const answer = shorthand(
   (value) => (isMapping(value) ? value : { text: value }),
-  mapping({ text, expire: booleanField, refused: booleanField, agent: textField, state: textField, files }).check(
+  mapping({
+    text,
+    comment: text,
+    expire: booleanField,
+    refused: booleanField,
+    agent: textField,
+    state: textField,
+    files,
+  }).check(
     z.refine(
       (value) => Boolean(value.expire) !== (value.text !== undefined || value.files !== undefined),
       'needs either text or "expire: true"',
@@ -39,6 +63,14 @@ const answer = shorthand(
   ),
 );
 export type CaseAnswer = z.infer<typeof answer>;
+
+const event = shorthand(
+  (value) => (isMapping(value) ? value : { event: value }),
+  z
+    .required(mapping({ event: textField, input: text, expire: booleanField }), { event: true })
+    .check(z.refine(({ input, expire }) => !(expire && isGiven(input)), 'takes input or "expire: true", not both')),
+);
+export type CaseEvent = z.infer<typeof event>;
 
 const pathItem = shorthand(
   (value) => (isMapping(value) ? value : { state: value }),
@@ -53,6 +85,10 @@ const expectations = mapping({
     z.record(z.string(), z.array(pathItem, 'must be a list of states, such as [1_START, 2_REVIEW]')),
   ).check(z.refine((paths) => Object.keys(paths).length > 0, 'names no agent')),
   asks: listOf(matcher('contains')),
+  /** By name, or by a path such as `review.verdict`. */
+  vars: z
+    .record(z.string(), matcher('equals'), 'must map names to values')
+    .check(z.refine((all) => Object.keys(all).length > 0, 'names no value')),
   result: matcher('equals'),
   error: matcher('contains'),
   exit: numberField.check(z.refine((code) => [0, 1, 2].includes(code), 'must be 0, 1 or 2')),
@@ -64,6 +100,7 @@ export const caseSchema = mapping({
   description: text,
   start: textField,
   input: text,
+  vars: values,
   env: z.record(z.string(), text, 'must map names to values'),
   files,
   /** `each` serves every visit, and `turns` one visit apiece. */
@@ -76,6 +113,7 @@ export const caseSchema = mapping({
     'must map each state to its reply',
   ),
   answers: listOf(answer),
+  events: listOf(event),
   max_steps: numberField.check(z.refine((count) => Number.isInteger(count) && count > 0, 'must be 1 or more')),
   expect: expectations,
 });
@@ -110,6 +148,10 @@ function listOf<Item>(item: z.ZodMiniType<Item>): z.ZodMiniType<Item[]> {
 
 function shorthand<Value>(expand: (value: unknown) => unknown, schema: z.ZodMiniType<Value>): z.ZodMiniType<Value> {
   return z.pipe(z.transform(expand), schema);
+}
+
+function isGiven(value: unknown): boolean {
+  return value !== undefined;
 }
 
 function isPattern(source: string): boolean {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { clip } from '../../base/clip.js';
 import { isFile, readSource } from '../../base/files.js';
+import { asText, fieldAt } from '../../language/asks/branches.js';
 import { sameTarget } from '../../language/states/state-names.js';
 import type { YamlPath } from '../../language/yaml/yaml.js';
 import { MAIN } from '../../machine/run.js';
@@ -36,6 +37,7 @@ export function compareWithCase(test: Case, run: CaseRun, report: Report, projec
   return [
     ...hidden,
     ...compareAsks(test, asks),
+    ...compareValues(test, run),
     ...compareFiles(test, project),
     ...unused.map(({ message }) => message),
   ];
@@ -100,6 +102,16 @@ function compareAsks(test: Case, asks: TracedAsk[]): string[] {
   );
 }
 
+function compareValues(test: Case, { trace }: CaseRun): string[] {
+  return Object.entries(test.expect.vars ?? {}).flatMap(([key, matcher]) => {
+    const [name = '', ...path] = key.split('.');
+    const text = asText(fieldAt(trace.savedAs(name), path));
+    if (text !== undefined) return compareText(test, ['vars', key], `the value ${key}`, matcher, text);
+    const saved = [...trace.values.keys()].join(', ') || 'none';
+    return test.at(['expect', 'vars', key], `the run has no value ${key}. Its values: ${saved}.`);
+  });
+}
+
 function compareFiles(test: Case, project: string): string[] {
   return Object.entries(test.expect.files ?? {}).flatMap(([name, matcher]) => {
     const path = join(project, name);
@@ -111,7 +123,9 @@ function compareFiles(test: Case, project: string): string[] {
 /** An open ask or a surplus answer would otherwise hide these. */
 function failuresIn(test: Case, { trace }: CaseRun): string[] {
   const failed = trace.sortedPaths().flatMap(([, visits]) => visits.filter(({ failure }) => failure !== undefined));
-  return failed.slice(0, SHOWN_STEPS).map(({ agentId, failure }) => test.at([], `${agentId} failed: ${failure}`));
+  return failed
+    .slice(0, SHOWN_STEPS)
+    .map(({ agentId, failure }) => test.at([], `${agentId} failed: ${failure?.message}`));
 }
 
 function compareText(

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { RayError } from '../../base/error.js';
 import { stemOf } from '../../language/states/state-names.js';
 import { didYouMean } from '../../language/states/suggest.js';
+import { parseTags } from '../../language/tags/parse-tags.js';
 import type { StepRequest } from '../../machine/step.js';
 import type { StandIn } from '../../steps/context.js';
 import { taskFolderOf } from '../../steps/paths.js';
@@ -46,7 +47,10 @@ export class Replies {
     writeFiles(resolve(request.roots.project, request.cwd), reply.files);
     writeFiles(taskFolderOf(request.runId, request, request.task), reply.task_files);
     if (reply.fail !== undefined) return { failure: `${label}: ${reply.fail}` };
-    return { text: reply.text ?? '' };
+    const emitted = emittedBy(reply);
+    if (emitted && request.kind !== 'script')
+      throw this.missingReply(['replies', key], `${label} is a prompt, and only a script can have emit or set.`);
+    return { text: reply.text ?? JSON.stringify(reply.json) ?? '', emitted };
   }
 
   /** A reply that nothing took means that the case does not test what its author thinks. */
@@ -71,4 +75,11 @@ export class Replies {
     this.missing.add(this.test.at(path, message));
     return new RayError('invalid', message);
   }
+}
+
+/** The lines that `ray emit` would have written. */
+function emittedBy({ emit = '', set = {} }: Reply): string | undefined {
+  const tags = parseTags(emit).tags.map(({ name, attributes, body }) => ({ name, attributes, body }));
+  const values = Object.entries(set).map(([name, value]) => ({ set: name, value }));
+  return [...tags, ...values].map((item) => JSON.stringify(item)).join('\n') || undefined;
 }

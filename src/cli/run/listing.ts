@@ -1,4 +1,6 @@
+import { formatDuration } from '../../base/duration.js';
 import type { Ray } from '../../runner/ray.js';
+import type { AgentView, RunView } from '../../runner/views/schemas/status.js';
 import { askText } from '../ask-text.js';
 import { formatUsd, print, printable, printJson, printTable } from '../output.js';
 import type { RunFlags } from './flags.js';
@@ -16,16 +18,45 @@ export async function showRuns(ray: Ray, { status, recover, json }: RunFlags): P
 async function showStatus(ray: Ray, runId: string, json: boolean | undefined): Promise<void> {
   const [run, asks, active] = [await ray.inspect(runId), await ray.asks(runId), await ray.engine.isActive(runId)];
   if (json) return printJson({ ...run, active, asks });
-  const interrupted = run.status === 'running' && !active;
+  const { steps = 0, tokens = 0, work_seconds: worked = 0, limits = {} } = run;
+  const time = (seconds: number): string => formatDuration(seconds * 1000);
   printTable([
     ['Run', run.run_id],
     ['Workflow', run.workflow_id],
-    ['Status', interrupted ? `interrupted; go on with: ray --resume ${runId}` : run.status],
+    ['Status', statusText(run, active)],
     ['Started', run.started_at],
     ['Cost', formatUsd(run.cost_usd) + (run.budget_usd > 0 ? ` of ${formatUsd(run.budget_usd)}` : '')],
-    ...run.agents.map((agent) => ['Agent', `${agent.id}: ${agent.status} at ${agent.current_state}`]),
+    ...usageRow('Steps', steps, limits.steps),
+    ...usageRow('Work', worked, limits.time_seconds, time),
+    ...usageRow('Tokens', tokens, limits.tokens),
+    ...run.agents.map((agent) => ['Agent', `${agent.id}: ${agent.status} at ${agent.current_state}${waitText(agent)}`]),
     ...asks.map((ask) => ['Ask', `${ask.ask_id}: ${askText(ask, 200)}`]),
   ]);
   if (run.error) print(printable(`\n${run.error.message}`));
   if (run.result !== undefined) print(printable(`\n${run.result}`));
+}
+
+function statusText({ run_id, status, paused, agents }: RunView, active: boolean): string {
+  const goOn = `go on with: ray --resume ${run_id}`;
+  if (paused) return `${status === 'asking' ? 'asking, and ' : ''}paused; ${goOn}`;
+  if (status !== 'running') return status;
+  const has = (...wanted: AgentView['status'][]): boolean => agents.some((agent) => wanted.includes(agent.status));
+  if (!has('waiting') || has('ready', 'running')) return active ? status : `interrupted; ${goOn}`;
+  const isUnattended = !active && agents.some((agent) => agent.waiting_until);
+  return isUnattended ? `waiting; unless ray serve fires its timers, ${goOn}` : 'waiting';
+}
+
+function usageRow(label: string, used: number, limit = 0, format: (amount: number) => string = String): string[][] {
+  return used || limit ? [[label, format(used) + (limit ? ` of ${format(limit)}` : '')]] : [];
+}
+
+function waitText({ waiting_for: reason, waiting_event: event, waiting_until: until }: AgentView): string {
+  const what = {
+    time: '',
+    event: ` for the event ${event}`,
+    retry: ' to try again',
+    'back-off': ' to try again',
+    'usage-limit': ' for a usage limit to lift',
+  }[reason ?? 'time'];
+  return what || until ? `,${what}${until ? ` until ${until}` : ''}` : '';
 }

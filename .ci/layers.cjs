@@ -28,7 +28,7 @@ const rooms = {
     files: ['execute', 'prepare', 'kinds', 'context', 'environment', 'failure', 'paths', 'rewound-paths'],
   },
   runner: {
-    folders: ['config', 'start', 'answers', 'transfer', 'engine', 'local', 'notify', 'skills', 'views'],
+    folders: ['config', 'start', 'answers', 'transfer', 'engine', 'local', 'notify', 'skills', 'views', 'debug'],
     files: ['ray', 'version'],
   },
   skills: { folders: ['format', 'library', 'edit', 'sources', 'playbooks', 'routines', 'scripts', 'services'] },

@@ -2,6 +2,7 @@ export { type ErrorCode, RayError } from './base/error.js';
 export type { JournalEntry } from './machine/events.js';
 export type { Settings } from './machine/setup.js';
 export type { Attachment } from './runner/answers/uploads.js';
+export type { TriedStep, TryOptions } from './runner/debug/try.js';
 export {
   type AnswerOptions,
   type CallOptions,
@@ -17,3 +18,4 @@ export type { Completed, Failed, Report, Running } from './runner/views/report.j
 export type { Asking, AskView } from './runner/views/schemas/asking.js';
 export type { AskItem, HistoryItem, RunItem, StepItem } from './runner/views/schemas/history.js';
 export type { AgentView, RunView } from './runner/views/schemas/status.js';
+export type { StepView, TransitionView, TryView } from './runner/views/step.js';

@@ -3,6 +3,8 @@ import type { Subcommands } from './subcommand.js';
 export const SUBCOMMANDS: Subcommands = {
   asks: { summary: 'List the open asks', load: () => import('./commands/asks.js') },
   history: { summary: "Show a run's steps, costs and answers", load: () => import('./commands/history.js') },
+  show: { summary: "Show a step's prompt, reply and values", yields: true, load: () => import('./commands/show.js') },
+  try: { summary: 'Run one state, and say where it leads', yields: true, load: () => import('./commands/try.js') },
   rewind: { summary: 'Make a new run from an earlier step or ask', load: () => import('./commands/rewind.js') },
   signal: { summary: 'Send an event to a run', yields: true, load: () => import('./commands/signal.js') },
   steer: { summary: 'Send a text to an agent at work', yields: true, load: () => import('./commands/steer.js') },

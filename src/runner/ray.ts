@@ -7,6 +7,7 @@ import type { Settings, Setup } from '../machine/setup.js';
 import { findPlaces, type Places } from '../store/places.js';
 import { type AnswerInput, localUser } from './answers/answer.js';
 import { findProject } from './config/config.js';
+import type { TriedStep, TryOptions } from './debug/try.js';
 import type { DriveOptions, Engine, RunHandle, SignalInput, SteerInput } from './engine/engine.js';
 import { LocalEngine } from './local/local-engine.js';
 import { planRun, type RunPlan, type StartOptions } from './start/plan.js';
@@ -17,6 +18,7 @@ import type { AskView } from './views/schemas/asking.js';
 import type { HistoryItem } from './views/schemas/history.js';
 import type { RunView } from './views/schemas/status.js';
 import { viewRun } from './views/status.js';
+import type { StepView } from './views/step.js';
 
 export interface RayOptions {
   /** Where runs are kept. By default `RAYMOND_STATE_DIR`, else the user's state directory. */
@@ -170,6 +172,18 @@ export class Ray {
   async history(runId: string): Promise<HistoryItem[]> {
     const { viewHistory } = await import('./views/history.js');
     return viewHistory(this.engine.journal(runId).read(), this.engine.blobs(runId));
+  }
+
+  /** One step in full: by its number or id, or a state's latest, or the latest of all. */
+  async show(runId: string, step?: string | number): Promise<StepView> {
+    const { showStep } = await import('./debug/show.js');
+    return showStep(this.engine, runId, step?.toString());
+  }
+
+  /** Executes one state on this machine, in no stored run, and says where it would lead. */
+  async try(options: TryOptions): Promise<TriedStep> {
+    const { tryStep } = await import('./debug/try.js');
+    return tryStep(this, options);
   }
 
   /** The journal's entries after `after`, then each new one from any process, until the run ends. */

@@ -12,14 +12,14 @@ Example:
 export function define(command: Command): void {
   withStoreFlags(command)
     .argument('<run>')
-    .argument('[point]', "a step's id or number, or an ask's id, as `ray history` shows them")
+    .argument('[point]', "a step's id or number, a state for its latest step, or an ask's id")
     .addOption(new Option('--to <point>', 'the same, as a flag'))
     .option('--json', "print the new run's id as JSON")
     .addHelpText('after', HELP)
     .action(async (runId: string, point: string | undefined, flags: StoreFlags & { to?: string; json?: boolean }) => {
       const to = point ?? flags.to;
       if (to === undefined)
-        throw new RayError('usage', `name the step or ask to go back to. "ray history ${runId}" lists them.`);
+        throw new RayError('usage', `name the step, state or ask to go back to. "ray history ${runId}" lists them.`);
       const newId = await withRay(flags, (ray) => ray.rewind(runId, to), runId);
       if (flags.json) printJson({ run_id: newId, rewound_from: runId });
       else print(newId);

@@ -52,6 +52,42 @@ test('no ask closes twice, and no recorded step starts again', () => {
   );
 });
 
+test('an event or a steering text is recorded once, and taken once or still kept', () => {
+  fc.assert(
+    fc.property(anyRun, ({ journal, run }) => {
+      const events = journal.map((event, index) => ({ ...event, seq: index + 1 }));
+      const signals = events.flatMap((event) => (event.type === 'signal_received' ? event.id : []));
+      const steers = events.flatMap((event) => (event.type === 'steer_received' ? event : []));
+      expect(new Set([...signals, ...steers.map(({ id }) => id)]).size).toBe(signals.length + steers.length);
+      const delivered = events.flatMap((event) => (event.type === 'wait_ended' && event.signal) || []);
+      expect([...delivered, ...run.signals.map(({ id }) => id)].sort()).toEqual(signals.sort());
+      // The conversation of a turn that failed or was cut short does not go on, so its texts are sent again.
+      const turns = events.filter((event) => event.type !== 'step_failed' && event.type !== 'step_interrupted');
+      const taken = turns.flatMap((event) => ('steered' in event ? event.steered : []));
+      const kept = [...run.agents.values()].flatMap((agent) => agent.steers?.map(({ seq }) => seq) ?? []);
+      expect([...taken, ...kept].sort((a, b) => a - b)).toEqual(steers.map(({ seq }) => seq));
+    }),
+    { ...SEEDED, numRuns: 200 },
+  );
+});
+
+test('no step starts during a pause or past the limit of steps, and no declared wait ends early', () => {
+  fc.assert(
+    fc.property(anyRun, ({ journal }) => {
+      const run = fold(journal.slice(0, 1));
+      const faults = journal.slice(1).filter((event) => {
+        const isDeclared = (id) => ['time', 'event', 'retry'].includes(run.agents.get(id).waiting?.for);
+        const endsByTime = event.type === 'wait_ended' && !event.signal && isDeclared(event.agentId);
+        const isEarly = endsByTime && !(event.at >= run.timers.get(event.agentId));
+        const isHeld = event.type === 'step_started' && run.paused;
+        return apply(run, event).steps > run.settings.maxSteps || isEarly || isHeld;
+      });
+      expect(faults).toEqual([]);
+    }),
+    { ...SEEDED, numRuns: 200 },
+  );
+});
+
 test('deciding changes nothing', () => {
   fc.assert(
     fc.property(anyRun, ({ run, now }) => {
@@ -60,6 +96,10 @@ test('deciding changes nothing', () => {
       decide(run, { type: 'advance' }, now + 10_000);
       decide(run, { type: 'resume', answer, settings: { budgetUsd: 9 }, retry: true }, now);
       decide(run, { type: 'resume', settings: {}, retry: true }, now);
+      const signal = { id: 'new', event: 'ci', payload: '', by: '', via: '' };
+      decide(run, { type: 'resume', signal, settings: {}, retry: false }, now);
+      decide(run, { type: 'steer', id: 'new', text: 'mind', by: '', via: '' }, now);
+      decide(run, { type: 'pause', by: '', via: '' }, now);
       decide(run, { type: 'cancel', by: '', via: '' }, now);
       expect(plain(run)).toEqual(before);
     }),

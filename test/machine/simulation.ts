@@ -9,6 +9,8 @@ import { type Run, runningAgents } from '../../src/machine/run.js';
 import type { Settings } from '../../src/machine/setup.js';
 import type { StepOutcome } from '../../src/machine/step.js';
 
+const ACTOR = { by: 'tester', via: 'cli' };
+
 export function started(settings: Partial<Settings> = {}, state = 'START.md'): RunEvent {
   return {
     ...{
@@ -58,7 +60,10 @@ export class Simulation {
   }
 
   finish(agentId: string, outcome: StepOutcome) {
-    this.send({ type: 'outcome', agentId, stepId: this.run.agents.get(agentId).stepId, outcome });
+    const { stepId, steers, state } = this.run.agents.get(agentId);
+    // As a real turn does, it takes the texts that wait for it.
+    const steered = state.endsWith('.md') && outcome.type !== 'waiting' ? steers?.map(({ seq }) => seq) : undefined;
+    this.send({ type: 'outcome', agentId, stepId, outcome: { ...outcome, record: { ...outcome.record, steered } } });
   }
 
   answer(text: string, askId?: string, sentAt = this.now) {
@@ -74,20 +79,26 @@ export class Simulation {
     return this.send({ type: 'resume', settings, retry: true });
   }
 
+  signal(event: string, id: string) {
+    return this.send({ type: 'resume', settings: {}, retry: false, signal: { event, id, payload: id, ...ACTOR } });
+  }
+
   running(): string[] {
     return runningAgents(this.run).map((agent) => agent.id);
   }
 
-  /** Takes over and gives every step a result and every ask an answer. */
+  /** Takes over and gives every step a result, every ask an answer and every wait its event. */
   runToEnd(): void {
     this.send({ type: 'recover' });
     for (let turns = 0; turns < 5000 && (!this.run.ending || this.run.ending.status === 'failed'); turns++) {
       const [askId] = this.run.asks.keys();
+      const [event] = this.run.listening.values();
       if (isBusy(this.run)) this.finish(this.running()[0], moved({ tag: 'result', text: 'end' }));
       else if (askId) this.answer('yes', askId);
+      else if (event && !this.run.ending) this.signal(event, `last ${turns}`);
       else {
         this.now = Math.max(this.now, this.run.nextTimerAt ?? 0);
-        this.resume({ budgetUsd: 0 });
+        this.resume({ budgetUsd: 0, maxSteps: 0, maxTimeS: 0, maxTokens: 0 });
       }
     }
   }
@@ -138,13 +149,38 @@ const OUTCOMES: StepOutcome[] = [
   fault(),
   fault('back-off'),
   fault('usage-limit'),
+  { ...fault(), policy: { retries: 2, retryDelayMs: 300 } },
+  { ...fault(), policy: { retries: 1, own: 'B.sh' } },
+  { ...fault(), policy: { workflow: 'result' } },
+  { ...moved({ tag: 'call', state: 'B.sh', returnTo: 'A.md' }), policy: { own: 'A.md' } },
+  moved({ tag: 'call-workflow', scope: './x', state: 'A.md', returnTo: 'B.sh', values: [['own', { text: 'x' }]] }),
+  {
+    type: 'finished',
+    move: { tag: 'goto', state: 'A.md' },
+    forks: [fork('B.sh')],
+    saved: [['plan', { text: '{}', json: true }]],
+    record: { tokens: { input: 90, output: 10 } },
+  },
+  asked({
+    next: undefined,
+    branches: [
+      ['yes', 'B.sh'],
+      ['no', 'result'],
+    ],
+  }),
+  { type: 'waiting', waiting: { for: 'time', ms: 800 }, record: {} },
+  { type: 'waiting', waiting: { for: 'event', event: 'ci' }, record: {} },
+  { type: 'waiting', waiting: { for: 'event', event: 'ci', ms: 500, timeoutNext: 'B.sh' }, record: {} },
+  { type: 'waiting', waiting: { for: 'event', event: 'qa', ms: 500 }, record: {} },
+  { type: 'waiting', waiting: { for: 'event', event: 'qa', ms: 500, handlers: { own: 'A.md' } }, record: {} },
 ];
 
-/** Runs in which steps, answers, time, crashes and cancels come in any order. */
+/** Runs in which steps, answers, events, steering, pauses, time, crashes and cancels come in any order. */
 export const anyRun = fc
-  .array(fc.tuple(fc.nat(99), fc.nat(999), fc.nat(999)), { maxLength: 60, size: 'max' })
+  .array(fc.tuple(fc.nat(124), fc.nat(999), fc.nat(999)), { maxLength: 75, size: 'max' })
   .map((choices) => {
-    const simulation = new Simulation([started({ budgetUsd: 0.3, maxParallel: 2, askGraceMs: 700 })]);
+    const limits = { budgetUsd: 0.3, maxSteps: 20, maxTimeS: 3, maxTokens: 200 };
+    const simulation = new Simulation([started({ ...limits, maxParallel: 2, askGraceMs: 700 })]);
     simulation.send({ type: 'advance' });
     for (const [kind, a, b] of choices) {
       const { run } = simulation;
@@ -156,8 +192,15 @@ export const anyRun = fc
       else if (kind < 82) simulation.send({ type: 'show', askId: askIds[0] ?? '' });
       else if (kind < 90) simulation.now += a * 2;
       else if (kind < 95) simulation.resume();
-      else if (kind < 99 || a > 300) simulation.send({ type: 'recover' });
-      else simulation.send({ type: 'cancel', by: 'tester', via: 'cli' });
+      else if (kind < 105) simulation.signal(['ci', 'qa'][a % 2], `event ${b % 6}`);
+      else if (kind < 113) {
+        const agentId = [...run.agents.keys(), undefined][a % (run.agents.size + 1)];
+        simulation.send({ type: 'steer', id: `text ${b % 6}`, agentId, text: 'mind', ...ACTOR });
+      } else if (kind < 115) simulation.send({ type: 'pause', ...ACTOR });
+      else if (kind < 118) simulation.send({ type: 'resume', settings: {}, retry: true, detached: true });
+      else if (kind < 120) simulation.send({ type: 'show-failure' });
+      else if (kind < 124 || a > 300) simulation.send({ type: 'recover' });
+      else simulation.send({ type: 'cancel', ...ACTOR });
     }
     return simulation;
   });

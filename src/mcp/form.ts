@@ -29,18 +29,23 @@ export function formFor({ asking: { prompt, options, schema, files, timeout_at }
     schema !== undefined && !fields && `Answer with JSON that fits this schema:\n${JSON.stringify(schema)}`,
   ];
   const answer = { type: 'string', title: 'Answer', ...(options && { enum: options }) } as const;
+  const comment = options && { comment: { type: 'string', title: 'Comment' } as const };
   return {
     message: paragraphs.filter(Boolean).join('\n\n'),
-    requestedSchema: fields ?? { type: 'object', properties: { answer }, required: ['answer'] },
+    requestedSchema: fields ?? { type: 'object', properties: { answer, ...comment }, required: ['answer'] },
     flat: fields !== undefined,
   };
 }
 
 /** Nothing if the form came back without its answer. */
-export function answerFrom({ action, content }: FormReply, flat: boolean): string | undefined {
+export function answerFrom(
+  { action, content }: FormReply,
+  flat: boolean,
+): { text: string; comment?: string } | undefined {
   if (action !== 'accept') return undefined;
-  if (flat) return content && JSON.stringify(content);
-  return typeof content?.answer === 'string' ? content.answer : undefined;
+  if (flat) return content && { text: JSON.stringify(content) };
+  const comment = typeof content?.comment === 'string' ? content.comment : undefined;
+  return typeof content?.answer === 'string' ? { text: content.answer, comment } : undefined;
 }
 
 /** A form can hold only an object of plain values. The whole schema is still checked when the answer arrives. */

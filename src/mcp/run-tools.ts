@@ -1,12 +1,13 @@
-// The MCP tools that act on an existing run: status, answer, resume and cancel.
+// The MCP tools that act on an existing run: status, answer, resume, signal and cancel.
 import * as z from 'zod';
+import { hasWork } from '../machine/advance.js';
 import { type Run, type RunStatus, statusOf } from '../machine/run.js';
 import { isoTime, viewAsk } from '../runner/views/asks.js';
 import { viewRun } from '../runner/views/status.js';
 import { resultOf } from './call.js';
 import type { McpRuntime } from './runtime.js';
 import { defineTool, type Tool } from './tool.js';
-import { answer, waitAndReport } from './wait-and-report.js';
+import { answer, howToGoOn, waitAndReport } from './wait-and-report.js';
 
 const LISTED_RUNS = 20;
 const runId: z.ZodString = z.string().describe('The run_id of an earlier result.');
@@ -14,7 +15,7 @@ const runId: z.ZodString = z.string().describe('The run_id of an earlier result.
 export const statusTool: Tool = defineTool(
   {
     name: 'ray_status',
-    description: `Shows where a run stands, with its open questions. Without run_id, lists the ${LISTED_RUNS} latest runs.`,
+    description: `Shows where a run stands, with its open questions and what each agent waits for. Without run_id, lists the ${LISTED_RUNS} latest runs.`,
     annotations: { readOnlyHint: true },
   },
   { run_id: runId.optional() },
@@ -39,9 +40,15 @@ export const answerTool: Tool = defineTool(
     run_id: runId,
     ask_id: z.string().describe("The question's ask_id."),
     answer: z.string().describe('One of the options if there are any, JSON if there is a schema, else any text.'),
+    comment: z.string().optional().describe('What the user said besides their choice.'),
   },
   (call, args) =>
-    answer(call, args.run_id, { askId: args.ask_id, text: args.answer, by: `the model in ${call.client}` }),
+    answer(call, args.run_id, {
+      askId: args.ask_id,
+      text: args.answer,
+      comment: args.comment,
+      by: `the model in ${call.client}`,
+    }),
 );
 
 export const resumeTool: Tool = defineTool(
@@ -49,13 +56,36 @@ export const resumeTool: Tool = defineTool(
     name: 'ray_resume',
     description: 'Goes on with a run without answering it, and waits for its result or its next question.',
   },
-  { run_id: runId, retry: z.boolean().default(false).describe('Try failed steps again, which may cost money.') },
+  {
+    run_id: runId,
+    retry: z.boolean().default(false).describe('Try failed steps again or end a pause, which may cost money.'),
+  },
   async (call, { run_id, retry }) => {
     const { engine } = call.runtime;
     const { seq } = await engine.state(run_id);
     if (retry || !(await engine.isActive(run_id)))
       return waitAndReport(call, await call.runtime.resume(run_id, { retry }), seq);
     return waitAndReport(call, { runId: run_id, verdict: { kind: 'none' } }, seq);
+  },
+);
+
+export const signalTool: Tool = defineTool(
+  {
+    name: 'ray_signal',
+    description:
+      'Tells a run that an event has happened, and waits for its result or next question. ' +
+      'Send only what has really happened. An event that comes early is kept.',
+  },
+  {
+    run_id: runId,
+    event: z.string().describe("Its name, as in an agent's waiting_event."),
+    input: z.string().optional().describe('The input of the state that waits for it.'),
+    id: z.string().optional().describe('A repeat with the same id does nothing.'),
+  },
+  async (call, { run_id, ...given }) => {
+    const { seq } = await call.runtime.engine.state(run_id);
+    const signal = { ...given, by: `the model in ${call.client}`, via: 'mcp' };
+    return waitAndReport(call, await call.runtime.resume(run_id, { signal, retry: false }), seq);
   },
 );
 
@@ -75,8 +105,10 @@ async function liveStatusOf(
 ): Promise<{ status: RunStatus | 'interrupted'; next?: string }> {
   const { id, seq } = run;
   const status = statusOf(run);
+  if (status !== 'running') return { status };
+  if (run.paused || !hasWork(run, Date.now())) return { status, next: howToGoOn(run) };
   // If `seq` has changed, the owner finished normally after the run was read.
-  if (status !== 'running' || (await engine.isActive(id)) || (await engine.state(id)).seq !== seq) return { status };
+  if ((await engine.isActive(id)) || (await engine.state(id)).seq !== seq) return { status };
   return { status: 'interrupted', next: 'No process is running it. To go on, call ray_resume with this run_id.' };
 }
 

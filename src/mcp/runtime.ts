@@ -1,9 +1,12 @@
 import type { Actor } from '../machine/ask.js';
 import type { Config } from '../runner/config/config.js';
 import type { Engine, ResumeRequest, RunHandle } from '../runner/engine/engine.js';
+import type { StartOptions } from '../runner/start/plan.js';
 import type { Discovery } from '../workflow/resolve/discover.js';
 
 export type Workflow = Discovery['workflows'][number];
+
+export type StartValues = Pick<StartOptions, 'input' | 'vars'>;
 
 /** A run that a tool call waits for. Without `stopped`, the call waits for as long as any process is running it. */
 export type AwaitedRun = Pick<RunHandle, 'runId' | 'verdict'> & Partial<RunHandle>;
@@ -14,7 +17,7 @@ export interface McpRuntime {
   stateDir: string;
   config: Config;
   workflows(): Promise<Workflow[]>;
-  start(workflow: Workflow, input: string | undefined): Promise<RunHandle>;
+  start(workflow: Workflow, given: StartValues): Promise<RunHandle>;
   resume(runId: string, request: ResumeRequest): Promise<AwaitedRun>;
   cancel(runId: string, actor: Actor): Promise<void>;
 }

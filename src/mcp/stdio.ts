@@ -5,7 +5,7 @@ import type { ResumeRequest, RunHandle } from '../runner/engine/engine.js';
 import type { Ray } from '../runner/ray.js';
 import { resolverFor } from '../runner/skills/resolver.js';
 import { discoverWorkflows } from '../workflow/resolve/discover.js';
-import type { McpRuntime, Workflow } from './runtime.js';
+import type { McpRuntime, StartValues, Workflow } from './runtime.js';
 import { createServer, MAX_MESSAGE_BYTES } from './server.js';
 
 export interface StdioOptions {
@@ -63,9 +63,14 @@ function runtimeFor(
       }
       return workflows;
     },
-    async start({ entry: { scope } }: Workflow, input: string | undefined): Promise<RunHandle> {
+    async start({ entry: { scope } }: Workflow, given: StartValues): Promise<RunHandle> {
       const workingDirectory = scope.manifest().workingDirectory === undefined ? workdir : undefined;
-      const plan = await ray.plan({ workflow: scope.location, input, workingDirectory, settings: { onAsk: 'pause' } });
+      const plan = await ray.plan({
+        workflow: scope.location,
+        ...given,
+        workingDirectory,
+        settings: { onAsk: 'pause' },
+      });
       return track(engine.start(plan, drive));
     },
     resume: (runId: string, request: ResumeRequest): Promise<RunHandle> => track(engine.resume(runId, request, drive)),

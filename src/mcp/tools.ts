@@ -1,5 +1,7 @@
+import type { Tool as Description } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { answerTool, cancelTool, resumeTool, statusTool } from './run-tools.js';
+import { shapeOfInputs, varsFrom, withInputs } from './input-arguments.js';
+import { answerTool, cancelTool, resumeTool, signalTool, statusTool } from './run-tools.js';
 import { type McpRuntime, modelMayAnswer, type Workflow } from './runtime.js';
 import { defineTool, type Tool } from './tool.js';
 import { toolName } from './tool-name.js';
@@ -17,21 +19,27 @@ export async function findTool(runtime: McpRuntime, name: string): Promise<Tool 
 }
 
 function runTools(runtime: McpRuntime): Tool[] {
-  return [statusTool, ...(modelMayAnswer(runtime) ? [answerTool] : []), resumeTool, cancelTool];
+  return [statusTool, ...(modelMayAnswer(runtime) ? [answerTool] : []), resumeTool, signalTool, cancelTool];
 }
 
 /** It takes no budget: what a run may spend is not the calling model's to decide. */
 function workflowTool(workflow: Workflow): Tool {
-  const { id, name, description, input, requires_human_input: asks } = workflow.description;
+  const { id, name, description, input, inputs, requires_human_input: asks } = workflow.description;
   const text = z.string().describe([input.label, input.description].filter(Boolean).join(': ') || 'The input.');
   const shape: { input?: z.ZodType<string | undefined> } =
     input.mode === 'none'
       ? {}
       : { input: input.mode === 'required' ? text.min(1, 'must not be empty') : text.optional() };
   const sentences = [description || `Runs the workflow ${name}.`, ...(asks ? ['It may stop to ask a person.'] : [])];
-  return defineTool(
+  const tool = defineTool(
     { name: toolName(id), title: name, description: sentences.join(' ') },
-    shape as Required<typeof shape>,
-    async (call, args) => waitAndReport(call, await call.runtime.start(workflow, args.input), 0),
+    { ...shapeOfInputs(inputs), ...(shape as Required<typeof shape>) },
+    async (call, args) =>
+      waitAndReport(call, await call.runtime.start(workflow, { input: args.input, vars: varsFrom(args, inputs) }), 0),
   );
+  const describe = (): Description => {
+    const { inputSchema, ...about } = tool.describe();
+    return { ...about, inputSchema: withInputs(inputSchema, inputs) };
+  };
+  return { ...tool, describe };
 }

@@ -2,17 +2,19 @@ import { setTimeout } from 'node:timers/promises';
 import { inputRequired, inputResponse } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { messageOf, RayError } from '../base/error.js';
+import type { Run } from '../machine/run.js';
 import { linkTo } from '../runner/notify/link.js';
 import { viewAsk } from '../runner/views/asks.js';
-import { reportOn, whyNotApplied } from '../runner/views/report.js';
+import { reportOn, reportRunning, whyNotApplied } from '../runner/views/report.js';
 import type { Asking } from '../runner/views/schemas/asking.js';
 import { type Call, type Outcome, resultOf } from './call.js';
 import { answerFrom, type Form, type FormReply, formFor } from './form.js';
 import { type AwaitedRun, modelMayAnswer } from './runtime.js';
-import { waitForRun } from './wait.js';
+import { needsEvent, waitForRun } from './wait.js';
 
 /** The SDK's client ends a call with an error after ten forms. */
 const MAX_ROUNDS = 7;
+const LIMIT_CODES: string[] = ['step_limit', 'time_limit', 'token_limit'];
 const FORM_TIMEOUT_MS: number = 24 * 3600 * 1000;
 
 /** Travels with a form and comes back with it. It needs no signature: a client can fill in any form as it likes. */
@@ -25,12 +27,18 @@ export async function waitAndReport(call: Call, awaited: AwaitedRun, after: numb
   const { runId, verdict } = awaited;
   const run = await call.runtime.engine.state(runId);
   if (!run.ending && run.asks.size === 0 && !whyNotApplied(verdict)) {
-    const next = 'It is not finished. Call ray_resume with this run_id to wait for it.';
-    return resultOf({ status: 'running', run_id: runId, cost_usd: run.costUsd, next });
+    return resultOf({
+      ...reportRunning({ run, verdict, interrupted: false }),
+      paused: run.paused,
+      next: howToGoOn(run),
+    });
   }
   const report = reportOn({ run, verdict, interrupted: false }, call.runtime.engine.blobs(runId));
   if (report.status === 'failed' && report.error.code === 'budget_spent') {
     return resultOf({ ...report, next: 'No tool raises a budget. Ask the user whether they want to.' }, true);
+  }
+  if (report.status === 'failed' && LIMIT_CODES.includes(report.error.code)) {
+    return resultOf({ ...report, next: 'No tool raises a limit. Ask the user whether they want to.' }, true);
   }
   if (report.status !== 'asking') return resultOf(report, report.status !== 'completed');
   if (!call.supportsForms || report.asking.uploads) return askingResult(call, report, howToAnswer(call, report));
@@ -42,10 +50,19 @@ export async function waitAndReport(call: Call, awaited: AwaitedRun, after: numb
   return inputRequired({ inputRequests: { answer: inputRequired.elicit(form) }, requestState: JSON.stringify(state) });
 }
 
+/** For a run that neither asks nor has ended. */
+export function howToGoOn(run: Run): string {
+  if (run.paused)
+    return 'It is paused. If the user wants it to go on, call ray_resume with this run_id and retry: true.';
+  if (!needsEvent(run)) return 'It is not finished. Call ray_resume with this run_id to wait for it.';
+  const events = [...new Set(run.listening.values())].slice(0, 10).join(', ');
+  return `It waits for an event: ${events}. Call ray_resume to wait too, or ray_signal if you know that it has happened.`;
+}
+
 export async function answer(
   call: Call,
   runId: string,
-  given: { askId: string; text: string; by: string },
+  given: { askId: string; text: string; comment?: string; by: string },
 ): Promise<Outcome> {
   const { seq } = await call.runtime.engine.state(runId);
   return waitAndReport(call, await call.runtime.resume(runId, { answer: { ...given, via: 'mcp' }, retry: false }), seq);
@@ -74,9 +91,9 @@ async function sendForm(call: Call, form: Omit<Form, 'flat'>, state: FormState):
 
 /** The user may still be typing when the call has to end. */
 async function handleLateFormReply(call: Call, { runId, askId, flat }: FormState, reply: FormReply): Promise<void> {
-  const text = answerFrom(reply, flat);
-  if (text === undefined) return;
-  await call.runtime.resume(runId, { answer: { askId, text, by: userOf(call), via: 'mcp' }, retry: false });
+  const given = answerFrom(reply, flat);
+  if (!given) return;
+  await call.runtime.resume(runId, { answer: { askId, ...given, by: userOf(call), via: 'mcp' }, retry: false });
 }
 
 function userOf({ client }: Call): string {
@@ -94,8 +111,8 @@ async function handleFormReply(
   reply?: FormReply,
 ): Promise<Outcome> {
   const call = { ...first, round };
-  const text = reply && answerFrom(reply, flat);
-  if (text !== undefined) return answer(call, runId, { askId, text, by: userOf(call) });
+  const given = reply && answerFrom(reply, flat);
+  if (given) return answer(call, runId, { askId, ...given, by: userOf(call) });
 
   // Closing a form is no answer, and never stands for "no".
   const run = await call.runtime.engine.state(runId);

@@ -1,6 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { clip } from '../base/clip.js';
+import { hasWork, isSettled } from '../machine/advance.js';
 import type { JournalEntry } from '../machine/events.js';
+import type { Run } from '../machine/run.js';
 import { DEFAULT_MCP_WAIT_S } from '../runner/config/defaults.js';
 import type { Call } from './call.js';
 import type { AwaitedRun, McpRuntime } from './runtime.js';
@@ -14,7 +16,12 @@ export function deadlineFor({ config }: McpRuntime): number {
   return Date.now() + ((config.mcp?.wait ?? DEFAULT_MCP_WAIT_S) * 1000 || Number.POSITIVE_INFINITY);
 }
 
-/** Returns once the run asks or ends, or the call has lasted long enough. The run goes on whatever becomes of the call. */
+/** Whether an agent waits for an event, and none has anything else to do now. */
+export function needsEvent(run: Run): boolean {
+  return run.listening.size > 0 && !hasWork(run, Date.now());
+}
+
+/** Returns once the run asks, ends or pauses, or the call has lasted long enough. The run goes on whatever becomes of the call. */
 export async function waitForRun(call: Call, { runId, stopped }: AwaitedRun, after: number): Promise<void> {
   const { engine } = call.runtime;
   const reportProgress = progressOf(call, runId, after);
@@ -24,7 +31,8 @@ export async function waitForRun(call: Call, { runId, stopped }: AwaitedRun, aft
   });
   for (;;) {
     const run = await engine.state(runId);
-    const settled = run.ending !== undefined || run.asks.size > 0;
+    // The caller may be the one to send the event, so it hears when such a wait begins.
+    const settled = isSettled(run) || run.asks.size > 0 || (run.seq > after && needsEvent(run));
     await reportProgress();
     if (fault) throw fault.error;
     if (settled || Date.now() >= call.deadline || call.request.signal.aborted) return;

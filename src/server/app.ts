@@ -11,6 +11,7 @@ import { controlRoutes } from './routes/control.js';
 import { eventRoutes } from './routes/events.js';
 import { fileRoutes } from './routes/files.js';
 import { mcpRoutes } from './routes/mcp.js';
+import { messageRoutes } from './routes/messages.js';
 import { pageRoutes } from './routes/page.js';
 import { runRoutes } from './routes/runs.js';
 import { skillActionRoutes } from './routes/skill-actions.js';
@@ -29,6 +30,7 @@ const ROUTE_GROUPS: ((app: App, daemon: Daemon) => void)[] = [
   controlRoutes,
   askRoutes,
   answerRoutes,
+  messageRoutes,
   fileRoutes,
   eventRoutes,
   toolRoutes,

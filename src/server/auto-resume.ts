@@ -3,90 +3,108 @@ import type { Daemon } from './daemon.js';
 import type { RunSummary } from './run-index.js';
 import { setAside } from './set-aside.js';
 
-/** Timers do not count the time that a machine sleeps, so the clock is read at least this often. */
-const LONGEST_SLEEP_MS = 60_000;
+/** Timers do not count the time that a machine sleeps, so they are set anew this often, and only for what is near. */
+const SCAN_MS = 60_000;
 /** When another process owns a run with a due timer, check again after this long, in case it was killed. */
 const RECHECK_MS = 1000;
+/** A terminal that shows an ask, or Temporal, fires a deadline without being active before it. They get to go first. */
+const HEAD_START_MS = 500;
 const FAULT_PAUSE_MS = 30_000;
+/** Enough to overlap the round trips to a cluster, and few enough that requests are still served in between. */
+const MAX_RESUMING = 16;
 
-/** Resumes the daemon's interrupted runs, and from then on each of its runs whose timer is due. */
+/** Resumes the daemon's interrupted runs, and from then on each run in the store whose timer is due. */
 export async function resumeDueRuns(daemon: Daemon): Promise<void> {
   const interrupted: RunSummary[] = [];
   for (const run of daemon.runs.all()) {
     if (run.own && run.hasWork && !(await daemon.engine.isActive(run.id))) interrupted.push(run);
   }
-  const aside = setAside(daemon, interrupted);
-  const timer = new ResumeTimer(daemon, aside);
-  for (const run of interrupted) timer.overdue.add(run.id);
-  daemon.runs.onChange(({ after }) => after && timer.schedule(after));
-  daemon.onShutdown(() => timer.stop());
-  void timer.resumeDue();
+  const timer = new ResumeTimer(daemon, setAside(daemon, interrupted), new Set(interrupted.map(({ id }) => id)));
+  daemon.runs.onChange(({ runId }) => timer.schedule(runId));
+  const scans = setInterval(() => timer.scan(), SCAN_MS);
+  daemon.onShutdown(() => {
+    clearInterval(scans);
+    timer.stop();
+  });
+  timer.scan();
 }
 
 class ResumeTimer {
-  /** Interrupted runs, which are resumed without waiting for a timer. */
-  readonly overdue: Set<string> = new Set();
+  private readonly timers: Map<string, NodeJS.Timeout> = new Map();
   private readonly notBefore: Map<string, number> = new Map();
+  /** In the order they came due. */
+  private readonly queue: Set<string> = new Set();
   private readonly resuming: Set<string> = new Set();
-  private timer?: NodeJS.Timeout;
-  private timerAt: number = Number.POSITIVE_INFINITY;
 
   constructor(
     private readonly daemon: Daemon,
     private readonly aside: Map<string, number>,
+    /** These are resumed without waiting for a timer. */
+    private readonly interrupted: Set<string>,
   ) {}
 
-  schedule(run: RunSummary): void {
-    const at = this.dueAt(run);
-    if (at === undefined || at >= this.timerAt || this.daemon.draining.aborted) return;
-    this.timerAt = at;
-    this.setTimer();
+  scan(): void {
+    for (const [runId, at] of this.notBefore) if (at <= Date.now()) this.notBefore.delete(runId);
+    for (const { id } of this.daemon.runs.all()) this.schedule(id);
+  }
+
+  schedule(runId: string): void {
+    clearTimeout(this.timers.get(runId));
+    this.timers.delete(runId);
+    const ms = this.dueAt(runId) - Date.now();
+    if (ms > 0) this.queue.delete(runId);
+    if (ms > 2 * SCAN_MS) return;
+    if (ms > 0)
+      this.timers.set(
+        runId,
+        setTimeout(() => this.schedule(runId), ms),
+      );
+    else {
+      this.queue.add(runId);
+      this.resumeQueued();
+    }
   }
 
   stop(): void {
-    clearTimeout(this.timer);
-    this.timerAt = Number.POSITIVE_INFINITY;
+    for (const timer of this.timers.values()) clearTimeout(timer);
   }
 
-  async resumeDue(): Promise<void> {
-    this.stop();
-    const now = Date.now();
-    for (const [runId, at] of this.notBefore) if (at <= now) this.notBefore.delete(runId);
-    const runs = this.daemon.runs.all();
-    const due = runs.filter((run) => (this.dueAt(run) ?? Number.POSITIVE_INFINITY) <= now);
-    for (const run of due) this.resuming.add(run.id);
-    for (const run of runs) this.schedule(run);
-    for (const run of due) if (!this.daemon.draining.aborted) await this.resume(run.id);
+  private dueAt(runId: string): number {
+    const never = Number.POSITIVE_INFINITY;
+    const run = this.daemon.runs.get(runId);
+    if (!run || this.daemon.draining.aborted || this.resuming.has(runId) || this.aside.get(runId) === run.seq)
+      return never;
+    const at = this.interrupted.has(runId) && run.hasWork ? 0 : (run.wakeAt ?? never) + (run.own ? 0 : HEAD_START_MS);
+    return Math.max(at, this.notBefore.get(runId) ?? 0);
   }
 
-  /** A timer that fires early only reads the clock and is set again, however many runs wait. */
-  private setTimer(): void {
-    clearTimeout(this.timer);
-    const ms = Math.max(0, Math.min(this.timerAt - Date.now(), LONGEST_SLEEP_MS));
-    this.timer = setTimeout(() => (Date.now() < this.timerAt ? this.setTimer() : void this.resumeDue()), ms);
-  }
-
-  private dueAt(run: RunSummary): number | undefined {
-    if (!run.own || this.resuming.has(run.id) || this.aside.get(run.id) === run.seq) return undefined;
-    const at = this.overdue.has(run.id) && run.hasWork ? 0 : run.nextTimerAt;
-    return at === undefined ? undefined : Math.max(at, this.notBefore.get(run.id) ?? 0);
+  private resumeQueued(): void {
+    for (const runId of this.queue) {
+      if (this.resuming.size >= MAX_RESUMING || this.daemon.draining.aborted) return;
+      this.queue.delete(runId);
+      this.resuming.add(runId);
+      void this.resume(runId);
+    }
   }
 
   private async resume(runId: string): Promise<void> {
     const { daemon } = this;
     try {
       // An owner fires the timers itself.
-      if (!(await daemon.engine.isActive(runId))) await daemon.resume(runId, { retry: false });
-      this.overdue.delete(runId);
-      const now = Date.now();
-      if ((daemon.runs.get(runId)?.nextTimerAt ?? now) < now) this.notBefore.set(runId, now + RECHECK_MS);
+      const isActive = await daemon.engine.isActive(runId);
+      // One that has just let go may have fired it, and left the run as it should stay.
+      await daemon.runs.refresh(runId);
+      const isDue = (): boolean => (daemon.runs.get(runId)?.wakeAt ?? Number.POSITIVE_INFINITY) <= Date.now();
+      if (!isActive && (isDue() || this.interrupted.has(runId))) await daemon.resume(runId, { retry: false });
+      this.interrupted.delete(runId);
+      if (isDue()) this.notBefore.set(runId, Date.now() + RECHECK_MS);
     } catch (error) {
-      daemon.log(`${runId} could not go on: ${messageOf(error)}`);
+      if (!daemon.draining.aborted) daemon.log(`${runId} could not go on: ${messageOf(error)}`);
       this.notBefore.set(runId, Date.now() + FAULT_PAUSE_MS);
       await daemon.runs.refresh(runId);
     }
     this.resuming.delete(runId);
-    const run = daemon.runs.get(runId);
-    if (run) this.schedule(run);
+    this.schedule(runId);
+    this.resumeQueued();
   }
 }

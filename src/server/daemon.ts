@@ -5,7 +5,7 @@ import type { Actor, Verdict } from '../machine/ask.js';
 import type { AnswerInput } from '../runner/answers/answer.js';
 import type { UploadLimits } from '../runner/answers/upload-limits.js';
 import { type Config, findProject } from '../runner/config/config.js';
-import type { DriveOptions, Engine, ResumeRequest, RunHandle } from '../runner/engine/engine.js';
+import type { DriveOptions, Engine, ResumeRequest, RunHandle, SignalInput } from '../runner/engine/engine.js';
 import type { Ray } from '../runner/ray.js';
 import { planRun, type RunPlan, type StartOptions } from '../runner/start/plan.js';
 import type { Places } from '../store/places.js';
@@ -98,7 +98,12 @@ export class Daemon {
     return (await this.drive((options) => this.engine.resume(runId, request, options))).verdict;
   }
 
-  async resume(runId: string, request: Omit<ResumeRequest, 'answer'>): Promise<RunHandle> {
+  /** Resolves once the event is recorded, which it also is while draining. */
+  async signal(runId: string, signal: SignalInput): Promise<RunHandle> {
+    return this.drive((options) => this.engine.resume(runId, { signal, retry: false }, options));
+  }
+
+  async resume(runId: string, request: Omit<ResumeRequest, 'answer' | 'signal'>): Promise<RunHandle> {
     this.refuseIfDraining();
     return this.drive((options) => this.engine.resume(runId, request, options));
   }

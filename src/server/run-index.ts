@@ -1,20 +1,23 @@
 import { setImmediate } from 'node:timers/promises';
 import { hasCode, messageOf } from '../base/error.js';
-import { isBusy } from '../machine/advance.js';
-import { type Run, type RunStatus, statusOf } from '../machine/run.js';
+import { hasWork } from '../machine/advance.js';
+import { agentOf, type Run, type RunStatus, statusOf } from '../machine/run.js';
 import type { Setup } from '../machine/setup.js';
+import { isOwnWait } from '../machine/waits.js';
 import type { Engine } from '../runner/engine/engine.js';
 
 /** All that the daemon keeps in memory of a run. */
 export interface RunSummary
   extends Pick<Setup, 'workflowId' | 'origin' | 'routine' | 'idempotency'>,
-    Pick<Run, 'id' | 'costUsd' | 'nextTimerAt' | 'seq' | 'startedAt' | 'updatedAt'> {
+    Pick<Run, 'id' | 'costUsd' | 'seq' | 'startedAt' | 'updatedAt'> {
   status: RunStatus;
   asks: { id: string; createdAt: number }[];
-  /** Whether the daemon resumes it when a timer is due. */
+  /** Whether a daemon started it or was the last to drive it, and so continues it after an interruption. */
   own: boolean;
-  /** Whether it can continue without an answer or a timer. If so and no process owns it, it was interrupted. */
+  /** Whether it can continue without an answer, an event or a timer. If so and no process owns it, it was interrupted. */
   hasWork: boolean;
+  /** When its next timer is to set it going. */
+  wakeAt?: number;
 }
 
 /** A new run has no `before`. One that is gone, or can no longer be read, has no `after`. */
@@ -129,7 +132,7 @@ export class RunIndex {
 
 function summarize(id: string, run: Run): RunSummary {
   const { workflowId, origin, routine, idempotency } = run.setup;
-  const waits = run.asks.size + run.timers.size > 0;
+  const own = origin === 'daemon' || run.pace === 'eager';
   return {
     id,
     workflowId,
@@ -142,8 +145,17 @@ function summarize(id: string, run: Run): RunSummary {
     updatedAt: run.updatedAt,
     costUsd: run.costUsd,
     asks: [...run.asks.values()].map((ask) => ({ id: ask.id, createdAt: ask.createdAt })),
-    own: origin === 'daemon' || run.pace === 'eager',
-    hasWork: !run.ending && (isBusy(run) || run.ready.prompt.size + run.ready.script.size > 0 || !waits),
-    nextTimerAt: run.ending ? undefined : run.nextTimerAt,
+    own,
+    // At time 0 no timer is due and no ask holds an agent.
+    hasWork: !run.paused && hasWork(run, 0),
+    wakeAt: wakeTime(run, own),
   };
+}
+
+function wakeTime(run: Run, own: boolean): number | undefined {
+  if (run.ending || run.paused) return undefined;
+  if (own || run.asks.size === 0) return run.nextTimerAt;
+  // As in the run loop, the end of a back-off does not set going a run that has stopped for an ask.
+  const times = [...run.timers].flatMap(([id, at]) => (isOwnWait(agentOf(run, id)) ? [] : at));
+  return times.length > 0 ? Math.min(...times) : undefined;
 }

@@ -14,10 +14,10 @@ test('each workflow is a tool with a name of its own, as the disk has them now',
   box.write({ 'new.yaml': `input: { mode: none }\n${script(':')}` });
   const { tools } = await client.listTools();
   const names = tools.map(({ name }) => name);
-  expect(new Set(names).size).toBe(9);
+  expect(new Set(names).size).toBe(10);
   expect(names.map((name) => name.replace(/-[0-9a-f]{6}$/, '-HASH'))).toEqual([
     ...['a-b-HASH', 'a-b-HASH', 'new', 'ray-cancel-HASH', 'ship'],
-    ...['ray_status', 'ray_answer', 'ray_resume', 'ray_cancel'],
+    ...['ray_status', 'ray_answer', 'ray_resume', 'ray_signal', 'ray_cancel'],
   ]);
   expect(tools[2].inputSchema.properties).toEqual({});
   expect(tools[4]).toMatchObject({

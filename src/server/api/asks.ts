@@ -41,6 +41,7 @@ export const AsksQuery = PageQuery.extend({ workflow_id: z.string().optional() }
 /** As JSON, or as the text fields of a multipart form whose other fields are files, each named as its slot. */
 export const Answer = component('Answer', {
   response: z.string('must be given, as text. For a schema, send the JSON as text.'),
+  comment: z.string().nullish().describe('The next state has it as {{comment}}'),
   by: By,
 });
 export type Answer = z.input<typeof Answer>;
@@ -54,6 +55,7 @@ export const ResolvedInput = component('ResolvedInput', {
   prompt: z.string(),
   next_state: z.string(),
   response_text: z.string(),
+  comment: z.string().optional(),
   entered_at: Time,
   resolved_at: Time,
   by: z.string(),

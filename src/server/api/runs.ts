@@ -14,9 +14,22 @@ export const RunsQuery = PageQuery.extend({
 
 const WithoutNul = z.string().regex(/^[^\0]*$/, 'must not hold a NUL');
 
+const Count = z.int().min(0).nullish();
+
+export const Limits = z
+  .strictObject({
+    steps: Count,
+    time_seconds: z.number().min(0).nullish().describe('Of work, not of waiting'),
+    tokens: Count,
+  })
+  .meta({ id: 'Limits' });
+export type Limits = z.infer<typeof Limits>;
+
 export const StartRun = component('StartRun', {
   workflow_id: z.string().max(1000).min(1),
   input: z.string().nullish(),
+  vars: z.record(z.string(), z.unknown()).nullish().describe("The values that the workflow's `inputs` ask for"),
+  limits: Limits.nullish().describe("Each one left out or 0: the manifest's, else the config's."),
   budget: Usd.nullish().describe("USD. Left out or 0: the manifest's, else the config's."),
   model: WithoutNul.nullish(),
   working_directory: WithoutNul.nullish(),
@@ -27,18 +40,33 @@ export type StartRun = z.input<typeof StartRun>;
 export const Started = z.object({ run_id: z.string(), status: RunStatus, started_at: Time }).meta({ id: 'Started' });
 export type Started = z.infer<typeof Started>;
 
-export const Cancel = z.object({ by: By });
+export const WhoActs = z.object({ by: By });
 
 export const Cancelled = z.object({ run_id: z.string(), status: z.literal('cancelled') });
 
-export const Retry = z.object({ budget: Usd.nullish().describe("Replaces the run's budget; 0 for none") });
+export const Retry = z.object({
+  budget: Usd.nullish().describe("Replaces the run's budget; 0 for none"),
+  limits: Limits.nullish().describe("Each one given replaces the run's; 0 for none"),
+});
+
+export const Steer = z.object({
+  text: z.string(),
+  agent_id: z.string().nullish().describe('By default the only agent that is in a turn, else `main`'),
+  by: By,
+});
+
+export const Recorded = z.object({ run_id: z.string(), status: RunStatus });
+
+export type Retry = z.infer<typeof Retry>;
 
 export const Retried = z.object({ run_id: z.string(), status: RunStatus });
 export type Retried = z.infer<typeof Retried>;
 
 export const Rewind = z.object({
-  to: z.union([z.string().min(1), z.number()]).describe("A step's id or number, or an ask's id, from the history"),
-  budget: Retry.shape.budget,
+  to: z
+    .union([z.string().min(1), z.number()])
+    .describe("A step's id or number, an ask's id, or a state's name for its latest step"),
+  ...Retry.shape,
 });
 
 export const Rewound = z.object({

@@ -6,6 +6,10 @@ export const Workflow = component('Workflow', {
   name: z.string(),
   description: z.string(),
   input: z.object({ mode: z.enum(['required', 'optional', 'none']), label: z.string(), description: z.string() }),
+  inputs: z
+    .record(z.string(), z.record(z.string(), z.unknown()))
+    .optional()
+    .describe('A JSON Schema for each of the `vars` of a start. One without a `default` is required.'),
   default_budget: z.number().describe('USD; 0 for none'),
   requires_human_input: z.boolean(),
   backend: z.object({ name: z.string(), options: z.record(z.string(), z.unknown()) }).optional(),

@@ -1,5 +1,5 @@
 // Turns journal entries into the API's server-sent events, whose names and fields are Raymond's.
-import type { Failure } from '../../machine/agent.js';
+import type { Failure, Waiting } from '../../machine/agent.js';
 import { apply } from '../../machine/apply.js';
 import { askOpenedBy, type EventOf, type JournalEntry } from '../../machine/events.js';
 import { agentOf, type Run } from '../../machine/run.js';
@@ -8,7 +8,7 @@ import { isoTime } from '../../runner/views/asks.js';
 import { locate } from '../../steps/paths.js';
 import type { DaemonEvent, RunEvent } from '../api/events.js';
 
-const LARGE_FIELDS = ['Prompt', 'ResultPayload'] as const;
+const LARGE_FIELDS = ['Prompt', 'ResultPayload', 'Text'] as const;
 
 type WithRefs<Event> = { [Key in keyof Event]: Key extends (typeof LARGE_FIELDS)[number] ? Text : Event[Key] };
 type Body<Event = RunEvent> = Event extends RunEvent ? WithRefs<Omit<Event, 'Timestamp' | 'RunID'>> : never;
@@ -33,9 +33,13 @@ export class EventTranslator {
 
   translate(entry: JournalEntry): EventWithRefs[] {
     const agentId = ('agentId' in entry && entry.agentId) || '';
-    const state = this.run?.agents.get(agentId)?.state ?? '';
+    const { state = '', waiting } = this.run?.agents.get(agentId) ?? {};
     this.run = apply(this.run, entry);
-    const bodies = [...this.bodiesOf(entry, this.run, state), ...askStarted(entry)];
+    const bodies = [
+      ...this.bodiesOf(entry, this.run, state),
+      ...askStarted(entry),
+      ...waitChanged(entry, this.run, agentId, waiting),
+    ];
     return bodies.map((body) => ({ ...body, Timestamp: isoTime(entry.at), RunID: this.runId }));
   }
 
@@ -63,8 +67,23 @@ export class EventTranslator {
       case 'step_continued':
         if (entry.type === 'step_suspended' || !entry.problem) return [this.completed(entry, run, state)];
         return [failed(entry.agentId, state, { code: 'bad_output', message: entry.problem }, true)];
-      case 'step_failed':
-        return [failed(entry.agentId, state, entry.failure, entry.retryAt !== undefined)];
+      case 'step_failed': {
+        const { agentId: AgentID, failure, retryAt, caught } = entry;
+        const error = failed(AgentID, state, failure, retryAt !== undefined);
+        if (!caught) return [error];
+        return [
+          error,
+          { type: 'transition_occurred', AgentID, FromState: state, ToState: caught.state, TransitionType: 'on_error' },
+        ];
+      }
+      case 'signal_received':
+        return [{ type: 'signal_received', Event: entry.event, SignalID: entry.id, By: entry.by }];
+      case 'steer_received':
+        return [{ type: 'agent_steered', AgentID: entry.agentId, Text: entry.text, By: entry.by }];
+      case 'run_paused':
+        return [{ type: 'run_paused', By: entry.by }];
+      case 'run_resumed':
+        return entry.unpause ? [{ type: 'run_unpaused' }] : [];
       case 'ask_answered':
         return [{ type: 'agent_ask_resumed', AgentID: entry.agentId, AskID: entry.askId }];
       case 'ask_expired':
@@ -106,6 +125,17 @@ function askStarted(entry: JournalEntry): Body[] {
   const { prompt: Prompt, next: NextState = '', timeout } = opened.question;
   const ask = { AgentID: opened.agentId, AskID: opened.askId };
   return [{ type: 'agent_ask_started', ...ask, Prompt, NextState, Timeout: timeout?.text ?? '' }];
+}
+
+/** Only for the waits that a state declares. One of ray's own shows as a retryable error. */
+function waitChanged(entry: JournalEntry, run: Run, AgentID: string, before: Waiting | undefined): Body[] {
+  const { state: StateName = '', waiting } = run.agents.get(AgentID) ?? {};
+  const WaitingFor = (waiting ?? before)?.for;
+  if (waiting === before || !WaitingFor || WaitingFor === 'back-off' || WaitingFor === 'usage-limit') return [];
+  if (!waiting) return [{ type: 'agent_wait_ended', AgentID, SignalID: 'signal' in entry ? entry.signal : undefined }];
+  const until = run.timers.get(AgentID);
+  const Until = until === undefined ? undefined : isoTime(until);
+  return [{ type: 'agent_wait_started', AgentID, StateName, WaitingFor, Event: run.listening.get(AgentID), Until }];
 }
 
 function failed(AgentID: string, CurrentState: string, failure: Failure, IsRetryable: boolean): Body {

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { setTimeout } from 'node:timers/promises';
 import type { MiddlewareHandler, Next } from 'hono';
 import { RayError } from '../../base/error.js';
-import { MIB } from '../../base/limits.js';
+import { MAX_TEXT_BYTES, MIB } from '../../base/limits.js';
 import { BodyBuffer } from './body-buffer.js';
 import { collectGarbage } from './garbage.js';
 import { JsonLimits, pastLimit } from './json-limits.js';
@@ -15,6 +15,7 @@ const MAX_ZIP_MIB = 128;
 const MAX_QUEUE_WAIT_MS = 1000;
 const WORTH_COLLECTING_BYTES: number = 4 * MIB;
 const ANSWER_PATH = /^\/runs\/[^/]+\/asks\/[^/]+$/;
+const EVENT_PATH = /^\/runs\/[^/]+\/events\/[^/]+$/;
 
 /** `curl -d` and `fetch` label JSON as a form or as text unless told otherwise. */
 export async function treatAsJson(c: RequestContext, next: Next): Promise<void> {
@@ -57,7 +58,7 @@ export function readBody(folder: string): MiddlewareHandler<Env> {
 
 async function receive(c: RequestContext, body: BodyBuffer): Promise<void> {
   const jsonLimits = isJson(c) ? new JsonLimits() : undefined;
-  const mib = !jsonLimits && c.req.path === '/skills/import' ? MAX_ZIP_MIB : MAX_BODY_MIB;
+  const mib = limitInMib(c);
   if (Number(c.req.header('content-length')) > mib * MIB) throw pastLimit(`${mib} MiB`);
   // Keep the connection open after an error, so that the reply can be sent.
   for await (const chunk of c.env.incoming.iterator({ destroyOnReturn: false })) {
@@ -65,6 +66,11 @@ async function receive(c: RequestContext, body: BodyBuffer): Promise<void> {
     jsonLimits?.add(chunk);
     await body.add(chunk);
   }
+}
+
+function limitInMib(c: RequestContext): number {
+  if (EVENT_PATH.test(c.req.path)) return MAX_TEXT_BYTES / MIB;
+  return !isJson(c) && c.req.path === '/skills/import' ? MAX_ZIP_MIB : MAX_BODY_MIB;
 }
 
 async function exposeToRoutes(c: RequestContext, body: BodyBuffer): Promise<void> {
@@ -84,11 +90,12 @@ async function exposeToRoutes(c: RequestContext, body: BodyBuffer): Promise<void
 }
 
 async function textOf(body: BodyBuffer): Promise<string> {
-  const bytes = await body.read();
+  return decodeBody(await body.read(), 'Convert it, or give its Content-Type if it is not JSON.');
+}
+
+export function decodeBody(bytes: Buffer, wayOut: string): string {
   // A lenient decoder would put U+FFFD into an answer, and an answer cannot be taken back.
-  if (!isUtf8(bytes)) {
-    throw new RayError('usage', 'the body is not UTF-8. Convert it, or give its Content-Type if it is not JSON.');
-  }
+  if (!isUtf8(bytes)) throw new RayError('usage', `the body is not UTF-8. ${wayOut}`);
   return bytes.toString().replace(/^\ufeff/, '');
 }
 
@@ -101,6 +108,8 @@ function freeCopies({ size }: BodyBuffer): void {
 }
 
 function isJson(c: RequestContext): boolean {
+  // An event's body is passed on as it came.
+  if (EVENT_PATH.test(c.req.path)) return false;
   // These two routes read JSON whatever the body is labelled as.
   const always = c.req.method === 'POST' && (c.req.path === '/mcp' || ANSWER_PATH.test(c.req.path));
   return always || mediaTypeOf(c).endsWith('json');

@@ -12,7 +12,7 @@ import { PRIVATE_FILE } from '../../store/files.js';
 import { AnswerRefused } from './errors.js';
 import { ReplacementCounter } from './replacement-counter.js';
 
-const FIELDS: string[] = ['response', 'by'];
+const FIELDS: string[] = ['response', 'comment', 'by'];
 /** Room for the text fields, and for the headers of the parts. */
 const MAX_OTHER_BYTES: number = 2 * MAX_TEXT_BYTES;
 

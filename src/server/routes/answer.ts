@@ -60,8 +60,14 @@ async function answer(
   body: unknown,
   files?: Attachment[],
 ): Promise<void> {
-  const { response, by } = checked(Answer, body);
-  const given = { askId: address.ask_id, text: response, files, connection: c.env.incoming.socket };
+  const { response, comment, by } = checked(Answer, body);
+  const given = {
+    askId: address.ask_id,
+    text: response,
+    comment: comment || undefined,
+    files,
+    connection: c.env.incoming.socket,
+  };
   const verdict = await daemon.answer(address.id, { ...given, ...actorOf(c, by) });
   if (verdict.kind === 'refused') throw new AnswerRefused('usage', verdict.message, verdict.constraint);
   if ('message' in verdict) throw new RayError('conflict', verdict.message);

@@ -43,7 +43,6 @@ export function askRoutes(app: App, daemon: Daemon): void {
 function resolvedInput(item: HistoryItem): ResolvedInput[] {
   if (item.type !== 'ask' || item.outcome !== 'answered') return [];
   const { ask_id, agent_id, prompt, next_state = '', answer = '', at, closed_at = at, by = '', via = '' } = item;
-  return [
-    { ask_id, agent_id, prompt, next_state, response_text: answer, entered_at: at, resolved_at: closed_at, by, via },
-  ];
+  const response = { response_text: answer, comment: item.comment };
+  return [{ ask_id, agent_id, prompt, next_state, ...response, entered_at: at, resolved_at: closed_at, by, via }];
 }

@@ -1,20 +1,26 @@
-// The routes that cancel, retry, rewind and delete a run.
+// The routes that cancel, pause, retry, rewind and delete a run.
 import { RayError } from '../../base/error.js';
 import { type RunStatus, statusOf } from '../../machine/run.js';
-import { Cancel, Cancelled, Retried, Retry, Rewind, Rewound } from '../api/runs.js';
+import { Cancelled, Recorded, Retried, Retry, Rewind, Rewound, WhoActs } from '../api/runs.js';
 import type { Daemon } from '../daemon.js';
 import { actorOf } from '../http/access.js';
 import { type App, json, requiredJson, route } from '../http/route.js';
 
 export function controlRoutes(app: App, daemon: Daemon): void {
   const status = async (runId: string): Promise<RunStatus> => statusOf(await daemon.engine.state(runId));
-  const retryRun = async (runId: string, budget: number | null | undefined): Promise<Retried> => {
-    await daemon.resume(runId, { retry: true, settings: { budgetUsd: budget ?? undefined } });
+  const retryRun = async (runId: string, { budget, limits }: Retry): Promise<Retried> => {
+    const settings = {
+      budgetUsd: budget ?? undefined,
+      maxSteps: limits?.steps ?? undefined,
+      maxTimeS: limits?.time_seconds ?? undefined,
+      maxTokens: limits?.tokens ?? undefined,
+    };
+    await daemon.resume(runId, { retry: true, settings });
     return { run_id: runId, status: await status(runId) };
   };
 
   route(app, 'post', '/runs/{id}/cancel', 'End a run for good', {
-    body: json(Cancel, 'Optional'),
+    body: json(WhoActs, 'Optional'),
     responses: { 200: json(Cancelled, 'Its processes have ended') },
   }).handle(async (c) => {
     const { id } = c.req.param();
@@ -26,7 +32,17 @@ export function controlRoutes(app: App, daemon: Daemon): void {
     return c.json({ run_id: id, status: 'cancelled' as const }, 200);
   });
 
-  route(app, 'post', '/runs/{id}/retry', 'Try failed steps again, or continue an interrupted run', {
+  route(app, 'post', '/runs/{id}/pause', 'Let the running steps finish, and start no more until a retry', {
+    body: json(WhoActs, 'Optional'),
+    responses: { 200: json(Recorded, 'The pause is on disk') },
+  }).handle(async (c) => {
+    const { id } = c.req.param();
+    await daemon.engine.pause(id, actorOf(c, c.req.valid('json').by));
+    await daemon.runs.refresh(id);
+    return c.json({ run_id: id, status: await status(id) }, 200);
+  });
+
+  route(app, 'post', '/runs/{id}/retry', 'Try failed steps again, or continue a paused or interrupted run', {
     body: json(Retry, 'Optional'),
     responses: { 200: json(Retried, 'The run goes on') },
   }).handle(async (c) => {
@@ -35,7 +51,7 @@ export function controlRoutes(app: App, daemon: Daemon): void {
     if (now === 'completed' || now === 'cancelled') {
       throw new RayError('conflict', `run ${id} is ${now}, so there is nothing to retry. Rewind it instead.`);
     }
-    return c.json(await retryRun(id, c.req.valid('json').budget), 200);
+    return c.json(await retryRun(id, c.req.valid('json')), 200);
   });
 
   route(app, 'post', '/runs/{id}/rewind', 'Make a new run from an earlier step or ask', {
@@ -43,9 +59,9 @@ export function controlRoutes(app: App, daemon: Daemon): void {
     responses: { 201: json(Rewound, 'The old run is unchanged') },
   }).handle(async (c) => {
     const { id } = c.req.param();
-    const { to, budget } = c.req.valid('json');
+    const { to, ...settings } = c.req.valid('json');
     daemon.refuseIfDraining();
-    return c.json({ ...(await retryRun(await daemon.ray.rewind(id, String(to)), budget)), rewound_from: id }, 201);
+    return c.json({ ...(await retryRun(await daemon.ray.rewind(id, String(to)), settings)), rewound_from: id }, 201);
   });
 
   route(app, 'delete', '/runs/{id}', 'Remove a run that has ended', {

@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { RayError } from '../../base/error.js';
 import type { Actor } from '../../machine/ask.js';
 import type { McpEndpoint } from '../../mcp/http.js';
-import type { AwaitedRun, McpRuntime, Workflow } from '../../mcp/runtime.js';
+import type { AwaitedRun, McpRuntime, StartValues, Workflow } from '../../mcp/runtime.js';
 import type { Connection } from '../../process/caller.js';
 import type { ResumeRequest, RunHandle } from '../../runner/engine/engine.js';
 import type { Daemon } from '../daemon.js';
@@ -25,12 +25,12 @@ function runtimeOf(daemon: Daemon, connections: AsyncLocalStorage<Connection>): 
   return {
     ...{ engine: daemon.engine, config: daemon.config, stateDir: daemon.places.state },
     workflows: (): Promise<Workflow[]> => daemon.workflows.list(),
-    start: ({ description }: Workflow, input: string | undefined): Promise<RunHandle> =>
-      daemon.start(description.id, { input }),
-    resume: async (runId: string, { answer, retry }: ResumeRequest): Promise<AwaitedRun> =>
-      answer
-        ? { runId, verdict: await daemon.answer(runId, { ...answer, connection: connections.getStore() }) }
-        : daemon.resume(runId, { retry }),
+    start: ({ description }: Workflow, given: StartValues): Promise<RunHandle> => daemon.start(description.id, given),
+    resume: async (runId: string, { answer, signal, retry }: ResumeRequest): Promise<AwaitedRun> => {
+      if (answer)
+        return { runId, verdict: await daemon.answer(runId, { ...answer, connection: connections.getStore() }) };
+      return signal ? daemon.signal(runId, signal) : daemon.resume(runId, { retry });
+    },
     cancel: (runId: string, actor: Actor): Promise<void> => daemon.cancel(runId, actor),
   };
 }

@@ -22,14 +22,23 @@ export function startRoutes(app: App, daemon: Daemon): void {
     responses: { 201: json(Started, 'The run is recorded'), 503: { description: 'Shutting down' } },
   }).handle(async (c) => {
     const { workflow_id: id, input, budget, model, working_directory: directory, environment } = c.req.valid('json');
-    refuseMisspelt(StartRun, await c.req.json());
+    const { vars, limits } = c.req.valid('json');
+    // `vars` is too near to words such as `tags` and `args`, which clients send and which are ignored.
+    refuseMisspelt(StartRun.omit({ vars: true }), await c.req.json());
     const key = c.req.valid('header')['idempotency-key'];
     // Raymond's clients send 0 and "" for what they leave out.
     const options: Options = {
       input: input || undefined,
       workingDirectory: directory || undefined,
-      environment: Object.fromEntries(Object.entries(environment ?? {}).sort(([a], [b]) => (a < b ? -1 : 1))),
-      settings: { budgetUsd: budget || undefined, model: model || undefined },
+      environment: sortKeys(environment ?? {}),
+      vars: vars && Object.keys(vars).length > 0 ? vars : undefined,
+      settings: {
+        budgetUsd: budget || undefined,
+        model: model || undefined,
+        maxSteps: limits?.steps || undefined,
+        maxTimeS: limits?.time_seconds || undefined,
+        maxTokens: limits?.tokens || undefined,
+      },
     };
     const runId = key ? await startOnce(daemon, id, options, key) : (await daemon.start(id, options)).runId;
     const run = await daemon.engine.state(runId);
@@ -40,9 +49,20 @@ export function startRoutes(app: App, daemon: Daemon): void {
 
 type Options = Omit<StartOptions, 'workflow'>;
 
+/** The order of keys must not make a repeated request another one. */
+function sortKeys<Value>(object: Record<string, Value>): Record<string, Value> {
+  return Object.fromEntries(Object.entries(object).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
 /** The run's id comes from the key, and the store gives an id out once: that holds across races and restarts. */
 async function startOnce(daemon: Daemon, workflowId: string, options: Options, key: string): Promise<string> {
-  const idempotency = { key: hash('sha256', key), request: hash('sha256', JSON.stringify([workflowId, options])) };
+  const vars = JSON.stringify(options.vars, (_, value) => (isObject(value) ? sortKeys(value) : value));
+  const request = hash('sha256', JSON.stringify([workflowId, { ...options, vars }]));
+  const idempotency = { key: hash('sha256', key), request };
   const labels = { idempotency_key: idempotency.key, request: idempotency.request };
   const keyed = { ...options, idempotency, labels };
   for (let attempt = 0; ; attempt++) {

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { RayError } from '../../base/error.js';
 import { didYouMean } from '../../language/states/suggest.js';
+import { shapeOfInputs, varsFrom, withInputs } from '../../mcp/input-arguments.js';
 import { toolName } from '../../mcp/tool-name.js';
 import { Execute, Executed, ToolSchema } from '../api/tools.js';
 import type { Workflow } from '../api/workflows.js';
@@ -18,6 +19,7 @@ const SYSTEM_PROMPT: string =
 interface Tool {
   description: string;
   params: z.ZodType;
+  inputs?: Workflow['inputs'];
   /** The id of the run to report on. */
   call(params: unknown): Promise<string>;
 }
@@ -26,8 +28,8 @@ export function toolRoutes(app: App, daemon: Daemon): void {
   route(app, 'get', '/schema', 'List the workflows as tools', {
     responses: { 200: json(ToolSchema, 'OpenAI function definitions') },
   }).handle(async (c) => {
-    const tools = [...(await toolsOf(daemon))].map(([name, { description, params }]) => {
-      const { $schema, ...parameters } = z.toJSONSchema(params);
+    const tools = [...(await toolsOf(daemon))].map(([name, { description, params, inputs }]) => {
+      const { $schema, ...parameters } = withInputs(z.toJSONSchema(params), inputs);
       return { type: 'function' as const, function: { name, description, parameters } };
     });
     return c.json({ system_prompt: SYSTEM_PROMPT, tools }, 200);
@@ -63,16 +65,22 @@ async function toolsOf(daemon: Daemon): Promise<Map<string, Tool>> {
   return tools;
 }
 
-function workflowTool(daemon: Daemon, { id, name, description, input, requires_human_input: asks }: Workflow): Tool {
+function workflowTool(daemon: Daemon, workflow: Workflow): Tool {
+  const { id, name, description, input, inputs, requires_human_input: asks } = workflow;
+  const values = shapeOfInputs(inputs);
   const text = z.string().describe([input.label, input.description].filter(Boolean).join(': ') || 'The input');
   const params: z.ZodType<{ input?: string }> =
     input.mode === 'none'
-      ? z.strictObject({})
-      : z.strictObject({ input: input.mode === 'required' ? text : text.optional() });
+      ? z.strictObject({ ...values })
+      : z.strictObject({ ...values, input: input.mode === 'required' ? text : text.optional() });
   return {
     description: `${description || name}${asks ? ' (It may wait for a person to answer.)' : ''}`,
     params,
-    call: async (given: unknown): Promise<string> => (await daemon.start(id, checked(params, given))).runId,
+    inputs,
+    async call(given: unknown): Promise<string> {
+      const args = checked(params, given);
+      return (await daemon.start(id, { input: args.input, vars: varsFrom(args, inputs) })).runId;
+    },
   };
 }
 

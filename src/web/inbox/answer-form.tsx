@@ -19,7 +19,7 @@ export function AnswerForm({ ask, onAnswer }: { ask: Ask; onAnswer(body: object)
   // Each reload brings an equal schema as a new object.
   const shape = useMemo(() => (ask.schema === undefined ? undefined : shapeOf(ask.schema)), []);
   const entry = shape && shape.kind !== 'json' ? blankEntry(shape) : undefined;
-  const [draft, setDraft] = useDraft<SchemaValue>(pathOfAsk(ask), {
+  const [draft, setDraft] = useDraft<SchemaValue & { comment?: string }>(pathOfAsk(ask), {
     entry,
     text: shape && entry !== undefined ? jsonOf(shape, entry) : '',
   });
@@ -29,7 +29,8 @@ export function AnswerForm({ ask, onAnswer }: { ask: Ask; onAnswer(body: object)
 
   function submit(option: string | undefined): Promise<void> {
     const response = options ? (option ?? '') : draft.text;
-    return onAnswer(uploads.length === 0 ? { response } : multipart({ response }, uploads));
+    const fields = { response, ...(draft.comment && { comment: draft.comment }) };
+    return onAnswer(uploads.length === 0 ? fields : multipart(fields, uploads));
   }
 
   return (
@@ -44,6 +45,15 @@ export function AnswerForm({ ask, onAnswer }: { ask: Ask; onAnswer(body: object)
         />
       )}
       {affordance && <UploadFields affordance={affordance} uploads={uploads} onChange={setUploads} />}
+      {options && (
+        <TextField
+          label="Comment"
+          hint="Optional. It is sent with your choice."
+          rows={2}
+          value={draft.comment ?? ''}
+          onChange={(comment: string): void => setDraft({ ...draft, comment })}
+        />
+      )}
       {options ? (
         <fieldset class="field">
           <legend>Your answer</legend>

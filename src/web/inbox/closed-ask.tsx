@@ -14,15 +14,17 @@ const TITLES: Record<AskItem['outcome'], string> = {
 
 /** What became of an ask that was not answered here, with whatever was typed for it. */
 export function ClosedAsk({ ask, path }: { ask: AskItem; path: string }): VNode {
-  const draft = readDraft<{ text: string }>(path)?.text;
+  const { text, comment } = readDraft<{ text: string; comment?: string }>(path) ?? {};
+  const draft = text || comment;
   return (
     <>
       <Notice tone="warn" title={ask.via === 'web' && !draft ? 'Already answered' : TITLES[ask.outcome]}>
         {ask.by && `By ${ask.by} through ${ask.via}, `}
         {ask.closed_at && <Ago at={ask.closed_at} />}
         {ask.answer && <Output text={ask.answer} />}
+        {ask.comment && <p>Comment: {ask.comment}</p>}
       </Notice>
-      {draft && draft !== ask.answer && (
+      {draft && draft !== ask.answer && draft !== ask.comment && (
         <div class="field">
           <strong>Your draft, which was not applied</strong>
           <Output text={draft} />

@@ -9,7 +9,7 @@ import { Button } from '../parts/layout.js';
 import { linkTo, pathTo } from '../route.js';
 
 /** `to` is the id of a step or an ask, and `place` says the same in words. */
-export type Action = { kind: 'cancel' | 'retry' } | { kind: 'rewind'; to: string; place: string };
+export type Action = { kind: 'cancel' | 'retry' | 'resume' } | { kind: 'rewind'; to: string; place: string };
 
 export function isActive({ status }: Run): boolean {
   return status === 'running' || status === 'asking';
@@ -27,7 +27,12 @@ export function Actions({ run, interrupted, onChoose }: ActionsProps): VNode {
   const failed = stuck || run.status === 'failed';
   return (
     <>
-      {failed && (
+      {run.paused && (
+        <Button class="primary" onClick={(): void => onChoose({ kind: 'resume' })}>
+          Resume
+        </Button>
+      )}
+      {failed && !run.paused && (
         <Button class="primary" onClick={(): void => onChoose({ kind: 'retry' })}>
           Retry
         </Button>
@@ -42,7 +47,8 @@ export function ActionDialog({ run, action, onClose }: { run: Run; action: Actio
 
   async function onConfirm(): Promise<void> {
     const body = { budget: budget || undefined, to: action.kind === 'rewind' ? action.to : undefined };
-    const { run_id } = await send<Pick<Rewound, 'run_id'>>('POST', pathTo(['runs', run.run_id, action.kind]), body);
+    const route = action.kind === 'resume' ? 'retry' : action.kind;
+    const { run_id } = await send<Pick<Rewound, 'run_id'>>('POST', pathTo(['runs', run.run_id, route]), body);
     location.hash = linkTo('runs', run_id);
   }
 
@@ -50,6 +56,13 @@ export function ActionDialog({ run, action, onClose }: { run: Run; action: Actio
     return (
       <Dialog title="Cancel this run?" confirm="Cancel the run" danger onConfirm={onConfirm} onClose={onClose}>
         <p>Its running steps are stopped and its open asks are closed. A cancelled run cannot be resumed.</p>
+      </Dialog>
+    );
+  }
+  if (action.kind === 'resume') {
+    return (
+      <Dialog title="Resume this run?" confirm="Resume the run" onConfirm={onConfirm} onClose={onClose}>
+        <p>Its steps start again, and any that failed is tried once more.</p>
       </Dialog>
     );
   }

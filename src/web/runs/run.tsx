@@ -16,8 +16,9 @@ import { linkTo, pathTo } from '../route.js';
 import { type Action, ActionDialog, Actions, isActive } from './actions.js';
 import { Activity } from './activity.js';
 import { Agents } from './agents.js';
-import { Status } from './status.js';
+import { Status, shownStatus } from './status.js';
 import { Timeline } from './timeline.js';
+import { Waits } from './waits.js';
 
 export function RunPage({ id }: { id: string }): VNode {
   const query = useQuery<Run>(pathTo(['runs', id]), theRun(id));
@@ -48,6 +49,7 @@ export function RunPage({ id }: { id: string }): VNode {
                 {run.error.message}
               </Notice>
             )}
+            {isActive(run) && <Waits run={run} />}
             {asks.slice(0, 5).map(({ ask_id, agent_id, prompt }) => (
               <div key={ask_id} class="notice warn split">
                 <span class="excerpt">
@@ -94,7 +96,7 @@ export function Elapsed({ run }: { run: Run }): VNode {
 function Summary({ run }: { run: Run }): VNode {
   const { cost_usd: cost, budget_usd: budget, rewound_from: original } = run;
   const facts = {
-    Status: <Status status={run.status} />,
+    Status: <Status status={shownStatus(run)} />,
     Started: <Ago at={run.started_at} />,
     Time: <Elapsed run={run} />,
     Cost: (

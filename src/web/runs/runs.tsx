@@ -11,7 +11,7 @@ import { Problems } from '../parts/problems.js';
 import { Ago } from '../parts/time.js';
 import { linkTo, pathTo, type Route } from '../route.js';
 import { Elapsed, RunPage } from './run.js';
-import { Status } from './status.js';
+import { Status, shownStatus } from './status.js';
 
 const PAGE = 25;
 const STATUSES: RunStatus[] = ['running', 'asking', 'completed', 'failed', 'cancelled'];
@@ -98,7 +98,7 @@ function Table({ runs }: { runs: Run[] }): VNode {
               </a>
             </td>
             <td>
-              <Status status={run.status} />
+              <Status status={shownStatus(run)} />
             </td>
             <td class="wide mono">{run.current_state}</td>
             <td class="wide">

@@ -41,12 +41,15 @@ export function Timeline({ items, ...context }: Context & { items: HistoryItem[]
 function Step({ step, run, onRewind }: Context & { step: StepItem }): VNode {
   const { tag, target, forks } = step.transition ?? {};
   const move = [tag, target, forks && `forks ${forks.join(', ')}`].filter(Boolean).join(' ');
+  // The item stays as it is once the wait is over, and the step's run is another.
+  const outcome = step.outcome === 'waiting' ? 'began to wait' : step.outcome;
   const head = (
     <>
       <span class="what">
         <strong class="mono">{step.state}</strong>
         {run.agents.length > 1 && <small class="muted">{step.agent_id}</small>}
-        {step.outcome === 'finished' ? <small class="muted">→ {move}</small> : <Status status={step.outcome} />}
+        {step.outcome === 'finished' ? <small class="muted">→ {move}</small> : <Status status={outcome} />}
+        {tag === 'on_error' && <small class="muted">→ handled by {target}</small>}
       </span>
       <small class="figures muted">
         {step.cost_usd > 0 && `${dollars(step.cost_usd)} · `}
@@ -94,6 +97,7 @@ function Asked({ ask, run, onRewind }: Context & { ask: AskItem }): VNode {
     <Row head={head}>
       <Markdown text={ask.prompt} />
       {ask.answer && <Output text={ask.answer} />}
+      {ask.comment && <p>Comment: {ask.comment}</p>}
       <div class="split">
         <a href={`#${pathOfAsk({ run_id: run.run_id, ask_id: ask.ask_id })}`}>Open the ask</a>
         {ask.outcome !== 'open' && (
@@ -110,7 +114,7 @@ function Milestone({ item: { outcome, by, via, detail, at } }: { item: RunItem }
   return (
     <div class="moment">
       <span class="what">
-        <span>Run {outcome}</span>
+        <span>{headline(outcome, detail)}</span>
         <small class="muted">
           {[by && `by ${by}`, via && `through ${via}`, outcome === 'rewound' && detail].filter(Boolean).join(' ')}
         </small>
@@ -120,6 +124,11 @@ function Milestone({ item: { outcome, by, via, detail, at } }: { item: RunItem }
       </small>
     </div>
   );
+}
+
+function headline(outcome: RunItem['outcome'], detail: string | undefined): string {
+  if (outcome === 'signalled') return `Event ${detail} received`;
+  return outcome === 'steered' ? `Message to ${detail}` : `Run ${outcome}`;
 }
 
 /** Its body is built only once it is opened, since a run may have thousands of rows. */

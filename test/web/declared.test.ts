@@ -1,0 +1,45 @@
+import { describe, expect, test } from 'vitest';
+import { chromiumPath, useBrowser } from '../support/browser.js';
+import { press, serve, shows } from './site.js';
+
+const FIX = {
+  'flows/fix/workflow.yaml': `inputs:
+  issue: {type: integer, description: Its number}
+  tone: {enum: [dry, warm], default: warm}`,
+  'flows/fix/1_CI.sh': '# ray: wait: {event: ci, timeout: 1h}\n# ray: on_error: 2_PICK\nexit 1',
+  'flows/fix/2_PICK.md': '---\nask: {options: [go, drop]}\n---\nFix {{vars.issue}}?',
+  'flows/fix/3_END.sh': 'echo "$RAYMOND_VAR_ISSUE $RAYMOND_VAR_TONE $RAYMOND_INPUT $RAYMOND_COMMENT"',
+};
+
+describe.skipIf(!chromiumPath)('declared states', () => {
+  const open = useBrowser();
+
+  test('a run is launched with its inputs, waits, is resumed from a pause, and is answered with a comment', async () => {
+    const { daemon, resultOf } = await serve(FIX);
+    const page = await open(`${daemon.url}/#/workflows/fix`);
+    await page.getByLabel('issue').fill('many');
+    await press(page, 'Launch');
+    await shows(page, 'issue does not fit');
+    await page.getByLabel('issue').fill('42');
+    await page.reload();
+    await press(page, 'Launch');
+    await shows(page, '1_CI.sh waits for the event ci, until');
+    const [{ run_id }] = (await daemon.get('/runs')).body;
+
+    await daemon.post(`/runs/${run_id}/pause`);
+    await daemon.post(`/runs/${run_id}/steer`, { text: 'Be <b>brief</b>' });
+    await daemon.post(`/runs/${run_id}/events/ci`, 'red');
+    await shows(page, 'The run is paused');
+    await press(page, 'Resume');
+    await press(page, 'Resume the run');
+    for (const text of ['Run paused', 'Message to main: Be <b>brief</b>', 'Event ci received', 'handled by 2_PICK.md'])
+      await shows(page, text, '.timeline');
+    expect(await page.locator('.timeline').textContent()).toContain('began to wait');
+    expect(await page.getByText('The run is paused').count()).toBe(0);
+
+    await page.getByRole('link', { name: 'Answer', exact: true }).click();
+    await page.getByLabel('Comment').fill('with care');
+    await press(page, 'go');
+    expect(await resultOf(run_id)).toBe('42 warm go with care');
+  });
+});

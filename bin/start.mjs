@@ -6,7 +6,9 @@ import { fileURLToPath } from 'node:url';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const windows = process.platform === 'win32';
 const MEANINGS = ['completed', 'failed', 'asking'];
-const CLEARED = { WORKFLOW: undefined, RUN_ID: undefined, ASK_ID: undefined, BUDGET: undefined };
+const CLEARED = Object.fromEntries(
+  ['WORKFLOW', 'RUN_ID', 'ASK_ID', 'BUDGET', 'VARS', 'COMMENT', 'DETACH'].map((name) => [name, undefined]),
+);
 
 let outcome = call('run', { INPUT: 'v0.1.0' });
 while (outcome.status === 2) {

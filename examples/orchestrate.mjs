@@ -31,7 +31,14 @@ process.stdout.write(outcome.stdout);
 process.exitCode = outcome.status ?? 1;
 
 function call(verb, variables) {
-  const env = { ...process.env, RUN_ID: undefined, ASK_ID: undefined, ...variables };
+  const env = {
+    ...process.env,
+    RUN_ID: undefined,
+    ASK_ID: undefined,
+    COMMENT: undefined,
+    DETACH: undefined,
+    ...variables,
+  };
   const options = { env, encoding: 'utf8', maxBuffer: Infinity, stdio: ['ignore', 'pipe', 'inherit'] };
   // Only cmd can start a batch file.
   const outcome = windows

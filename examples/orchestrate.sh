@@ -8,7 +8,7 @@ command -v jq >/dev/null || fail 'orchestrate.sh: jq is not on the PATH. Install
 
 out=$(mktemp) || exit 1
 trap 'rm -f "$out"' EXIT
-unset INPUT RUN_ID ASK_ID
+unset INPUT RUN_ID ASK_ID COMMENT DETACH
 
 [ $# -eq 1 ] || export INPUT=$2
 bash -- "$1/run.sh" run >"$out" </dev/null

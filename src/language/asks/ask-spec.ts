@@ -26,4 +26,6 @@ export interface AskSpec {
   schema?: string;
   uploads?: Uploads;
   displayFiles: DisplayFile[];
+  /** Show the run's change, which the first option approves. */
+  diff?: boolean;
 }

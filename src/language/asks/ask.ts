@@ -11,11 +11,16 @@ const BUCKET_ATTRIBUTES: string[] = ['upload_max_count', 'upload_max_size', 'upl
 export const ASK_ATTRIBUTES: string[] = [
   ...['next', 'timeout', 'timeout_next', 'options', 'schema', 'display_files', 'upload_slots', 'upload_bucket'],
   ...BUCKET_ATTRIBUTES,
+  'diff',
 ];
 
-export function parseAsk(attributes: Attributes): { ok: true; spec: AskSpec } | { ok: false; problem: string } {
+/** `optionsFollow` is for a check before the run, when the options are not among the attributes yet. */
+export function parseAsk(
+  attributes: Attributes,
+  optionsFollow: boolean = false,
+): { ok: true; spec: AskSpec } | { ok: false; problem: string } {
   try {
-    return { ok: true, spec: readSpec(attributes) };
+    return { ok: true, spec: readSpec(attributes, optionsFollow) };
   } catch (error) {
     return { ok: false, problem: messageOf(error) };
   }
@@ -27,7 +32,7 @@ export function matchOption(options: string[], answer: string): string | undefin
   return options.find((option) => comparable(option) === wanted);
 }
 
-function readSpec(attributes: Attributes): AskSpec {
+function readSpec(attributes: Attributes, optionsFollow: boolean): AskSpec {
   const spec: AskSpec = { displayFiles: readDisplayFiles(attributes.display_files ?? '') };
   const { next, timeout, timeout_next: timeoutNext, options, schema } = attributes;
   if (next?.trim()) spec.next = stateName('next', next);
@@ -39,6 +44,10 @@ function readSpec(attributes: Attributes): AskSpec {
   if (options !== undefined) spec.options = readOptions(options);
   if (schema !== undefined) spec.schema = insidePath('schema', schema, "the workflow's folder");
   if (spec.options && spec.schema) refuse('options', 'cannot stand beside schema. Keep one of them.');
+  if (readSwitch(attributes, 'diff')) spec.diff = true;
+  if (spec.diff && !spec.options && !optionsFollow) {
+    refuse('diff', 'needs options, of which the first approves the change. Add them, such as "merge,revise,drop".');
+  }
   const uploads = readUploads(attributes);
   if (uploads) spec.uploads = uploads;
   return spec;
@@ -51,10 +60,14 @@ function readOptions(text: string): string[] {
   return options;
 }
 
+function readSwitch(attributes: Attributes, name: string): boolean {
+  const value = comparable(attributes[name] ?? 'false');
+  if (value !== 'true' && value !== 'false') refuse(name, `must be "true" or "false", not "${value}".`);
+  return value === 'true';
+}
+
 function readUploads(attributes: Attributes): Uploads | undefined {
-  const bucket = comparable(attributes.upload_bucket ?? 'false');
-  if (bucket !== 'true' && bucket !== 'false') refuse('upload_bucket', `must be "true" or "false", not "${bucket}".`);
-  if (bucket === 'true') {
+  if (readSwitch(attributes, 'upload_bucket')) {
     if (attributes.upload_slots !== undefined) refuse('upload_slots', 'cannot stand beside upload_bucket. Keep one.');
     return readBucket(attributes);
   }

@@ -2,7 +2,7 @@
 import { matchOption, parseAsk } from '../asks/ask.js';
 import { fail, type SettingsSource } from '../yaml/settings-source.js';
 import type { YamlPath } from '../yaml/yaml.js';
-import type { Flow } from './flow.js';
+import { ACTIONS, type Flow } from './flow.js';
 import { didYouMean } from './suggest.js';
 
 type Report = (path: YamlPath, cause: string) => void;
@@ -18,12 +18,15 @@ export function checkConflicts(file: SettingsSource, flow: Flow): void {
   const given = (key: string, within: unknown = file.data): boolean =>
     ((within as Record<string, unknown>)[key] ?? false) !== false;
 
-  if (flow.ask) {
+  const [action, ...others] = ACTIONS.filter((key) => flow[key]);
+  if (action) {
+    for (const key of others) report([key], `cannot stand beside ${action}. Give each a state of its own.`);
     for (const key of [...TAG_SETTINGS, ...MODEL_SETTINGS].filter((each) => given(each))) {
-      report([key], 'cannot stand beside ask, which calls no model. Remove one of them.');
+      report([key], `cannot stand beside ${action}, which calls no model. Remove one of them.`);
     }
-    if (given('timeout')) report(['timeout'], 'limits a model or a script. Move it inside ask, as in { timeout: 1h }.');
-    checkAsk(file, flow, report);
+    const wayOut = flow.ask ? 'Move it inside ask, as in { timeout: 1h }' : 'Remove it';
+    if (given('timeout')) report(['timeout'], `limits a model or a script. ${wayOut}.`);
+    if (flow.ask) checkAsk(file, flow, report);
   } else {
     const rival = ['next', 'output_schema'].find((key) => given(key));
     for (const key of rival ? TAG_SETTINGS.filter((each) => given(each)) : []) {
@@ -46,7 +49,9 @@ export function checkConflicts(file: SettingsSource, flow: Flow): void {
 
 function checkAsk(file: SettingsSource, { ask = {}, branches, next, switch: field }: Flow, report: Report): void {
   // A value that is filled in when the step runs cannot be judged yet.
-  const parsed = parseAsk(Object.fromEntries(Object.entries(ask).filter(([, value]) => !value.includes('{{'))));
+  const known = Object.fromEntries(Object.entries(ask).filter(([, value]) => !value.includes('{{')));
+  const areOptions = branches && !next && !ask.options && !ask.schema;
+  const parsed = parseAsk(known, Boolean(ask.options || areOptions));
   if (ask.timeout_next && !ask.timeout) report(['ask', 'timeout_next'], 'is never taken. Add a timeout, such as 24h.');
   if (!parsed.ok) {
     const key = /^the ask's (\w+)/.exec(parsed.problem)?.[1] ?? '';
@@ -57,7 +62,6 @@ function checkAsk(file: SettingsSource, { ask = {}, branches, next, switch: fiel
   const values = branches?.map(([value]) => value) ?? [];
   const { options } = parsed.spec;
   if (!options) {
-    const areOptions = !next && !ask.options && !ask.schema;
     const split = areOptions ? values.find((value) => value.includes(',')) : undefined;
     if (split) report(['next', split], 'holds a comma, which an option cannot. Reword it.');
     return;

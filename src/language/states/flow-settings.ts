@@ -12,6 +12,9 @@ const scalar: z.ZodMiniType<Scalar> = z.union([z.string(), z.number(), z.boolean
 const attribute: z.ZodMiniType<Scalar | Scalar[]> = z.union([scalar, z.array(scalar)], 'must be text, or a list');
 const stateField: z.ZodMiniType<string> = z.string('must name a state').check(z.trim(), z.minLength(1, 'is empty'));
 
+const LAND: string = 'must be true, or branch';
+const MERGE: string = `must be all, a worker's id in quotes such as "{{input}}", or { branch: NAME }`;
+
 const WAIT = {
   event: textField.check(z.regex(EVENT_NAME, 'must be a name of up to 100 letters, digits and _ . : -')),
   timeout: durationField,
@@ -37,11 +40,14 @@ export const FLOW_FIELDS = {
     'must be true, or a mapping such as { options: [go, drop] }',
   ),
   wait: z.union([durationField, z.partial(z.looseObject(WAIT))]),
+  land: z.union([booleanField, textField.check(z.regex(/^[Bb][Rr][Aa][Nn][Cc][Hh]$/, LAND))], LAND),
+  merge: z.union([z.literal(false), textField, z.strictObject({ branch: textField }, MERGE)], MERGE),
 } as const;
 
 /** A setting that is wrong is reported and left out. So is one that is not written. */
 export function readFlow(file: SettingsSource): Flow {
   const read = <T>(key: string, schema: z.ZodMiniType<T>): T | undefined => check(file, [key], file.data[key], schema);
+  const land = read('land', FLOW_FIELDS.land);
   const flow: Flow = {
     ...readNext(file),
     switch: read('switch', FLOW_FIELDS.switch)?.split('.'),
@@ -55,6 +61,8 @@ export function readFlow(file: SettingsSource): Flow {
     onLimit: read('on_limit', FLOW_FIELDS.on_limit),
     ask: readAsk(file),
     wait: readWait(file),
+    land: typeof land === 'string' ? 'branch' : land || undefined,
+    merge: readMerge(file),
   };
   if (flow.ask?.next !== undefined) {
     const { next, ...ask } = flow.ask;
@@ -99,6 +107,16 @@ function readAsk(file: SettingsSource): Flow['ask'] {
         key === 'timeout' && /^[\d.]+$/.test(String(value)) ? `${value}s` : asWritten(file, path, value);
   }
   return attributes;
+}
+
+function readMerge(file: SettingsSource): Flow['merge'] {
+  let { merge } = file.data;
+  // A branch such as 1.10 is text, whatever YAML makes of it.
+  if (isMapping(merge) && typeof merge.branch === 'number') {
+    merge = { ...merge, branch: asWritten(file, ['merge', 'branch'], merge.branch) };
+  }
+  const value = check(file, ['merge'], merge, FLOW_FIELDS.merge) || undefined;
+  return typeof value === 'string' && value.toLowerCase() === 'all' ? 'all' : value;
 }
 
 function joinList(file: SettingsSource, path: YamlPath, list: Scalar[]): string {

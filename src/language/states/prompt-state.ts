@@ -16,7 +16,7 @@ import { type Frontmatter, splitFrontmatter } from '../yaml/frontmatter.js';
 import { check, fail, warn } from '../yaml/settings-source.js';
 import type { YamlPath } from '../yaml/yaml.js';
 import { checkConflicts } from './conflicts.js';
-import type { Flow } from './flow.js';
+import { actionOf, type Flow } from './flow.js';
 import { FLOW_FIELDS, readFlow } from './flow-settings.js';
 import { didYouMean } from './suggest.js';
 
@@ -91,7 +91,8 @@ export function parsePromptState(source: string): ParsedState {
     ...readFlow(file),
   };
   checkConflicts(file, settings);
-  if (settings.forceImplicit && allowedIsSound && !settings.next && !settings.ask && !implicitTag(allowed)) {
+  if (settings.land && !body.trim()) fail(file, ['land'], "needs a commit message. Write it as the state's text.");
+  if (settings.forceImplicit && allowedIsSound && !settings.next && !actionOf(settings) && !implicitTag(allowed)) {
     fail(file, ['force_implicit'], "needs exactly one allowed transition, with a target or a result's payload.");
   }
   return {

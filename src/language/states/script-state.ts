@@ -2,11 +2,12 @@ import { numberField } from '../yaml/fields.js';
 import { check, fail, type SettingsSource, warn } from '../yaml/settings-source.js';
 import { isMapping, type ParsedYaml, parseYaml, type YamlPath } from '../yaml/yaml.js';
 import { checkConflicts } from './conflicts.js';
+import { ACTIONS } from './flow.js';
 import { readFlow } from './flow-settings.js';
 import type { ParsedState } from './prompt-state.js';
 import { FLOW_KEYS, settingLines } from './setting-lines.js';
 
-const PROMPT_ONLY: string[] = ['ask', 'conversation'];
+const PROMPT_ONLY: string[] = [...ACTIONS, 'conversation'];
 export const SCRIPT_SETTINGS: string[] = ['timeout', ...FLOW_KEYS];
 const SETTING: RegExp = new RegExp(`^["']?(?:${SCRIPT_SETTINGS.join('|')})["']?:`, 'm');
 

@@ -1,7 +1,9 @@
 // Finds a state's settings without parsing them, so that a state which has none loads no parser.
 
 export const FLOW_KEYS: string[] =
-  'next switch output_schema save_as conversation retries retry_delay on_error max_visits on_limit ask wait'.split(' ');
+  'next switch output_schema save_as conversation retries retry_delay on_error max_visits on_limit ask wait land merge'.split(
+    ' ',
+  );
 
 const COMMENT: Record<string, RegExp> = {
   '.sh': /^[ \t]*#/,

@@ -10,6 +10,7 @@ export interface UnknownKey {
 export function unknownKeys(schema: z.core.$ZodType, data: unknown, above: string[] = []): UnknownKey[] {
   if (schema instanceof z.ZodMiniOptional) return unknownKeys(schema.def.innerType, data, above);
   if (schema instanceof z.ZodMiniPipe) return unknownKeys(schema.def.in, data, above);
+  if (schema instanceof z.ZodMiniUnion) return schema.def.options.flatMap((each) => unknownKeys(each, data, above));
   if (!(schema instanceof z.ZodMiniObject) || typeof data !== 'object' || !data || Array.isArray(data)) return [];
   const { shape } = schema.def;
   return Object.entries(data).flatMap(([key, value]) => {

@@ -18,6 +18,8 @@ export interface Manifest {
   /** The state that a failed step goes to, if it names none itself. */
   onError?: string;
   limits?: { steps?: number; timeS?: number; tokens?: number };
+  /** Each run works in a git worktree of its own. */
+  workspace?: { from?: string; copy?: string[]; setup?: string };
   pin: boolean;
   skills?: string[] | 'auto';
   /** Such as unknown keys. Each names the file. */

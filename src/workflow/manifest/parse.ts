@@ -3,7 +3,7 @@ import { unknownKeys } from '../../language/yaml/unknown-keys.js';
 import { isMapping, type ParsedYaml, parseYaml, type YamlPath } from '../../language/yaml/yaml.js';
 import { variablesIn } from './environment.js';
 import { defaultManifest, type Manifest } from './manifest.js';
-import { manifestSchema } from './schema.js';
+import { type ManifestFields, manifestSchema } from './schema.js';
 
 /** A YAML file that holds a mapping. `label` is how messages name it. */
 export interface Document extends ParsedYaml {
@@ -12,8 +12,9 @@ export interface Document extends ParsedYaml {
 }
 
 /** Where `1.10` and `007` are text, whatever YAML makes of them. */
-const TEXT_PATH = /^(?:id|name|description|working_directory|input\.(?:label|description)|environment\..*)$/;
-const KEYWORD_PATH = /^(?:requires_human_input|input\.mode)$/;
+const TEXT_PATH =
+  /^(?:id|name|description|working_directory|input\.(?:label|description)|environment\..*|workspace\.(?:from|setup))$/;
+const KEYWORD_PATH = /^(?:requires_human_input|input\.mode|workspace)$/;
 
 export function parseManifest(text: string, label: string, id: string): Manifest {
   const document = parseDocument(text, label);
@@ -79,8 +80,16 @@ export function toManifest(document: Document, fields: Record<string, unknown>, 
     strict: data.strict,
     onError: data.on_error,
     limits: data.limits,
+    workspace: toWorkspace(data.workspace),
     warnings: unknownKeys(manifestSchema, fields).map(({ path, message }) => messageAt(document, path, message)),
   };
+}
+
+function toWorkspace(value: ManifestFields['workspace']): Manifest['workspace'] {
+  if (!value || value === 'none') return undefined;
+  if (typeof value !== 'object') return {};
+  const { from, copy, setup } = value;
+  return { ...(from && { from }), ...(copy && { copy }), ...(setup && { setup }) };
 }
 
 export function messageAt(document: Document, path: YamlPath, message: string): string {

@@ -18,6 +18,8 @@ const INPUT = {
   description: prose,
 } as const;
 
+const WORKSPACE = { from: textField, copy: listField, setup: textField } as const;
+
 const FIELDS = {
   id: textField,
   name: prose,
@@ -48,6 +50,10 @@ const FIELDS = {
   strict: booleanField,
   on_error: textField,
   limits: limitsField,
+  workspace: z.union(
+    [z.enum(['worktree', 'none']), booleanField, z.partial(z.looseObject(WORKSPACE))],
+    'must be worktree, none, or a mapping such as { from: main, copy: [.env], setup: npm ci }',
+  ),
 } as const;
 
 export type ManifestFields = { [Key in keyof typeof FIELDS]?: z.output<(typeof FIELDS)[Key]> };

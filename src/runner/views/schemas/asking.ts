@@ -14,6 +14,27 @@ const UploadsView = z.union([
 ]);
 export type UploadsView = z.infer<typeof UploadsView>;
 
+const DiffView = z.object({
+  /** The commit that the change is measured from. */
+  base: z.string(),
+  /** The git tree that an answer is bound to. */
+  tree: z.string(),
+  /** The patch. */
+  path: z.string(),
+  /** The first 1,000. A binary file has no counts. */
+  files: z.array(
+    z.object({
+      path: z.string(),
+      old_path: z.optional(z.string()),
+      status: z.enum(['added', 'modified', 'deleted', 'renamed']),
+      additions: z.nullable(z.int()),
+      deletions: z.nullable(z.int()),
+    }),
+  ),
+  stats: z.object({ files: z.int(), additions: z.int(), deletions: z.int() }),
+});
+export type DiffView = z.infer<typeof DiffView>;
+
 const AskView = z.object({
   ask_id: z.string(),
   agent_id: z.string(),
@@ -24,6 +45,7 @@ const AskView = z.object({
   timeout_at: z.optional(z.iso.datetime()),
   files: z.optional(z.array(z.object({ name: z.string(), path: z.string(), size: z.int(), sha256: z.string() }))),
   uploads: z.optional(UploadsView),
+  diff: z.optional(DiffView),
 });
 export type AskView = z.infer<typeof AskView>;
 

@@ -6,3 +6,4 @@ input:
   description: What the reviewers are to judge.
 default_budget: 5.0
 requires_human_input: auto
+strict: true

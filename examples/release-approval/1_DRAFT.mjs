@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readHistory } from './lib/history.mjs';
+import { run } from './lib/run.mjs';
 
 const SECTIONS = [
   ['Added', /^(feat|add)\b/i],
@@ -21,4 +22,5 @@ for (const [title] of SECTIONS) {
 }
 writeFileSync(join(process.env.RAYMOND_TASK_FOLDER, 'draft.md'), `${paragraphs.join('\n\n')}\n`);
 
-console.log('<call-workflow return="2_PUBLISH.mjs" input="Publish these release notes?">sign-off</call-workflow>');
+const ask = 'Publish these release notes?';
+run(process.env.RAYMOND_BIN, ['emit', 'call-workflow', 'sign-off', '--return', '2_PUBLISH', '--input-file', '-'], ask);

@@ -7,3 +7,4 @@ input:
 default_budget: 5.0
 # The only ask is in sign-off/confirm, two workflows down. The scan finds it there.
 requires_human_input: auto
+strict: true

@@ -6,3 +6,4 @@ input:
   description: The vendor's name, and what you mean to buy from it.
 default_budget: 5.0
 requires_human_input: auto
+strict: true

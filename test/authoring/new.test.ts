@@ -10,13 +10,16 @@ import { succeed } from './support.js';
 
 const RUNS = {
   approval: {
-    replies: ['<ask next="2_DECIDE">Go?</ask>', '<result>DONE: it</result>'],
+    replies: ['A plan.', 'DONE: it'],
     asks: true,
     result: 'DONE: it',
   },
-  'review-loop': { replies: ['Done.', '<result>PASS</result>', '<result>PASSED: it</result>'], result: 'PASSED: it' },
+  'review-loop': {
+    replies: ['Done.', { tool: 'StructuredOutput', input: { verdict: 'pass', findings: 'it' } }, 'Reviewed.'],
+    result: 'PASSED: it',
+  },
   'fan-out': {
-    replies: ['<fork input="a">WORKER</fork><join>2_MERGE</join>', '<result>A</result>', '<result>all</result>'],
+    replies: ['<fork input="a">WORKER</fork><join>2_MERGE</join>', 'A', 'all'],
     result: 'all',
   },
   scripts: { replies: [], asks: true, result: 'ADDED' },

@@ -11,10 +11,10 @@ const blocksIn = (file: string) => blocksOf(readFileSync(join(repository, file),
 
 /** Plays both the workflow's agent and the Claude that calls the skill, which has only SKILL.md to go by. */
 function play({ prompt, userTexts, toolResults, raw, body }: ModelRequest, project: string): Reply {
-  if (prompt.includes('Plan this change')) return '<ask next="2_DECIDE">Shall I write the file?</ask>';
+  if (prompt.includes('Plan this change')) return 'I would write the file.';
   if (prompt.includes('The plan is approved')) {
     const file_path = join(project, /\w+\.txt/.exec(userTexts[0])[0]);
-    return toolResults.length > 0 ? '<goto>4_CHECK</goto>' : { tool: 'Write', input: { file_path, content: 'Hi\n' } };
+    return toolResults.length > 0 ? 'I wrote it.' : { tool: 'Write', input: { file_path, content: 'Hi\n' } };
   }
   const skill = userTexts.find((text) => text.includes('Invocation Instructions'));
   if (!skill)

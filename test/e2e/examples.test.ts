@@ -108,7 +108,7 @@ describe('release-approval', () => {
 
   test('has its only ask two workflows down', async () => {
     const { stdout } = await new Sandbox().ray(['inspect', folder]);
-    expect(stdout).toMatch(/1_DRAFT\.mjs[\s\S]*1_PRESENT\.mjs[\s\S]*1_ASK\.mjs/);
+    expect(stdout).toMatch(/1_DRAFT\.mjs[\s\S]*1_PRESENT\.mjs[\s\S]*1_ASK\.md/);
   });
 
   test.each([
@@ -136,7 +136,7 @@ describe('release-approval', () => {
 
 test('vendor-approval keeps its Claude Code conversation over the pause, and counts each turn once', async () => {
   const replies = [
-    'Acme was founded in 1999. <goto>2_REVIEW.md</goto>',
+    'Acme was founded in 1999.',
     '<ask next="3_REPORT.md">Approve Acme Corp?</ask>',
     '<result>APPROVED: Acme Corp</result>',
   ];

@@ -1,10 +1,12 @@
-// Starts one agent for each area, and waits for them all. They share this task folder, where the proposal is kept.
-import { copyFileSync } from 'node:fs';
-import { join } from 'node:path';
+// Starts one agent for each area, and waits for them all. Each starts with a copy of this agent's values, and has its
+// fork's `area` attribute as a variable.
+import { readFileSync } from 'node:fs';
+import { run } from './lib/run.mjs';
 
-copyFileSync(process.env.RAYMOND_INPUT_FILE, join(process.env.RAYMOND_TASK_FOLDER, 'proposal.txt'));
+const proposal = readFileSync(process.env.RAYMOND_INPUT_FILE, 'utf8').trim();
+run(process.env.RAYMOND_BIN, ['emit', 'set', 'proposal', '--file', '-'], proposal);
 
 for (const area of ['security', 'legal', 'finance']) {
-  console.log(`<fork area="${area}" task="inherit">REVIEW.mjs</fork>`);
+  run(process.env.RAYMOND_BIN, ['emit', 'fork', 'REVIEW', '--area', area]);
 }
-console.log('<join>2_REPORT.mjs</join>');
+run(process.env.RAYMOND_BIN, ['emit', 'join', '2_REPORT']);

@@ -1,6 +1,6 @@
 input: Acme Corp, for payroll software
 replies:
-  1_START: Acme has sold payroll software since 2009. <goto>2_REVIEW.md</goto>
+  1_START: Acme has sold payroll software since 2009.
   2_REVIEW: <ask next="3_REPORT.md">Acme Corp looks sound. Approve or reject?</ask>
   3_REPORT: "<result>APPROVED: Acme Corp, for one year</result>"
 answers:

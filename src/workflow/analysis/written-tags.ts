@@ -47,7 +47,8 @@ export function tagsOfScript(state: string, source: string): WrittenTags {
   const emitted = readEmitCalls(code, extension === '.mjs');
   const emittedTags = withLines(emitted.tags, code, 1);
   const lines = code.split('\n');
-  const unconditional = /^(?:exec |& |@|call )?["$%{]*(?:env:)?RAYMOND_BIN|^(?:await )?(?:exec\w*|spawn\w*|emit)\(/;
+  const unconditional =
+    /^(?:exec |& |@|call )?["$%{]*(?:env:)?RAYMOND_BIN|^(?:await )?(?:exec\w*|spawn\w*|emit)\(|^\w+\(process\.env\.RAYMOND_BIN,/;
   const always = emittedTags.filter(({ line = 0 }) => unconditional.test(lines[line - 1] ?? ''));
   return {
     tags: [...withLines(findTags(plain), plain, 1), ...emittedTags].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)),

@@ -6,3 +6,4 @@ input:
   description: The question to answer.
 default_budget: 5.0
 requires_human_input: auto
+strict: true

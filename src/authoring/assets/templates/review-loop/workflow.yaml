@@ -6,3 +6,4 @@ input:
   description: The task to do.
 default_budget: 5.0
 requires_human_input: auto
+strict: true

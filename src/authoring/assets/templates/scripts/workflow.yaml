@@ -6,3 +6,4 @@ input:
   description: The line to add.
 default_budget: 5.0
 requires_human_input: auto
+strict: true

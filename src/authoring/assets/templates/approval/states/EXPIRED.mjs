@@ -1,1 +1,2 @@
-console.log('<result>EXPIRED: nobody answered, so nothing was changed.</result>');
+// ray: next: result
+console.log('EXPIRED: nobody answered, so nothing was changed.');

@@ -1,9 +1,10 @@
 input: Rename the config file
 replies:
-  1_START: <ask next="2_DECIDE">Rename config.ini to app.ini?</ask>
-  3_APPLY: "<result>DONE: renamed it.</result>"
-answers: [approve]
+  1_START: I would rename config.ini to app.ini.
+  3_APPLY: "DONE: renamed it."
+answers:
+  - { text: approve, comment: Keep a copy. }
 expect:
   path: [1_START, 2_DECIDE, 3_APPLY]
-  asks: [Rename config.ini]
+  asks: [rename config.ini]
   result: "DONE: renamed it."

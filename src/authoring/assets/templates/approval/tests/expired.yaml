@@ -1,8 +1,8 @@
 input: Rename the config file
 replies:
-  1_START: <ask next="2_DECIDE">Rename config.ini to app.ini?</ask>
+  1_START: I would rename config.ini to app.ini.
 answers:
   - expire: true
 expect:
-  path: [1_START, EXPIRED]
+  path: [1_START, 2_DECIDE, EXPIRED]
   result: { contains: EXPIRED }

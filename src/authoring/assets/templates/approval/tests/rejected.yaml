@@ -1,9 +1,9 @@
 input: Rename the config file
 replies:
-  1_START: <ask next="2_DECIDE">Rename config.ini to app.ini?</ask>
+  1_START: I would rename config.ini to app.ini.
 answers:
   - { text: maybe, refused: true }
   - reject
 expect:
-  path: [1_START, 2_DECIDE]
+  path: [1_START, 2_DECIDE, REJECTED]
   result: { contains: REJECTED }

@@ -5,9 +5,9 @@ replies:
     <fork input="How long is the downtime?">WORKER</fork>
     <join>2_MERGE</join>
   # Workers are numbered in the order of their forks.
-  WORKER@main_worker1: <result>No query breaks.</result>
-  WORKER@main_worker2: <result>Ten minutes.</result>
-  2_MERGE: <result>Yes, with ten minutes of downtime.</result>
+  WORKER@main_worker1: No query breaks.
+  WORKER@main_worker2: Ten minutes.
+  2_MERGE: Yes, with ten minutes of downtime.
 expect:
   path:
     main:

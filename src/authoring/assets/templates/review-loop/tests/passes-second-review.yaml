@@ -1,20 +1,13 @@
 input: Add a --version flag
 replies:
-  1_START: <goto>2_ROUND</goto>
+  1_START: Add a --version flag. I changed cli.js.
   # A list gives one reply to each visit.
-  3_REVIEW:
-    - <result>The help text lacks the flag.</result>
-    - <result>PASS</result>
-  4_REVISE:
-    - <goto>2_ROUND</goto>
-    - "<result>PASSED: added the flag.</result>"
+  2_REVIEW:
+    - json: { verdict: fail, findings: The help text lacks the flag. }
+    - json: { verdict: pass, findings: added the flag. }
+  3_REVISE: Add a --version flag. I changed cli.js and help.txt.
 expect:
-  path:
-    - 1_START
-    - 2_ROUND
-    - 3_REVIEW
-    - { state: 4_REVISE, input: The help text lacks the flag. }
-    - 2_ROUND
-    - 3_REVIEW
-    - 4_REVISE
+  path: [1_START, 2_REVIEW, 3_REVISE, 2_REVIEW, PASSED]
+  vars:
+    brief: { contains: help.txt }
   result: "PASSED: added the flag."

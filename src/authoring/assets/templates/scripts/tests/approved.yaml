@@ -5,7 +5,7 @@ files:
     - First release
 answers: [approve]
 expect:
-  path: [1_START, 2_ADD]
+  path: [1_START, 2_ASK, 3_ADD]
   asks: [Add a --version flag]
   result: ADDED
   files:

@@ -1,0 +1,2 @@
+// ray: next: result
+console.log('REJECTED');

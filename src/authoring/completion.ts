@@ -9,6 +9,10 @@ export interface Suggestions {
 export interface Sources {
   runs(stateDir?: string): Promise<string[]>;
   asks(runId?: string, stateDir?: string): Promise<string[]>;
+  agents(runId: string, stateDir?: string): Promise<string[]>;
+  /** Those that the run has been in. */
+  states(runId: string, stateDir?: string): Promise<string[]>;
+  inputs(workflow: string): Promise<Suggestions['words']>;
 }
 
 interface Position {
@@ -42,12 +46,15 @@ function positionAfter(root: Command, words: string[]): Position {
   const position: Position = { command: root, operands: [], values: new Map() };
   for (const word of words) {
     const { command, option, operands, values } = position;
-    if (option) {
-      values.set(option.name(), word);
-      position.option = undefined;
+    if (option && !(option.variadic && word.startsWith('-'))) {
+      const isFirst = !values.has(option.name());
+      if (isFirst || !option.variadic) values.set(option.name(), word);
+      // `--from RUN STEP` takes a second word.
+      position.option = option.variadic && isFirst ? option : undefined;
     } else if (word.startsWith('-')) {
       const [, flag = word, value] = /^(--[^=]+)=(.*)$/s.exec(word) ?? [];
       const named = command.options.find(({ long, short }) => long === flag || short === flag);
+      position.option = undefined;
       if (named && value !== undefined) values.set(named.name(), value);
       else if (named?.required) position.option = named;
     } else {
@@ -61,7 +68,8 @@ function positionAfter(root: Command, words: string[]): Position {
 
 async function suggestionsAt(position: Position, typed: string, sources: Sources): Promise<Suggestions> {
   const { command, option, operands } = position;
-  if (option) return valuesOf(option, /<(.*)>/.exec(option.flags)?.[1] ?? '', position, sources);
+  if (option && !(option.variadic && typed.startsWith('-')))
+    return valuesOf(option, /<(.*)>/.exec(option.flags)?.[1] ?? '', position, sources);
   const help = command.createHelp();
   if (typed.startsWith('-')) {
     const options = help.visibleOptions(command);
@@ -75,13 +83,22 @@ async function suggestionsAt(position: Position, typed: string, sources: Sources
 }
 
 async function valuesOf(
-  { argChoices }: Option | Argument,
+  target: Option | Argument,
   placeholder: string,
   { values, operands }: Position,
   sources: Sources,
 ): Promise<Suggestions> {
   const stateDir = values.get('state-dir');
+  const { argChoices } = target;
+  const [first] = operands;
+  if (target.name() === 'var') return { words: first === undefined ? [] : await sources.inputs(first), paths: false };
   let words = argChoices ?? [];
+  if (target.name() === 'agent' && first) words = await sources.agents(first, stateDir);
+  if (/^(?:point|step)$/.test(placeholder) && first) words = await sources.states(first, stateDir);
+  if (placeholder.startsWith('run and step')) {
+    const runId = values.get(target.name());
+    words = await (runId === undefined ? sources.runs(stateDir) : sources.states(runId, stateDir));
+  }
   if (/^runs?$/i.test(placeholder)) words = await sources.runs(stateDir);
   if (placeholder === 'ask') words = await sources.asks(values.get('resume') ?? operands[0], stateDir);
   return { words: words.map((word) => [word]), paths: !argChoices && PATH_NAMES.test(placeholder) };

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { probeVersion, TESTED_VERSIONS } from '../agents/versions.js';
 import { messageOf } from '../base/error.js';
 import { statOf } from '../base/files.js';
+import { hasWork } from '../machine/advance.js';
 import { statusOf } from '../machine/run.js';
 import { type Config, loadConfig } from '../runner/config/config.js';
 import { LocalEngine } from '../runner/local/local-engine.js';
@@ -99,8 +100,10 @@ async function checkStore({ store, errors, warnings }: Diagnosis, places: Places
   for (const runId of await engine.ids()) {
     let status: string;
     try {
-      status = statusOf(await engine.state(runId));
-      if (status === 'running' && !(await engine.isActive(runId))) status = 'interrupted';
+      const run = await engine.state(runId);
+      status = statusOf(run);
+      const undriven = run.paused ? 'paused' : hasWork(run, Date.now()) ? 'interrupted' : 'waiting';
+      if (status === 'running' && !(await engine.isActive(runId))) status = undriven;
     } catch (error) {
       status = 'damaged';
       errors.push(`${runId}: ${messageOf(error)}`);

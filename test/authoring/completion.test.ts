@@ -5,7 +5,11 @@ import { Sandbox } from '../support/sandbox.js';
 import { putRayOnPath, succeed } from './support.js';
 
 async function withPausedRun() {
-  const box = new Sandbox({ 'zebra flow/1_A.sh': `echo '<ask next="1_A">Well?</ask>'` });
+  const box = new Sandbox({
+    'zebra flow/1_A.sh': `echo '<ask next="1_A">Well?</ask>'`,
+    'typed/START.sh': '',
+    'typed/workflow.yaml': 'inputs: {issue: {type: integer}}',
+  });
   putRayOnPath(box);
   const { json } = await box.ray(['zebra flow', '--on-ask=pause', '--workflow-id=paused-run']);
   const lines = [
@@ -17,6 +21,11 @@ async function withPausedRun() {
     ['ray --resume pau', 'ray --resume paused-run'],
     ['ray history ', 'ray history paused-run'],
     ['ray --resume=paused-run --ask-id ', `ray --resume=paused-run --ask-id ${json.asking.ask_id}`],
+    ['ray rewind paused-run ', 'ray rewind paused-run 1_A'],
+    ['ray steer paused-run --agent ', 'ray steer paused-run --agent main'],
+    ['ray try typed --from ', 'ray try typed --from paused-run'],
+    ['ray try typed --from paused-run ', 'ray try typed --from paused-run 1_A'],
+    ['ray typed --var is', 'ray typed --var issue='],
     ['ray lint zeb', 'ray lint zebra\\ flow/'],
   ];
   return { box, lines };
@@ -45,6 +54,8 @@ const SHELLS = {
 
 test.skipIf(!program('zsh')).each(Object.keys(SHELLS))('%s completes at a Tab', async (shell) => {
   const { box, lines } = await withPausedRun();
+  // No space may follow a name and its "=".
+  lines.push(['ray typed --var is\t42', 'ray typed --var issue=42']);
   const args = ['-fc', TYPIST, 'typist', ...SHELLS[shell], ...lines.map(([typed]) => typed)];
   await succeed(box.start('zsh', args, { env: { TERM: 'xterm' } }).exit);
   expect(box.read('lines').trim().split(/ *\n/)).toEqual(lines.map(([, completed]) => completed));
@@ -73,5 +84,8 @@ test('it offers every command, the flags of --help, and the runs of the store th
   const help = await succeed(box.ray(['--help']));
   expect(await offered('--')).toEqual([...help.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)/gm)].map(([, flag]) => flag));
   expect(await offered('--state-dir', 'other', '--resume', '')).toEqual(['']);
+  expect(await offered('signal', '')).toEqual(['paused-run']);
+  expect(await offered('show', 'paused-run', '')).toEqual(['1_A']);
+  expect(await offered('try', 'typed/START', '--var', '')).toEqual(['issue=']);
   expect(await box.ray(['completion', 'csh'])).toMatchObject({ code: 1, stdout: '' });
 });

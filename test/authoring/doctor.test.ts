@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { TESTED_VERSIONS } from '../../src/agents/versions.js';
 import { useAgentClis } from '../support/agent-clis.js';
 import { startModelServer } from '../support/model-server.js';
-import { Sandbox } from '../support/sandbox.js';
+import { rayBin, Sandbox } from '../support/sandbox.js';
 
 test('it finds the real Claude Code at its tested version', async () => {
   const box = new Sandbox();
@@ -68,4 +68,22 @@ test('it reports a broken config, a damaged run and an interrupted one together'
   expect(json.errors).toEqual([expect.stringContaining('budget'), expect.stringContaining('journal.jsonl')]);
   expect(json.warnings).toEqual([expect.stringContaining('ray --resume cut')]);
   expect((await box.ray(['doctor', '--state-dir', 'file/x'])).stdout).toContain('runs cannot be kept there');
+});
+
+test('a run that only waits for an event, or is paused, is not interrupted', async () => {
+  const box = new Sandbox({
+    'waits/1_A.sh': `echo '<ask>Well?</ask>'`,
+    'waits/2_B.sh': '# ray: wait: {event: ci}\necho hi',
+    'dies/1_A.sh': 'kill -9 $PPID',
+  });
+  await box.ray(['dies', '--workflow-id=held']);
+  await box.ray(['pause', 'held']);
+  await box.ray(['waits', '--workflow-id=idle', '--on-ask=pause']);
+  const waiter = box.start(process.execPath, [rayBin, '--resume=idle', '--input=yes', '--events=events']);
+  await expect.poll(() => box.exists('events') && box.read('events'), { timeout: 30_000 }).toContain('step_waiting');
+  waiter.child.kill('SIGKILL');
+  await waiter.exit;
+  const { json } = await box.ray(['doctor', '--json']);
+  expect(json.store.runs).toEqual({ paused: 1, waiting: 1 });
+  expect(json.warnings.join()).not.toContain('nothing is driving');
 });

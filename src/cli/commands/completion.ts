@@ -1,8 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Argument, Command, Option } from 'commander';
-import { type Sources, suggest } from '../../authoring/completion.js';
+import { type Sources, type Suggestions, suggest } from '../../authoring/completion.js';
 import { RayError } from '../../base/error.js';
+import { stemOf } from '../../language/states/state-names.js';
+import { findProject } from '../../runner/config/config.js';
+import { findPlaces } from '../../store/places.js';
 import { withRay } from '../open.js';
 import { print } from '../output.js';
 import { define as defineRun } from '../run/command.js';
@@ -19,6 +22,26 @@ const SOURCES: Sources = {
   runs: (stateDir?: string): Promise<string[]> => withRay({ stateDir }, (ray) => ray.engine.ids()),
   async asks(runId?: string, stateDir?: string): Promise<string[]> {
     return (await withRay({ stateDir }, (ray) => ray.asks(runId))).map((ask) => ask.ask_id);
+  },
+  agents(runId: string, stateDir?: string): Promise<string[]> {
+    return withRay({ stateDir }, async (ray) => [...(await ray.engine.state(runId)).agents.keys()]);
+  },
+  states(runId: string, stateDir?: string): Promise<string[]> {
+    return withRay({ stateDir }, async (ray) => {
+      const states = new Set<string>();
+      for await (const entry of ray.engine.journal(runId).read())
+        if (entry.type === 'step_started') states.add(stemOf(entry.state));
+      return [...states];
+    });
+  },
+  async inputs(workflow: string): Promise<Suggestions['words']> {
+    const { resolverFor } = await import('../../runner/skills/resolver.js');
+    const resolver = resolverFor(findPlaces(), findProject(process.cwd()));
+    const { scope } = await resolver.resolve(workflow, process.cwd(), { offline: true });
+    return Object.entries(scope.manifest().inputs ?? {}).map(([name, { description = '' }]) => [
+      `${name}=`,
+      String(description),
+    ]);
   },
 };
 

@@ -19,6 +19,7 @@ _ray() {
     else
       word=${line%%$'\t'*}
       [[ $COMP_WORDBREAKS == *=* ]] && word=${word#--*=}
+      [[ $word == *= ]] && compopt -o nospace 2>/dev/null
       COMPREPLY+=("$word")
     fi
   done < <(ray completion --suggest -- "${words[@]}" 2>/dev/null)

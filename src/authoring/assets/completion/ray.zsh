@@ -2,11 +2,12 @@
 # Completion for ray. In ~/.zshrc, after compinit: eval "$(ray completion zsh)"
 _ray() {
   local line paths='' ret=1
-  local -a described
+  local -a described suffix
   for line in ${(f)"$(ray completion --suggest -- "${(@Q)words[2,CURRENT-1]}" "${(Q)PREFIX}" 2>/dev/null)"}; do
     if [[ $line == :paths ]]; then paths=1; else described+=("${${line//:/\\:}/$'\t'/:}"); fi
+    [[ ${line%%$'\t'*} == *= ]] && suffix=(-S '')
   done
-  _describe ray described && ret=0
+  _describe ray described "${suffix[@]}" && ret=0
   if [[ -n $paths ]]; then
     compset -P '--*='
     _files && ret=0

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { log, select, text } from '@clack/prompts';
 import { RayError } from '../../base/error.js';
+import { statsText } from '../../base/patch.js';
 import type { Attachment } from '../../runner/answers/uploads.js';
 import type { CallOptions, Ray } from '../../runner/ray.js';
 import { type Report, revealResult } from '../../runner/views/report.js';
@@ -18,6 +19,8 @@ interface Terminal {
 /** Prompts for an answer to the oldest ask, and resumes the run. Returns undefined if the user cancels. */
 export async function askInTerminal(ray: Ray, report: Asking, call: CallOptions): Promise<Report | undefined> {
   const { run_id: runId, asking: ask } = report;
+  const unshown = ask.diff && (await (await import('./page-diff.js')).pageDiff(ask.diff, call.signal));
+  if (unshown) log.warn(printable(unshown), { output: process.stderr });
   const closed = new AbortController();
   const terminal = { output: process.stderr, signal: AbortSignal.any([closed.signal, call.signal ?? closed.signal]) };
   const watch = setInterval(async () => {
@@ -42,6 +45,7 @@ function showAsk({ asking: ask, error, pending_count: more }: Asking, terminal: 
   const lines = [
     `${ask.agent_id} asks${more > 0 ? ` (${more} more waiting)` : ''}:`,
     ask.prompt,
+    ...(ask.diff ? [`Change: ${statsText(ask.diff.stats)}`] : []),
     ...(ask.files ?? []).map((file) => `File: ${file.path}`),
     ...(ask.schema === undefined ? [] : [`Answer with JSON that fits: ${JSON.stringify(ask.schema)}`]),
     ...(ask.timeout_at ? [`Open until ${new Date(ask.timeout_at).toLocaleString()}`] : []),

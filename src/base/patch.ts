@@ -1,0 +1,33 @@
+// A change, as it is shown to the person who approves it.
+
+/** A larger patch is given by its path. */
+export const MAX_SHOWN_PATCH_BYTES: number = 1024 * 1024;
+
+/** Such as `3 files, +12 -4`. */
+export function statsText(stats: { files: number; additions: number; deletions: number }): string {
+  return `${stats.files} ${stats.files === 1 ? 'file' : 'files'}, +${stats.additions} -${stats.deletions}`;
+}
+
+/** Spells out each character that shows nothing, or that could move, hide or reorder other text. */
+export function spellOut(line: string): string {
+  return line.replace(/[^\P{Cc}\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu, (char) => {
+    const code = char.codePointAt(0) ?? 0;
+    if (code < 0x20) return `^${String.fromCharCode(code + 0x40)}`;
+    return `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
+  });
+}
+
+/** The lines of a git patch, spelled out, and without the encoded content of binary files. */
+export function patchLines(patch: string): string[] {
+  let isBinary = false;
+  return patch
+    .replace(/\n$/, '')
+    .split('\n')
+    .flatMap((line) => {
+      // Each line of a text file has a mark before it, so none can pass for one of these two.
+      if (line.startsWith('diff --git ')) isBinary = false;
+      if (line !== 'GIT binary patch') return isBinary ? [] : spellOut(line);
+      isBinary = true;
+      return '(binary content, not shown)';
+    });
+}

@@ -24,7 +24,7 @@ async function inspect(workflow: string, options: { json?: boolean }): Promise<v
 }
 
 function rowsOf(entry: Entry, workflow: WorkflowDescription): string[][] {
-  const { input, default_budget: budget } = workflow;
+  const { input, workspace, default_budget: budget } = workflow;
   return [
     ['Id', workflow.id],
     ['Name', workflow.name],
@@ -37,6 +37,10 @@ function rowsOf(entry: Entry, workflow: WorkflowDescription): string[][] {
     }),
     ['Budget', budget > 0 ? `${budget} USD` : ''],
     ['Backend', workflow.backend?.name ?? ''],
+    [
+      'Workspace',
+      workspace ? ['worktree', ...Object.entries(workspace).map((each) => each.join(' '))].join(' - ') : '',
+    ],
     [
       'Human input',
       workflow.requires_human_input ? `required: ${workflow.human_input_reason.join(' -> ')}` : 'not required',

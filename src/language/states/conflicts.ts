@@ -50,7 +50,7 @@ export function checkConflicts(file: SettingsSource, flow: Flow): void {
 function checkAsk(file: SettingsSource, { ask = {}, branches, next, switch: field }: Flow, report: Report): void {
   // A value that is filled in when the step runs cannot be judged yet.
   const known = Object.fromEntries(Object.entries(ask).filter(([, value]) => !value.includes('{{')));
-  const areOptions = branches && !next && !ask.options && !ask.schema;
+  const areOptions = branches && !next && !ask.options && !ask.schema && !field;
   const parsed = parseAsk(known, Boolean(ask.options || areOptions));
   if (ask.timeout_next && !ask.timeout) report(['ask', 'timeout_next'], 'is never taken. Add a timeout, such as 24h.');
   if (!parsed.ok) {

@@ -78,7 +78,7 @@ export function ignoredAttributes({ name, attributes }: Tag): string[] {
   if (name === 'ask') known.push(...ASK_ATTRIBUTES);
   else if (name !== 'result' && name !== 'join') known.push('input');
   if (pushesReturn(name)) known.push('return');
-  if (isFork(name)) known.push('next');
+  if (isFork(name)) known.push('next', 'workspace');
   return Object.keys(attributes).filter((key) => !known.includes(key));
 }
 

@@ -15,6 +15,8 @@ export interface WorkflowDescription {
   default_budget: number;
   requires_human_input: boolean;
   backend?: Manifest['backend'];
+  /** Present if each run gets a git worktree. */
+  workspace?: Manifest['workspace'];
   /** The chain of files that leads to an ask, or the manifest if that says `true`. */
   human_input_reason: string[];
   unresolved_references: Unresolved[];
@@ -26,7 +28,8 @@ export async function describeWorkflow(
   resolver: Resolver,
   options?: ScanOptions,
 ): Promise<WorkflowDescription> {
-  const { id, name, description, input, inputs, defaultBudget, requiresHumanInput, backend } = entry.scope.manifest();
+  const { id, name, description, input, inputs, defaultBudget, requiresHumanInput, backend, workspace } =
+    entry.scope.manifest();
   const scan = await scanForAsks(entry, resolver, options);
   const required = requiresHumanInput === 'auto' ? scan.requiresHumanInput : requiresHumanInput;
   const reason = scan.requiresHumanInput ? scan.reason : [qualifiedName(entry.scope, MANIFEST_FILE)];
@@ -39,6 +42,7 @@ export async function describeWorkflow(
     default_budget: defaultBudget ?? 0,
     requires_human_input: required,
     ...(backend && { backend }),
+    ...(workspace && { workspace }),
     human_input_reason: required ? reason : [],
     unresolved_references: scan.unresolved,
   };

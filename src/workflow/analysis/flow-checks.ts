@@ -90,9 +90,13 @@ async function compile(source: string): Promise<CompiledSchema> {
   return (await import('../../language/asks/answer-schema.js')).compileSchema(source);
 }
 
-function unknownVariables(graph: Graph, { body, bodyLine }: StateNode): Problem[] {
+function unknownVariables(graph: Graph, { body, bodyLine, settings, lineOf }: StateNode): Problem[] {
   const { names, anyValue } = variablesOf(graph);
-  return body.split('\n').flatMap((text, index) =>
+  const merge = settings?.merge;
+  const texts: [text: string, line: number | undefined][] = merge
+    ? [[typeof merge === 'string' ? merge : merge.branch, lineOf(['merge'])]]
+    : body.split('\n').map((text, index) => [text, bodyLine + index]);
+  return texts.flatMap(([text, line]) =>
     // Other text in double braces, such as `{{"a": 1}}` or `{{ github.sha }}`, was not meant as a variable.
     [...text.matchAll(/\{\{([A-Za-z_][\w.-]*)\}\}/g)].flatMap(([, written = '']) => {
       const isValue = written.startsWith('vars.');
@@ -100,7 +104,7 @@ function unknownVariables(graph: Graph, { body, bodyLine }: StateNode): Problem[
       if (names.has(name) || (isValue && anyValue)) return [];
       const wayOut = isValue ? ' Add it to inputs, or keep it with save_as.' : ' Mend or remove it.';
       const hint = names.has(`vars.${name}`) ? ` Did you mean vars.${name}?` : didYouMean(name, [...names]);
-      return error('unknown-variable', `nothing sets {{${name}}}.${hint || wayOut}`, bodyLine + index);
+      return error('unknown-variable', `nothing sets {{${name}}}.${hint || wayOut}`, line);
     }),
   );
 }

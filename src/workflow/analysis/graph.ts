@@ -92,7 +92,10 @@ function edgesOf(context: Context): Edge[] {
   const edges = tags.flatMap((tag) => edgesOfTag(context, tag));
   const { state, moves, settings, fallsThrough, opaque, lineOf } = context.node;
   for (const move of moves) edges.push(edgeOfMove(context, state, move));
-  if (settings?.ask && !fallsThrough && !opaque && !moves.some(({ setting }) => setting === 'next')) {
+  const hasNoNext = !fallsThrough && !opaque && !moves.some(({ setting }) => setting === 'next');
+  if (hasNoNext && (settings?.land || settings?.merge)) {
+    edges.push(edgeOfMove(context, state, { setting: 'next', state: RESULT }));
+  } else if (hasNoNext && settings?.ask) {
     const message = 'ask has no next, and the state has no number. Name the state that gets the answer: "next: STATE".';
     const problem: Problem = { severity: 'error', check: 'missing-ask-next', message, line: lineOf(['ask']) };
     edges.push({ ...edgeOfMove(context, state, { setting: 'next', state: '' }), problem });

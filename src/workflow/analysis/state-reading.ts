@@ -1,6 +1,7 @@
 // Reads one state without running it: its settings, and the tags that it can produce.
 import { messageOf } from '../../base/error.js';
 import { withoutComments } from '../../language/states/comments.js';
+import { actionOf } from '../../language/states/flow.js';
 import type { ParsedState, StateSettings } from '../../language/states/prompt-state.js';
 import { numberOf, stateKind } from '../../language/states/state-names.js';
 import { fillIn, matchingEntries, tagOf } from '../../language/tags/allowed.js';
@@ -65,7 +66,7 @@ export function readState(scope: Scope, state: string, text?: string): StateRead
     return { ...blank, transitions: 'none', problems: [problem], opaque: true };
   }
   const parsed = parseState(scope, state, source);
-  const { allowed, forceImplicit, next, branches, ask, outputSchema, saveAs } = parsed.settings;
+  const { allowed, forceImplicit, next, branches, outputSchema, saveAs } = parsed.settings;
   const broken = parsed.problems.some(
     ({ severity, check }) => severity === 'error' && check === 'frontmatter-parse-error',
   );
@@ -92,7 +93,7 @@ export function readState(scope: Scope, state: string, text?: string): StateRead
     };
   }
   const written = tagsOfPrompt(parsed.body, parsed.bodyLine);
-  if (outputIsData || ask || (strict && numbered && !allowed && !mentionsTag(parsed.body))) {
+  if (outputIsData || actionOf(parsed.settings) || (strict && numbered && !allowed && !mentionsTag(parsed.body))) {
     return { ...base, ignoredTags: written, fallsThrough: numbered && !hasNext, transitions: 'settings' };
   }
   if (allowed) {

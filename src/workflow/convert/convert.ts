@@ -58,7 +58,7 @@ function obstaclesIn(scope: Scope, { state, kind, problems }: StateReading): str
 }
 
 function manifestOf(manifest: Manifest): Fields {
-  const { id, name, description, input, requiresHumanInput, environment, limits } = manifest;
+  const { id, name, description, input, requiresHumanInput, environment, limits, workspace } = manifest;
   const usual = input.mode === 'optional' && !input.label && !input.description;
   return {
     // The id would otherwise follow the file's name.
@@ -69,6 +69,7 @@ function manifestOf(manifest: Manifest): Fields {
     default_budget: manifest.defaultBudget,
     requires_human_input: requiresHumanInput === 'auto' ? undefined : requiresHumanInput,
     working_directory: manifest.workingDirectory,
+    workspace: workspace && Object.keys(workspace).length === 0 ? 'worktree' : workspace,
     environment: Object.keys(environment).length > 0 ? environment : undefined,
     secrets: manifest.secrets,
     backend: backendOf(manifest.backend),

@@ -9,6 +9,8 @@ export function flowFields(flow: Flow): Record<string, unknown> {
       ? { event: wait.event, timeout: durationOf(wait.ms), timeout_next: wait.timeoutNext }
       : durationOf(wait?.ms),
     ask: ask && Object.keys(ask).length === 0 ? true : ask,
+    land: flow.land,
+    merge: flow.merge,
     conversation: flow.newConversation ? 'new' : undefined,
     output_schema: flow.outputSchema,
     save_as: flow.saveAs,

@@ -1,5 +1,6 @@
 // Turns a workflow's graph into the boxes and arrows that both diagram formats show.
 import { clip } from '../../base/clip.js';
+import { actionOf } from '../../language/states/flow.js';
 import { isFork } from '../../language/tags/check-tag.js';
 import type { Edge, Graph } from '../analysis/graph.js';
 
@@ -40,7 +41,9 @@ export function draw({ scope, nodes, onError }: Graph, entry: string | undefined
   };
   const state = (name: string): string => {
     const node = nodes.get(name);
-    return box(node?.settings?.ask ? 'ask' : (node?.kind ?? 'missing'), name, name, node?.body);
+    const action = actionOf(node?.settings);
+    if (action === 'land' || action === 'merge') return box('script', `${name} (${action})`, name, node?.body);
+    return box(action ?? node?.kind ?? 'missing', name, name, node?.body);
   };
   const arrow = (from: string, to: string, label: string, dashed: boolean = false): void => {
     arrows.set(`${from} ${to} ${label}`, { from, to, label: oneLine(label), dashed });

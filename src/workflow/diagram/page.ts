@@ -50,7 +50,7 @@ export function toPage(drawing: Drawing): string {
 <style>${STYLE}</style>
 <header>
 <h1>${title}</h1>
-<p>Rectangles are prompts and hexagons are scripts. <span class="ask">Ask</span>
+<p>Rectangles are prompts and hexagons are scripts, landings and merges. <span class="ask">Ask</span>
 <span class="workflow">Child workflow</span> <span class="missing">Missing state</span></p>
 </header>
 <main>${toSvg(drawing)}</main>

@@ -9,7 +9,7 @@ import type { Scope } from '../scope/scope.js';
 import { note, type StateFinding } from './finding.js';
 
 /** Attributes that are judged together. Each group is parsed alone, so that one fault hides no other. */
-const GROUPS: RegExp[] = [/^timeout$/, /^(?:options|schema)$/, /^upload_/, /^display_files$/];
+const GROUPS: RegExp[] = [/^timeout$/, /^(?:options|schema)$/, /^upload_/, /^display_files$/, /^diff$/];
 const KNOWN: string[] = [...ASK_ATTRIBUTES, 'cd', 'task', 'input'];
 
 /** `schemas` remembers the fault, if any, of each schema file of the scope. */
@@ -44,7 +44,7 @@ function checkAttributes({ attributes, line }: TagWithLine, counterparts: TagWit
     const entries = Object.entries(attributes).filter(([key]) => group.test(key));
     if (entries.some(([, value]) => isDynamic(value))) continue;
     const bucket = !('upload_slots' in attributes) && given('upload_bucket') ? { upload_bucket: 'true' } : undefined;
-    const parsed = parseAsk({ ...bucket, ...Object.fromEntries(entries) });
+    const parsed = parseAsk({ ...bucket, ...Object.fromEntries(entries) }, given('options'));
     if (!parsed.ok) notes.push(note('error', 'invalid-ask', parsed.problem, line));
   }
   if (attributes.timeout_next && !given('timeout')) {

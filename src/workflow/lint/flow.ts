@@ -54,14 +54,14 @@ export function neverReturns({ scope }: Graph, { from, tag, raw, line }: Edge): 
 }
 
 /** Whether the state may go somewhere that its text does not show. */
-function hasUnknownMoves({ opaque, kind, transitions, edges }: StateNode): boolean {
+export function hasUnknownMoves({ opaque, kind, transitions, edges }: StateNode): boolean {
   if (opaque || (kind === 'script' && transitions === 'none')) return true;
   return edges.some(
     ({ dynamic, role, numbered, problem }) => (dynamic && role !== 'workflow') || (numbered && problem),
   );
 }
 
-function reachableFrom(starts: string[], next: (state: string) => string[]): Set<string> {
+export function reachableFrom(starts: string[], next: (state: string) => string[]): Set<string> {
   const seen = new Set(starts);
   for (const state of seen) for (const other of next(state)) seen.add(other);
   return seen;

@@ -15,6 +15,7 @@ import { checkIgnoredFiles, checkIgnoredText } from './ignored.js';
 import { checkPackage } from './package.js';
 import { checkSettings, checkSkills } from './settings.js';
 import { checkTransitions } from './transitions.js';
+import { checkWorkspace } from './workspace.js';
 
 export type { Finding };
 
@@ -81,6 +82,7 @@ async function checkStates(
       ...checkTransitions(node),
       ...(await checkFlowSettings(graph, node)),
       ...checkIgnoredText(node),
+      ...checkWorkspace(graph, node),
       ...(await checkAsks(scope, node, schemas)),
     ];
     for (const each of notes) findings.push(withFile(scope, node.state, manifest?.strict ? underStrict(each) : each));

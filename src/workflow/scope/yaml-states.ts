@@ -48,7 +48,9 @@ class StateReader {
   add(name: string, definition: Definition): void {
     const path = ['states', name];
     const scripts = SCRIPT_KEYS.filter((key) => Object.hasOwn(definition, key));
-    const hasPrompt = Object.hasOwn(definition, 'prompt');
+    // A merge state has no use for a text.
+    const isMerge = scripts.length === 0 && Boolean(definition.merge);
+    const hasPrompt = isMerge || Object.hasOwn(definition, 'prompt');
     const unusable = (scripts.length > 0 ? scripts : ['md']).find((key) => !isStateFile(`${name}.${key}`));
     if (unusable || /\.(?:md|sh|ps1|bat|mjs)$/.test(name)) {
       const reserved = whyReserved(`${name}.${unusable}`);
@@ -60,7 +62,10 @@ class StateReader {
       const cause = hasPrompt ? `has both prompt and ${scripts[0]}. Keep one` : 'needs a prompt, sh, ps1, bat or mjs';
       this.files.set(`${name}.md`, this.broken(path, `the state ${name} ${cause}.`));
     } else if (hasPrompt) {
-      this.files.set(`${name}.md`, this.prompt(path, definition));
+      this.files.set(
+        `${name}.md`,
+        this.prompt(path, isMerge ? { ...definition, prompt: definition.prompt ?? '' } : definition),
+      );
     } else {
       for (const key of scripts) this.files.set(`${name}.${key}`, this.script(path, key, definition));
       this.warnOfExtraKeys(path, definition);

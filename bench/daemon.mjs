@@ -1,9 +1,9 @@
-// The daemon at scale: 1,000 workflows, and 10,000 paused runs. Run it alone with: node bench/daemon.mjs
+// The daemon at scale: 1,000 workflows, 10,000 paused runs and 10,000 timers. Run it alone with: node bench/daemon.mjs
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -17,6 +17,9 @@ const ROUNDS = 5;
 const RUNS = 10_000;
 const CHUNK = 65_536;
 const IDLE_S = 5;
+/** The timers come due evenly over this time, after a lead in which the runs are written and the daemon is idle. */
+const SPREAD_S = 300;
+const LEAD_S = 60;
 /** What the request that reads the CPU time may cost. */
 const IDLE_SLACK_MS = 25;
 
@@ -24,7 +27,13 @@ const IDLE_SLACK_MS = 25;
 export default async function benchDaemon() {
   const folder = mkdtempSync(join(tmpdir(), 'ray-bench-'));
   try {
-    return [...(await discovery(folder)), ...(await largeBodies(folder)), ...(await pausedRuns(folder))];
+    /** @type {Row[]} */
+    const rows = [];
+    for (const part of [discovery, largeBodies, pausedRuns, timers]) {
+      mkdirSync(join(folder, part.name));
+      rows.push(...(await part(join(folder, part.name))));
+    }
+    return rows;
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
@@ -117,14 +126,6 @@ async function pausedRuns(folder) {
     }
     times.sort((a, b) => a - b);
     const [median = 0, slow = 0] = [0.5, 0.95].map((share) => times[Math.floor(times.length * share)]);
-    // The garbage collector goes on for a while after the last request.
-    const spells = [];
-    for (let round = 0; round <= ROUNDS; round++) {
-      const before = await metric(url, 'ray_cpu_seconds');
-      await sleep(IDLE_S * 1000);
-      spells.push((await metric(url, 'ray_cpu_seconds')) - before);
-    }
-    const idle = medianAfterWarmUp(spells);
     rows.push(
       { work: 'Start the daemon with 10,000 paused runs', measured: start, goal: 'under 3 s', met: startMs < 3000 },
       {
@@ -139,15 +140,94 @@ async function pausedRuns(folder) {
         goal: 'under 50 ms',
         met: slow < 50,
       },
-      {
-        work: `CPU in ${IDLE_S} idle seconds, with the request that reads it`,
-        measured: ms(idle * 1000),
-        goal: `none: under ${IDLE_SLACK_MS} ms for the request`,
-        met: idle * 1000 < IDLE_SLACK_MS,
-      },
+      await idleRow('Its CPU', () => metric(url, 'ray_cpu_seconds')),
     );
   });
   return rows;
+}
+
+/** Each run is a terminal's, and runs a script when its wait ends. @param {string} folder @returns {Promise<Row[]>} */
+async function timers(folder) {
+  const runs = join(folder, 'home', 'state', 'runs');
+  const journalOf = (/** @type {string} */ id) => readFileSync(join(runs, id, 'journal.jsonl'), 'utf8');
+  const rows = [await blockingWait(folder)];
+  const journal = journalOf('timer-first');
+  const { at, waiting } = entryIn(journal, 'step_waiting');
+  const first = Date.now() + LEAD_S * 1000;
+  const dueTimes = Array.from({ length: RUNS }, (_, index) => first + Math.round((index * SPREAD_S * 1000) / RUNS));
+  for (const [index, due] of dueTimes.entries()) {
+    const copy = journal.replaceAll('timer-first', `timer-${index}`).replace(`"ms":${waiting.ms}`, `"ms":${due - at}`);
+    writeFiles(join(runs, `timer-${index}`), { 'journal.jsonl': seal(copy) });
+  }
+  await withDaemon(folder, [], async (url) => {
+    rows.push(await idleRow('CPU of a daemon with 10,000 timers', () => metric(url, 'ray_cpu_seconds')));
+    await sleep(first + SPREAD_S * 1000 - Date.now());
+    const completed = async () => (await fetch(`${url}/runs?status=completed&limit=1`)).headers.get('X-Total-Count');
+    for (let waited = 0; Number(await completed()) < RUNS; waited++) {
+      if (waited > 5 * SPREAD_S) throw new Error('the daemon did not complete every run that had a timer');
+      await sleep(1000);
+    }
+  });
+  const delays = dueTimes.map((due, index) => entryIn(journalOf(`timer-${index}`), 'wait_ended').at - due);
+  delays.sort((a, b) => a - b);
+  const [least = 0, median = 0, most = 0] = [0, RUNS / 2, RUNS - 1].map((place) => delays[place]);
+  const work = `10,000 timers due evenly over ${SPREAD_S} s, each before a script: median and longest delay`;
+  return [...rows, { work, measured: `${ms(median)}, ${ms(most)}`, goal: 'under 2 s', met: least >= 0 && most < 2000 }];
+}
+
+/** Leaves the run `timer-first`, which waits. @param {string} folder @returns {Promise<Row>} */
+async function blockingWait(folder) {
+  writeFiles(folder, { 'cpu.cjs': "process.on('message', () => process.send(process.cpuUsage())).channel.unref();" });
+  writeFiles(join(folder, 'waiting'), { '1_WAIT.sh': '# ray: wait: 30d\necho done' });
+  const args = ['--require', './cpu.cjs', RAY, 'waiting', '--workflow-id', 'timer-first'];
+  const child = spawn(process.execPath, args, {
+    cwd: folder,
+    env: environment(folder),
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+  const closed = once(child, 'close');
+  try {
+    return await idleRow('CPU of a ray process that waits for a timer', async () => {
+      child.send('');
+      const [{ user, system }] = await once(child, 'message');
+      return (user + system) / 1e6;
+    });
+  } finally {
+    child.kill();
+    await closed;
+  }
+}
+
+/** @param {string} whose @param {() => Promise<number>} cpuSeconds @returns {Promise<Row>} */
+async function idleRow(whose, cpuSeconds) {
+  // The garbage collector goes on for a while after the last work.
+  const spells = [];
+  for (let round = 0; round <= ROUNDS; round++) {
+    const before = await cpuSeconds();
+    await sleep(IDLE_S * 1000);
+    spells.push(((await cpuSeconds()) - before) * 1000);
+  }
+  const idle = medianAfterWarmUp(spells);
+  return {
+    work: `${whose} in ${IDLE_S} idle seconds, with the request that reads it`,
+    measured: ms(idle),
+    goal: `none: under ${IDLE_SLACK_MS} ms for the request`,
+    met: idle < IDLE_SLACK_MS,
+  };
+}
+
+/** @param {string} journal @param {string} type @returns {{ at: number, waiting: { ms: number } }} */
+function entryIn(journal, type) {
+  const line = journal.split('\n').find((each) => each.includes(`"type":"${type}"`));
+  if (!line) throw new Error(`no ${type} in this journal: ${journal}`);
+  return JSON.parse(line);
+}
+
+/** Gives each line of an edited journal its checksum. @param {string} journal @returns {string} */
+function seal(journal) {
+  return journal.replace(/^(.*),"sum":"\w{8}"}$/gm, (_, head) => {
+    return `${head},"sum":"${crc32(head).toString(16).padStart(8, '0')}"}`;
+  });
 }
 
 /** @param {string} folder @returns {void} */
@@ -176,10 +256,7 @@ function writePausedRuns(folder) {
   for (let index = 1; index < RUNS; index++) {
     const id = `paused-${index}`;
     const copy = journal.replaceAll('paused-first', id).replace('"origin":"cli"', '"origin":"daemon"');
-    const sealed = copy.replace(/^(.*),"sum":"\w{8}"}$/gm, (_, head) => {
-      return `${head},"sum":"${crc32(head).toString(16).padStart(8, '0')}"}`;
-    });
-    writeFiles(join(runs, id), { 'journal.jsonl': sealed });
+    writeFiles(join(runs, id), { 'journal.jsonl': seal(copy) });
   }
 }
 
@@ -211,7 +288,7 @@ async function withDaemon(folder, args, use) {
 
 /** @param {string} folder @returns {NodeJS.ProcessEnv} */
 function environment(folder) {
-  return { PATH: dirname(process.execPath), RAYMOND_HOME: join(folder, 'home') };
+  return { PATH: process.env.PATH, RAYMOND_HOME: join(folder, 'home') };
 }
 
 /** @param {string} folder @param {Record<string, string>} files @returns {void} */

@@ -1,8 +1,5 @@
 import { expect, test } from 'vitest';
-import { onBothEngines } from '../behaviour/engines.js';
-import { startDaemon, type TestDaemon } from '../support/daemon.js';
-import { Sandbox } from '../support/sandbox.js';
-import { askPath, flow, GATED, linesOf, listen, serving } from './support.js';
+import { agentOf, askPath, flow, listen, serving } from './support.js';
 
 const CI = flow('ci', { '1_CI.sh': '# ray: wait: {event: ci}\nprintf %s "$RAYMOND_INPUT" >> payload; echo done' });
 const TYPED = flow(
@@ -10,9 +7,6 @@ const TYPED = flow(
   { '1_A.sh': 'echo a', '2_B.sh': 'echo "$RAYMOND_VAR_ISSUE $RAYMOND_VAR_TONE"' },
   'inputs:\n  issue: {type: integer}\n  tone: {type: string, default: dry}\n',
 );
-
-const agentOf = (daemon: TestDaemon, runId: string) =>
-  expect.poll(async () => (await daemon.get(`/runs/${runId}`)).body.agents?.[0]);
 
 test('a start takes vars and limits, which count for its Idempotency-Key, and a retry or rewind higher limits', async () => {
   const { daemon } = await serving(TYPED);
@@ -109,48 +103,4 @@ test('a run that waits or is paused is not interrupted, and the stream tells of 
     { type: 'state_started' },
   ]);
   expect((await daemon.post(`/runs/${runId}/pause`)).status).toBe(409);
-});
-
-const LATE = { 'LATE.sh': 'echo "<result>late</result>"' };
-const TIMED = {
-  ...flow('deadline', { '1_A.sh': `echo '<ask next="LATE" timeout="1s" timeout_next="LATE">Go?</ask>'`, ...LATE }),
-  ...flow('wait', { '1_A.sh': '# ray: wait: 2s\necho "$RAYMOND_WORKFLOW_ID" >> ran; echo late' }),
-  ...flow('retry', {
-    '1_A.sh': '# ray: retries: 1\n# ray: retry_delay: 2s\n[ -e tried ] || { touch tried; exit 1; }; echo late',
-  }),
-  ...flow('event', { '1_A.sh': '# ray: wait: {event: ci, timeout: 2s, timeout_next: LATE}\n:', ...LATE }),
-};
-
-onBothEngines((engine) => {
-  test("the daemon fires the timers of a terminal's runs, whether that is still there or not", async () => {
-    const box = await engine.isolate(new Sandbox(TIMED));
-    const daemon = await startDaemon(box);
-    const run = (name: string, id = name) => box.startRay([`flows/${name}`, '--workflow-id', id, '--on-ask=pause']);
-    const stay = run('wait', 'owned');
-    run('deadline');
-    const left = ['wait', 'retry', 'event'].map(async (name) => {
-      const { child } = run(name);
-      await agentOf(daemon, name).toMatchObject({ status: 'waiting' });
-      child.kill('SIGINT');
-    });
-    await Promise.all(left);
-    for (const id of ['deadline', 'wait', 'retry', 'event'])
-      expect((await daemon.until(id, 'completed')).result).toBe('late');
-    expect((await stay.exit).code).toBe(0);
-    expect(linesOf(box, 'ran').sort()).toEqual(['owned', 'wait']);
-  });
-});
-
-test("the daemon leaves alone a terminal's run that was interrupted in a step, and one that is paused", async () => {
-  const box = new Sandbox({ ...TIMED, ...GATED });
-  const cut = box.startRay(['flows/gated', '--workflow-id', 'cut', '--on-ask=pause']);
-  await expect.poll(() => linesOf(box, 'began.txt')).toHaveLength(1);
-  cut.child.kill('SIGINT');
-  await cut.exit;
-  for (const id of ['paused', 'due']) await box.ray(['flows/deadline', '--workflow-id', id, '--on-ask=pause']);
-  await box.ray(['pause', 'paused']);
-  const daemon = await startDaemon(box);
-  await daemon.until('due', 'completed');
-  expect((await daemon.get('/runs/paused')).body).toMatchObject({ status: 'asking', paused: true });
-  expect((await daemon.get('/runs/cut/history')).body.at(-1).outcome).toBe('interrupted');
 });

@@ -1,5 +1,5 @@
 import { request } from 'node:http';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { startDaemon, type TestDaemon } from '../support/daemon.js';
 import { type Files, Sandbox } from '../support/sandbox.js';
 
@@ -38,6 +38,10 @@ export function linesOf(sandbox: Sandbox, file: string): string[] {
 export async function askPath(daemon: TestDaemon, runId: string): Promise<string> {
   return `/runs/${runId}/asks/${(await daemon.ask(runId)).ask_id}`;
 }
+
+/** Polls a run's first agent. */
+export const agentOf = (daemon: TestDaemon, runId: string) =>
+  expect.poll(async () => (await daemon.get(`/runs/${runId}`)).body.agents?.[0]);
 
 /** Collects a stream's events as they come. */
 export async function listen(daemon: TestDaemon, path: string, lastId?: string) {

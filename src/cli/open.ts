@@ -7,12 +7,10 @@ import { Ray } from '../runner/ray.js';
 import { listFolder } from '../store/files.js';
 import { findPlaces, type Places } from '../store/places.js';
 import { Store, UnknownRun } from '../store/store.js';
+import { type StoreFlags, withFlagsNoted } from './hint.js';
 import { warn } from './output.js';
 
-export interface StoreFlags {
-  stateDir?: string;
-  temporal?: string;
-}
+export type { StoreFlags };
 
 /** The flags of every command that reads or drives runs. */
 export function withStoreFlags(command: Command): Command {
@@ -34,6 +32,7 @@ export async function withRay<Result>(
   try {
     return await use(ray);
   } catch (error) {
+    if (error instanceof RayError) error.message = withFlagsNoted(error.message, flags);
     if (!(error instanceof UnknownRun) || engine || !existsSync(clustersIn(places))) throw error;
     throw new RayError(error.code, `${error.message} For a run on a cluster, add --temporal ADDRESS.`);
   } finally {
@@ -46,7 +45,10 @@ export async function temporalAddress({ temporal }: StoreFlags, places: Places):
   return temporal ?? process.env.RAYMOND_TEMPORAL ?? (await loadConfig(process.cwd(), places)).config.temporal;
 }
 
-/** So that an answer is not lost to a typo in the config. A run has its own settings, so all that a broken config hides is whether it is a cluster's. Its folder tells that. */
+/**
+ * Lets a command on one run go on despite a broken config, so that a typo there loses no answer. The config is needed
+ * only to choose between this machine and a cluster, so it can be skipped if the run is in the local store alone.
+ */
 function withoutConfig(error: unknown, places: Places, runId: string | undefined): undefined {
   if (runId === undefined || !(error instanceof RayError)) throw error;
   const clusters = listFolder(clustersIn(places)).map((namespace) => join(clustersIn(places), namespace));

@@ -1,4 +1,5 @@
-import { copyFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { once } from 'node:events';
+import { copyFileSync, readdirSync, readFileSync, rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { useAgentClis } from '../support/agent-clis.js';
@@ -14,6 +15,65 @@ async function move(from, to, runId) {
   copyFileSync(from.path('out.zip'), to.path('in.zip'));
   return to.ray(['import', 'in.zip']);
 }
+
+const VERSIONS = {
+  'w/START.sh': 'echo v1 > "$RAYMOND_TASK_FOLDER/f"; echo \'<ask next="TWO">One?</ask>\'',
+  'w/TWO.sh': 'echo v2 > "$RAYMOND_TASK_FOLDER/f"; echo \'<ask next="END">Two?</ask>\'',
+  'w/END.sh': 'echo "<result>$(cat "$RAYMOND_TASK_FOLDER/f")</result>"',
+};
+
+test.each([[['cancel']], [['cancel', 'gc']]])(
+  'a run that comes back after %j has its newer task files',
+  async (commands) => {
+    const [home, away] = [new Sandbox(VERSIONS), new Sandbox()];
+    const shown = await pause(home, ['--workflow-id', 'm']);
+    await move(home, away, 'm');
+    for (const command of commands) expect((await home.ray([command, 'm'])).code).toBe(0);
+    const second = (await answer(away, shown, 'a')).json;
+    const back = await move(away, home, 'm');
+    expectResult(back, 'm');
+    expect(readFileSync(join(/kept as (.*)\./.exec(back.stderr)[1], 'f'), 'utf8')).toBe('v1\n');
+    expectResult(await answer(home, second, 'b'), 'v2');
+  },
+);
+
+test('hints repeat the store flags that were given', async () => {
+  const box = new Sandbox(VERSIONS);
+  const flags = ['--state-dir', 'kept', '--temporal', ''];
+  const given = ` --state-dir '${box.path('kept')}' --temporal ''`;
+  expect((await pause(box, ['--workflow-id', 'h', ...flags])).resume).toContain(`ray --resume h${given} --input`);
+  expect((await box.ray(['export', 'h', ...flags])).stderr).toContain(`ray cancel h${given}\n`);
+  const rewound = await box.ray(['rewind', 'h', '1', ...flags]);
+  expect(rewound.stderr).toContain(`To go on: ray --resume ${rewound.stdout.trim()}${given}\n`);
+  await box.ray(['cancel', 'h', ...flags]);
+  expectError(await box.ray(['import', 'h.zip', ...flags]), `Nothing was changed.\nAdd${given} to each`);
+});
+
+test.skipIf(!hasTemporal)('an answer that comes during an import over a cluster run is refused, not lost', async () => {
+  const [cluster, away] = [new Sandbox(VERSIONS), new Sandbox()];
+  await temporal.isolate(cluster);
+  const shown = await pause(cluster, ['--workflow-id', 'r']);
+  await move(cluster, away, 'r');
+  const second = (await answer(away, shown, 'a')).json;
+  // Enough files that the import is still copying when it is stopped.
+  away.write(Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`.raymond/tasks/r/main/${n}`, ''])));
+  await away.ray(['export', 'r', '--output', cluster.path('r2.zip')]);
+
+  const watcher = watch(cluster.path('.raymond/tasks/r'));
+  const importing = cluster.startRay(['import', 'r2.zip']);
+  await once(watcher, 'change');
+  importing.child.kill('SIGSTOP');
+  watcher.close();
+  const late = cluster.startRay(['--resume', 'r', '--input', 'b']);
+  try {
+    await Promise.race([once(late.child.stderr, 'data'), late.exit]);
+  } finally {
+    importing.child.kill('SIGCONT');
+  }
+  expectResult(await importing.exit, 'r');
+  expectError(await late.exit, 'was imported over');
+  expectResult(await answer(cluster, second, 'b'), 'v2');
+});
 
 onBothEngines((engine) => {
   test('a newer export imports over an older one, and copies with different answers name their conflict', async () => {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { RayError } from '../../base/error.js';
+import { hint } from '../hint.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { print, warn } from '../output.js';
 
@@ -18,6 +19,6 @@ export function define(command: Command): void {
       const { status } = await withRay(flags, (ray) => ray.export(runId, file).then(() => ray.inspect(runId)), runId);
       print(file);
       if (status === 'completed' || status === 'cancelled') return;
-      warn(`this copy can still go on too. Once the other is imported, end it with: ray cancel ${runId}`);
+      warn(`this copy can still go on too. Once the other is imported, end it with: ${hint(`cancel ${runId}`, flags)}`);
     });
 }

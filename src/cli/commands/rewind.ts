@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { RayError } from '../../base/error.js';
+import { hint } from '../hint.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { print, printJson, say } from '../output.js';
 
@@ -19,10 +20,13 @@ export function define(command: Command): void {
     .action(async (runId: string, point: string | undefined, flags: StoreFlags & { to?: string; json?: boolean }) => {
       const to = point ?? flags.to;
       if (to === undefined)
-        throw new RayError('usage', `name the step, state or ask to go back to. "ray history ${runId}" lists them.`);
+        throw new RayError(
+          'usage',
+          `name the step, state or ask to go back to. "${hint(`history ${runId}`, flags)}" lists them.`,
+        );
       const newId = await withRay(flags, (ray) => ray.rewind(runId, to), runId);
       if (flags.json) printJson({ run_id: newId, rewound_from: runId });
       else print(newId);
-      say(`To go on: ray --resume ${newId}`);
+      say(`To go on: ${hint(`--resume ${newId}`, flags)}`);
     });
 }

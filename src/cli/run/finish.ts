@@ -1,6 +1,6 @@
 // What the CLI prints, and its exit code, when a run ends or pauses.
-import { resolve } from 'node:path';
 import type { Report, Running } from '../../runner/views/report.js';
+import { hint, type StoreFlags } from '../hint.js';
 import { print, printFailure, printJson, say, warn } from '../output.js';
 import type { RunFlags } from './flags.js';
 
@@ -41,10 +41,6 @@ export function sayInterrupted({ json, resume }: RunFlags): void {
   if (json) printFailure(error, resume);
 }
 
-/** A command that finds the run from any directory. */
-export function resumeCommand(runId: string, { stateDir }: RunFlags): string {
-  if (!stateDir) return `ray --resume ${runId}`;
-  const path = resolve(stateDir);
-  const quoted = process.platform === 'win32' ? `"${path}"` : `'${path.replaceAll("'", "'\\''")}'`;
-  return `ray --resume ${runId} --state-dir ${quoted}`;
+export function resumeCommand(runId: string, flags: StoreFlags): string {
+  return hint(`--resume ${runId}`, flags);
 }

@@ -2,12 +2,14 @@ import { formatDuration } from '../../base/duration.js';
 import type { Ray } from '../../runner/ray.js';
 import type { AgentView, RunView } from '../../runner/views/schemas/status.js';
 import { askText } from '../ask-text.js';
+import { hint } from '../hint.js';
 import { formatUsd, print, printable, printJson, printTable } from '../output.js';
 import type { RunFlags } from './flags.js';
 
 /** `--status`, `--list` and `--recover`. */
-export async function showRuns(ray: Ray, { status, recover, json }: RunFlags): Promise<void> {
-  if (status !== undefined) return showStatus(ray, status, json);
+export async function showRuns(ray: Ray, flags: RunFlags): Promise<void> {
+  const { status, recover, json } = flags;
+  if (status !== undefined) return showStatus(ray, status, flags);
   const runs = (await ray.list()).filter(
     (run) => !recover || (run.status !== 'completed' && run.status !== 'cancelled'),
   );
@@ -15,15 +17,15 @@ export async function showRuns(ray: Ray, { status, recover, json }: RunFlags): P
   else printTable(runs.map((run) => [run.run_id]));
 }
 
-async function showStatus(ray: Ray, runId: string, json: boolean | undefined): Promise<void> {
+async function showStatus(ray: Ray, runId: string, flags: RunFlags): Promise<void> {
   const [run, asks, active] = [await ray.inspect(runId), await ray.asks(runId), await ray.engine.isActive(runId)];
-  if (json) return printJson({ ...run, active, asks });
+  if (flags.json) return printJson({ ...run, active, asks });
   const { steps = 0, tokens = 0, work_seconds: worked = 0, limits = {} } = run;
   const time = (seconds: number): string => formatDuration(seconds * 1000);
   printTable([
     ['Run', run.run_id],
     ['Workflow', run.workflow_id],
-    ['Status', statusText(run, active)],
+    ['Status', statusText(run, active, flags)],
     ['Started', run.started_at],
     ['Cost', formatUsd(run.cost_usd) + (run.budget_usd > 0 ? ` of ${formatUsd(run.budget_usd)}` : '')],
     ...usageRow('Steps', steps, limits.steps),
@@ -36,8 +38,8 @@ async function showStatus(ray: Ray, runId: string, json: boolean | undefined): P
   if (run.result !== undefined) print(printable(`\n${run.result}`));
 }
 
-function statusText({ run_id, status, paused, agents }: RunView, active: boolean): string {
-  const goOn = `go on with: ray --resume ${run_id}`;
+function statusText({ run_id, status, paused, agents }: RunView, active: boolean, flags: RunFlags): string {
+  const goOn = `go on with: ${hint(`--resume ${run_id}`, flags)}`;
   if (paused) return `${status === 'asking' ? 'asking, and ' : ''}paused; ${goOn}`;
   if (status !== 'running') return status;
   const has = (...wanted: AgentView['status'][]): boolean => agents.some((agent) => wanted.includes(agent.status));

@@ -2,6 +2,7 @@ import { clip } from '../../base/clip.js';
 import { formatDuration } from '../../base/duration.js';
 import type { EventOf, JournalEntry } from '../../machine/events.js';
 import type { Run } from '../../machine/run.js';
+import { hint, type StoreFlags } from '../hint.js';
 import { formatUsd, printable, say } from '../output.js';
 import type { RunFlags } from './flags.js';
 import { StatusLines } from './status-lines.js';
@@ -12,7 +13,7 @@ export class Progress {
   private readonly steps: Map<string, { state: string; at: number }> = new Map();
   private titled = false;
 
-  constructor(private readonly flags: Pick<RunFlags, 'quiet' | 'verbose'>) {
+  constructor(private readonly flags: Pick<RunFlags, 'quiet' | 'verbose'> & StoreFlags) {
     const live = process.stderr.isTTY && process.env.TERM !== 'dumb' && !flags.quiet;
     this.statusLines = live ? new StatusLines() : undefined;
   }
@@ -57,7 +58,7 @@ export class Progress {
       case 'step_failed':
         return this.describeEnd(entry, entry.caught ? `failed, so on to ${entry.caught.state}` : 'failed');
       case 'step_waiting':
-        return this.describeEnd(entry, describeWait(entry, run.id));
+        return this.describeEnd(entry, describeWait(entry, run.id, this.flags));
       case 'ask_expired':
         return `[${entry.agentId}] ${entry.askId} expired`;
       case 'run_completed':
@@ -96,7 +97,7 @@ function describeMove({ move, workers }: EventOf<'step_finished'>): string {
   return `${forks}${move.tag} ${move.specifier ?? path}`;
 }
 
-function describeWait({ waiting }: EventOf<'step_waiting'>, runId: string): string {
-  if (waiting.for === 'event') return `waits for "ray signal ${runId} ${waiting.event}"`;
+function describeWait({ waiting }: EventOf<'step_waiting'>, runId: string, flags: StoreFlags): string {
+  if (waiting.for === 'event') return `waits for "${hint(`signal ${runId} ${waiting.event}`, flags)}"`;
   return `waits for ${formatDuration('ms' in waiting ? waiting.ms : 0)}`;
 }

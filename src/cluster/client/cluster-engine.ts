@@ -6,6 +6,7 @@ import { type DriveOptions, Engine, type RunHandle } from '../../runner/engine/e
 import { accepted, handleOf } from '../../runner/engine/handle.js';
 import type { PinnedWorkflow, RunPlan } from '../../runner/start/plan.js';
 import { watchMarks } from '../changes.js';
+import { lockRun } from '../run-lock.js';
 import type { LazyClient } from './lazy-client.js';
 import { RunClient } from './run-client.js';
 
@@ -53,11 +54,18 @@ export class ClusterEngine extends Engine {
   }
 
   protected async lock(runId: string): Promise<(() => void) | undefined> {
-    // A run whose journal cannot be read must still be removable.
-    const active = await this.isActive(runId).catch((error) =>
-      hasCode(error, 'damaged') ? false : Promise.reject(error),
-    );
-    return active ? undefined : (): void => {};
+    // Throws for an unknown run, before its id becomes part of a path.
+    this.store.folderOf(runId);
+    const release = lockRun(this.store, runId);
+    if (!release) return undefined;
+    let active = true;
+    try {
+      // A run whose journal cannot be read must still be removable.
+      active = await this.isActive(runId).catch((error) => (hasCode(error, 'damaged') ? false : Promise.reject(error)));
+      return active ? undefined : release;
+    } finally {
+      if (active) release();
+    }
   }
 
   protected async submit(runId: string, given: Request, options: DriveOptions): Promise<RunHandle> {

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RayError } from '../../base/error.js';
@@ -13,6 +14,7 @@ import { type Cursor, readJournal } from '../../store/journal-reader.js';
 import { JOURNAL, loadRun } from '../../store/load.js';
 import { blobsOf } from '../../store/store.js';
 import type { Reply } from '../contract.js';
+import { isLocked } from '../run-lock.js';
 import type { LazyClient } from './lazy-client.js';
 
 const MAX_POLL_MS = 250;
@@ -31,6 +33,8 @@ interface Context {
 export class RunClient {
   readonly run: Run;
   private readonly cursor: Cursor;
+  /** The inode of the journal that `cursor` belongs to. An import puts another file in its place. */
+  private readonly inode: bigint | undefined;
   private changedAt: number = Date.now();
   private checkedAt: number = Date.now();
   private joined = false;
@@ -42,6 +46,7 @@ export class RunClient {
     private readonly context: Context,
     private readonly options: DriveOptions,
   ) {
+    this.inode = inodeOf(folder);
     ({ run: this.run, cursor: this.cursor } = loadRun(folder));
   }
 
@@ -49,6 +54,7 @@ export class RunClient {
   async send(request: Request): Promise<Verdict> {
     const { signal } = this.options;
     const client = await this.context.temporal.get();
+    await this.waitForLock();
     const reply = await client.send(this.run.id, request, signal);
     if (request.type === 'resume') this.joined = reply.joined;
     this.awaited = reply.after;
@@ -76,6 +82,22 @@ export class RunClient {
     return followRemoteRun(remote, { verdict, options, blobs: blobsOf(this.folder), send: this.send.bind(this) });
   }
 
+  private async waitForLock(): Promise<void> {
+    const { options, context } = this;
+    const locked = (): boolean => isLocked(context.temporal.shared.store, this.run.id);
+    if (!locked()) return;
+    options.onHandOver?.();
+    while (locked() && !options.signal?.aborted && !context.closed.aborted) await sleep(MAX_POLL_MS);
+    this.refuseIfReplaced();
+  }
+
+  /** A request was checked against the copy that is gone, and its files were stored there. */
+  private refuseIfReplaced(): void {
+    if (inodeOf(this.folder) === this.inode) return;
+    const cause = `run ${this.run.id} was imported over or removed meanwhile, so this request is not confirmed.`;
+    throw new RayError('conflict', `${cause} See where the run stands, and send it again if it still applies.`);
+  }
+
   private async halt(): Promise<void> {
     const limit = AbortSignal.timeout(HALT_MS);
     try {
@@ -89,9 +111,11 @@ export class RunClient {
   }
 
   private async reach({ after }: Reply, signal?: AbortSignal): Promise<void> {
+    this.refuseIfReplaced();
     this.read();
     while (this.run.seq < after && !signal?.aborted && !this.context.closed.aborted) {
       const open = await this.wait();
+      this.refuseIfReplaced();
       this.read();
       if (!open && this.run.seq < after) throw terminated(this.run.id);
     }
@@ -121,6 +145,10 @@ export class RunClient {
     this.read();
     return open || this.run.seq > seq;
   }
+}
+
+function inodeOf(runFolder: string): bigint | undefined {
+  return statSync(join(runFolder, JOURNAL), { bigint: true, throwIfNoEntry: false })?.ino;
 }
 
 function terminated(runId: string): RayError {

@@ -8,12 +8,14 @@ import { JOURNAL, loadRun } from '../../store/load.js';
 import type { Places } from '../../store/places.js';
 import type { Store } from '../../store/store.js';
 import type { JournalActivities } from '../contract.js';
+import { isLocked } from '../run-lock.js';
 import { announce } from './announce.js';
 
 /** Any other fault, such as a full disk, is retried by Temporal until it is mended. */
 export function journalActivities(store: Store, places: Places): JournalActivities {
   return {
     async loadJournal(runId: string): Promise<{ snapshot: Snapshot; offset: number }> {
+      refuseIfLocked(store, runId);
       if (!store.has(runId)) throw ApplicationFailure.nonRetryable(`run ${runId} is not in ${store.runs}.`);
       const path = join(store.folderOf(runId), JOURNAL);
       const { size } = statSync(path);
@@ -24,12 +26,18 @@ export function journalActivities(store: Store, places: Places): JournalActiviti
     },
 
     async extendJournal(runId: string, offset: number, entries: JournalEntry[]): Promise<number> {
+      refuseIfLocked(store, runId);
       const end = writeAt(join(store.folderOf(runId), JOURNAL), offset, entries.map(encodeLine).join(''));
       store.markActive(runId);
       await announce(store.folderOf(runId), entries, places);
       return end;
     },
   };
+}
+
+/** Temporal tries again, by when the journal may be an imported one. */
+function refuseIfLocked(store: Store, runId: string): void {
+  if (isLocked(store, runId)) throw new Error(`run ${runId} is being imported, exported or removed.`);
 }
 
 /** The history fixes both the bytes and their place. So a retry, or a worker taken for dead, does no harm, with no lock. */

@@ -3,13 +3,14 @@ import { RayError } from '../../base/error.js';
 import type { JournalEntry } from '../../machine/events.js';
 import { readJournal } from '../../store/journal-reader.js';
 
-/** Moving a run, looking at it or changing its settings decides nothing, so two copies may differ in these. */
+/** Moving a run, interrupting it, looking at it or changing its settings decides nothing, so two copies may differ in these. */
 const INCIDENTAL: JournalEntry['type'][] = [
   'run_moved',
   'run_resumed',
   'ask_shown',
   'failure_shown',
   'run_paused',
+  'step_interrupted',
   'answer_given',
   'note',
 ];
@@ -24,6 +25,8 @@ export function checkIsNewer(runId: string, stored: string, exported: string, fi
       const other = theirs.next().value;
       if (!other) throw refuse(`has gone further than ${file}: ${describe(own)}. ${wayOut(runId)}`);
       if (JSON.stringify({ ...own, seq: 0 }) === JSON.stringify({ ...other, seq: 0 })) continue;
+      // Cancelling the copy that stays behind is part of a move. Nothing can follow a cancel.
+      if (own.type === 'run_cancelled') return;
       throw refuse(
         `the two copies conflict: here ${describe(own)}, but in ${file} ${describe(other)}. ${wayOut(runId)}`,
       );

@@ -45,7 +45,7 @@ export async function importRun({ engine, warn }: Transfer, file: string, projec
     const { run } = loadRun(unpacked);
     const replace = store.has(run.id);
     const fill = async (folder: string): Promise<Iterable<JournalEntry>> => {
-      placeTaskFolders({ ...run, roots }, unpacked, file, replace ? warn : undefined);
+      placeTaskFolders({ ...run, roots }, unpacked, file, warn);
       for (const [part, place] of PARTS.filter(([name]) => existsSync(join(unpacked, name)))) {
         makeFolder(dirname(join(folder, place)));
         renameWithRetry(join(unpacked, part), join(folder, place));
@@ -90,24 +90,35 @@ function readIndex(folder: string, file: string): ExportIndex {
   );
 }
 
-/** With `onReplace`, the folders of an older copy of the run are set aside. */
-function placeTaskFolders(run: Run, unpacked: string, file: string, onReplace?: (message: string) => void): void {
-  const moves = tasksOf(run)
-    .map((task, index) => ({ from: join(unpacked, 'tasks', String(index)), to: taskFolderOf(run.id, run, task) }))
-    .filter(({ from }) => existsSync(from));
-  const outside = moves.find(({ to }) => !isInside(run.roots.project, to));
+/** What is already in a task folder is set aside, even with no run here: a removed run leaves its task folders. */
+function placeTaskFolders(run: Run, unpacked: string, file: string, warn: (message: string) => void): void {
+  const { project } = run.roots;
+  const tasks = tasksOf(run).map((task, index) => ({
+    from: join(unpacked, 'tasks', String(index)),
+    to: taskFolderOf(run.id, run, task),
+  }));
+  const moves = tasks.filter(({ from }) => existsSync(from));
+  const outside = moves.find(({ to }) => !isInside(project, to));
   if (outside) {
     const wayOut = 'Import it into a project that holds that folder.';
     throw new RayError('invalid', `${file} has a task folder at ${outside.to}, outside the project. ${wayOut}`);
   }
+  // All before the first copy, since tasks may share a folder. One that the export has empty is set aside too.
+  const setAside = new Map<string, string>();
+  for (const { to } of tasks) {
+    if (to === project || !isInside(project, to) || listFolder(to).length === 0) continue;
+    const aside = `${to}.before-import-${Date.now()}`;
+    renameWithRetry(to, aside);
+    makeTaskFolder(to, project);
+    setAside.set(to, aside);
+  }
   for (const { from, to } of moves) {
-    const aside = onReplace && listFolder(to).length > 0 ? `${to}.before-import-${Date.now()}` : undefined;
-    if (aside) renameWithRetry(to, aside);
-    makeTaskFolder(to, run.roots.project);
+    makeTaskFolder(to, project);
     cpSync(from, to, { recursive: true, force: false });
-    if (!aside) continue;
+  }
+  for (const [to, aside] of setAside) {
     restoreMasked(aside, to, secretsOf(run.setup));
-    onReplace?.(`the task folder is now the export's. The one that was here is kept as ${aside}.`);
+    warn(`the task folder is now the export's. The one that was here is kept as ${aside}.`);
   }
 }
 

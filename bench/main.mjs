@@ -10,7 +10,7 @@ import { lint, skills } from './rows/authoring.mjs';
 import { forks, forksScale } from './rows/forks.mjs';
 import { ask, resume } from './rows/pause.mjs';
 import { prompts } from './rows/prompts.mjs';
-import { steps, stepsScale } from './rows/steps.mjs';
+import { largeValue, steps, stepsScale } from './rows/steps.mjs';
 import { crowd, history } from './rows/store.mjs';
 
 /** @import { Comparison, Options } from './harness/compare.mjs' */
@@ -22,6 +22,7 @@ const COMPARISONS = {
   resume,
   steps,
   'steps-scale': stepsScale,
+  value: largeValue,
   forks,
   'forks-scale': forksScale,
   history,

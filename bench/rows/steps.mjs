@@ -43,6 +43,28 @@ export const stepsScale = {
   },
 };
 
+/** @type {Comparison} */
+export const largeValue = {
+  work: '1,000 steps with a 1 MB value',
+  goal: { timeRatio: 1.2 },
+  runs: 5,
+  prepare(bench) {
+    const contender = (/** @type {string} */ setting, /** @type {string} */ check) => {
+      const files = {
+        'count/SAVE.sh': `# ray: {next: CLEAR${setting}}\nhead -c 1000000 /dev/zero | tr '\\0' x\n`,
+        'count/CLEAR.sh': 'echo "<goto>START</goto>"\n',
+        'count/START.sh': counter(1000, `$(${check} && echo "<result>counted $n</result>")`),
+      };
+      return count(bench, 1000, [...RAY, 'count/SAVE'], files);
+    };
+    const isSaved = '[ $(wc -c < "$RAYMOND_VARS_FILE") -gt 1000000 ]';
+    return [
+      { name: 'ray, with no value', role: 'floor', run: contender('', 'true') },
+      { name: 'ray, with the value', role: 'subject', run: contender(', save_as: big', isSaved) },
+    ];
+  },
+};
+
 /** @param {Bench} bench @param {number} total @returns {Contender[]} */
 function peerCounters(bench, total) {
   installPeers();

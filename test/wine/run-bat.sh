@@ -12,7 +12,7 @@ done
 work=${WINE_WORK:-$(mktemp -d)}
 export WINEPREFIX=$work/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
 trap 'wineserver -k; wineserver -w; [ -n "${WINE_WORK-}" ] || rm -rf "$work"' EXIT
-unset INPUT RUN_ID ASK_ID BUDGET WORKFLOW RAYMOND_STATE_DIR
+unset INPUT RUN_ID ASK_ID BUDGET WORKFLOW VARS COMMENT DETACH EVENT EVENT_ID RAYMOND_STATE_DIR
 
 set -e
 mkdir -p "$WINEPREFIX"
@@ -29,7 +29,7 @@ rm -rf "$root"
 mkdir -p "$root/checkout" "$root/project" "$root/path"
 cp -R "$checkout"/{bin,dist,examples,run.bat} "$root/checkout"
 : >"$root/checkout/bin/setup.mjs"
-cp -R "$checkout/test/wine/batch-states" "$checkout/examples/parallel-review" "$root/project"
+cp -R "$checkout"/test/wine/{batch-states,declared} "$checkout/examples/parallel-review" "$root/project"
 printf '@node "C:\\ray test\\checkout\\bin\\ray.cjs" %%*\r\n' >"$root/path/ray.cmd"
 export WINEPATH="Z:${work//\//\\}\\package\\bin;C:\\ray test\\path" RAYMOND_HOME='C:\ray test\home'
 cd "$root/project"
@@ -86,6 +86,19 @@ for pending in 2 1 0; do
   answer "$package" INPUT=approve
 done
 check 'its three answers are joined' 0 'APPROVED*finance: approve'
+
+call "$top" run WORKFLOW=declared 'VARS={"issue": "a & b"}'
+check 'VARS gives values' 2 'Do a & b?' .asking.prompt
+run=RUN_ID=$(jq -r .run_id "$out")
+answer "$package" INPUT=yes 'COMMENT="so" & so' DETACH=0
+check 'DETACH leaves the run going' 3 running .status
+call "$package" signal "$run" EVENT=ci EVENT_ID=7 INPUT=green
+check 'the comment and the event arrive' 0 '"so" & so green'
+call "$top" status "$run"
+check 'status shows the run' 0 completed .status
+call "$top" run WORKFLOW=declared 'VARS={"issue": "c"}'
+call "$package" cancel "RUN_ID=$(jq -r .run_id "$out")"
+check 'cancel ends a run' 0 cancelled .status
 
 echo "$failed failed"
 [ "$failed" -eq 0 ]

@@ -34,6 +34,6 @@ function readRoute(): Route {
 }
 
 function decode(part: string): string {
-  // A link that was cut short. The view says that it knows no such thing.
+  // A link cut off inside a %XX escape cannot be decoded. Left as it is, it matches nothing, and the page says so.
   return attempt(() => decodeURIComponent(part)) ?? part;
 }

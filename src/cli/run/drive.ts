@@ -43,6 +43,7 @@ export async function drive(
       progress.show(entry, run);
     },
     onHandOver: (): void => warn('another process has the run. Waiting for it.'),
+    // Called when the run stops at an ask. True if that ask will be printed for a later `--resume` to answer.
     shows(run: Run, verdict: Verdict): boolean {
       // A caller that detaches does not stay to answer in the terminal.
       mode = seconds === undefined ? modeFor(run, verdict) : 'pause';
@@ -85,6 +86,7 @@ function resume(ray: Ray, flags: RunFlags, text: string | undefined, call: Detac
   }
   if (text === undefined && !attach) return ray.resume(runId, settings, call);
   const askId = (flags.askId ?? process.env.ASK_ID)?.trim() || undefined;
+  // When this process started. An answer with no ask id must not reach an ask that was first shown after that.
   const sentTick = monotonicNow() - process.uptime() * 1000;
   return ray.answer(
     runId,

@@ -6,7 +6,10 @@ import { makeFolder, PRIVATE_FILE } from '../../store/files.js';
 const HEAD_CHARS: number = 8 * MIB;
 const TAIL_CHARS: number = MIB;
 
-/** What one try of a step printed. Of a flood it keeps the start, written as it comes, and the end, written at `close`. */
+/**
+ * What one try of a step printed. The first `HEAD_CHARS` are written as they come. Of anything more, only the last
+ * `TAIL_CHARS` are kept, and written at `close`.
+ */
 export class Transcript {
   private written = 0;
   private tail: string[] = [];

@@ -1,3 +1,4 @@
+// Turns the library's skills into what the HTTP API returns. A routine is a skill that runs on a schedule.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../base/error.js';
@@ -13,6 +14,7 @@ import type { RoutineStatus, Skill, SkillDetail, SkillFields } from '../api/skil
 import type { Daemon } from '../daemon.js';
 import { scheduleOf } from './schedule.js';
 
+/** A skill as the list shows it. */
 export function viewSkill(daemon: Daemon, skill: LibrarySkill): Skill {
   const { name, label, description, version, kind, place, tags, dangerous, status, reason, enabled, routine } = skill;
   const problems = routine ? [...routineProblems(routine, scheduleOf(daemon).context.settings)] : [];
@@ -24,6 +26,7 @@ export function viewSkill(daemon: Daemon, skill: LibrarySkill): Skill {
   };
 }
 
+/** A skill as its own page shows it, with its text and the fields of the form that edits it. */
 export async function viewDetail(daemon: Daemon, skill: LibrarySkill): Promise<SkillDetail> {
   const view = viewSkill(daemon, skill);
   const exports = await exportsOf(daemon, skill);
@@ -40,16 +43,20 @@ export async function viewDetail(daemon: Daemon, skill: LibrarySkill): Promise<S
   };
 }
 
-/** A tool is loaded only once its skill is enabled. Before that, a run by hand may have shown what it exports. */
+/**
+ * What a routine's `tool.mjs` exports. Loading that file runs its code, so only an enabled skill's is loaded. For any
+ * other, this gives the exports that were recorded when the same file last ran, if it ever did.
+ */
 export async function exportsOf(daemon: Daemon, skill: LibrarySkill): Promise<ToolExports | undefined> {
   if (!skill.routine?.tool) return undefined;
   return skill.enabled ? loadExports(skill, scheduleOf(daemon).context) : knownExports(skill);
 }
 
+/** A routine's schedule, and its last and next firing. A firing is one start of the routine, by schedule or by hand. */
 function viewRoutine(daemon: Daemon, skill: LibrarySkill, routine: Routine): RoutineStatus {
   const { settings, now } = scheduleOf(daemon).context;
   const state = readState(skill);
-  const { last, stoodDown } = state;
+  const { last, stoodDown: lastSkip } = state;
   const next = skill.enabled && skill.status === 'ready' ? nextFiring(routine, state, now(), settings) : undefined;
   return {
     ...{ cooldown_seconds: routine.cooldownMs / 1000, cron: routine.cron, cron_only: routine.cronOnly },
@@ -61,11 +68,12 @@ function viewRoutine(daemon: Daemon, skill: LibrarySkill, routine: Routine): Rou
       run_id: last.runId,
       status: daemon.runs.get(last.runId)?.status,
     },
-    stood_down: stoodDown && { at: isoTime(stoodDown.at), reason: stoodDown.reason },
+    // When and why it was last skipped instead of started. The next firing clears this.
+    stood_down: lastSkip && { at: isoTime(lastSkip.at), reason: lastSkip.reason },
   };
 }
 
-/** As they are written, without defaults, so that a form does not save what the user never typed. */
+/** The frontmatter for the edit form. Defaults are left out, or saving would write values that the user never typed. */
 function fieldsOf(skill: LibrarySkill): SkillFields {
   const texts = ['label', 'description', 'requiresKey', 'cooldown', 'cron', 'window', 'context'];
   return {
@@ -75,6 +83,7 @@ function fieldsOf(skill: LibrarySkill): SkillFields {
   };
 }
 
+/** A frontmatter value as the text of a form field. A list is joined with commas. */
 function written({ frontmatter }: LibrarySkill, key: string): string | undefined {
   const value = Object.hasOwn(frontmatter, key) ? frontmatter[key] : undefined;
   return value === undefined || value === null ? undefined : [value].flat().join(', ').trim();

@@ -46,7 +46,7 @@ module.exports = {
       name: 'web-layer',
       severity: 'error',
       from: { path: '^src/web/' },
-      to: { path: '^src/', pathNot: '^src/(web/|server/api/|base/(clip|error)\\.ts$)' },
+      to: { path: '^src/', pathNot: '^src/(web/|server/api/|base/(clip|error|inputs-schema|patch)\\.ts$)' },
     },
     {
       name: 'no-io-in-pure-layers',

@@ -3,13 +3,28 @@
 /** A larger patch is given by its path. */
 export const MAX_SHOWN_PATCH_BYTES: number = 1024 * 1024;
 
+interface Change {
+  files: { path: string; old_path?: string; status: string; additions: number | null; deletions: number | null }[];
+  stats: { files: number; additions: number; deletions: number };
+}
+
 /** Such as `3 files, +12 -4`. */
-export function statsText(stats: { files: number; additions: number; deletions: number }): string {
+export function statsText(stats: Change['stats']): string {
   return `${stats.files} ${stats.files === 1 ? 'file' : 'files'}, +${stats.additions} -${stats.deletions}`;
 }
 
+/** The totals, then a line for each listed file. */
+export function summaryLines({ files, stats }: Change): string[] {
+  const rows = files.map(({ path, old_path: old, status, additions, deletions }) => {
+    const counts = additions === null ? 'binary' : `+${additions} -${deletions}`;
+    return `  ${status.padEnd(8)}  ${spellOut(old ? `${old} -> ${path}` : path)}  ${counts}`;
+  });
+  const more = stats.files - files.length;
+  return [statsText(stats), ...rows, ...(more > 0 ? [`  and ${more} more`] : [])];
+}
+
 /** Spells out each character that shows nothing, or that could move, hide or reorder other text. */
-export function spellOut(line: string): string {
+function spellOut(line: string): string {
   return line.replace(/[^\P{Cc}\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu, (char) => {
     const code = char.codePointAt(0) ?? 0;
     if (code < 0x20) return `^${String.fromCharCode(code + 0x40)}`;

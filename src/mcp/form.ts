@@ -1,8 +1,11 @@
 // Turns an ask into an MCP elicitation form, and the filled form into an answer.
 import { type ElicitRequestFormParams, isSpecType } from '@modelcontextprotocol/server';
+import { summaryLines } from '../base/patch.js';
 import type { Asking } from '../runner/views/schemas/asking.js';
 
 type FormSchema = ElicitRequestFormParams['requestedSchema'];
+
+const MAX_LISTED_FILES = 20;
 
 export interface Form {
   message: string;
@@ -19,11 +22,12 @@ export interface FormReply {
 }
 
 /** An ask as an elicitation. */
-export function formFor({ asking: { prompt, options, schema, files, timeout_at }, error }: Asking): Form {
+export function formFor({ asking: { prompt, options, schema, files, diff, timeout_at }, error }: Asking): Form {
   const fields = flatFields(schema);
   const paragraphs = [
     error,
     prompt,
+    diff && `Change: ${summaryLines({ ...diff, files: diff.files.slice(0, MAX_LISTED_FILES) }).join('\n')}`,
     files && `Files to review:\n${files.map(({ path }) => path).join('\n')}`,
     timeout_at && `Answer by ${timeout_at}.`,
     schema !== undefined && !fields && `Answer with JSON that fits this schema:\n${JSON.stringify(schema)}`,

@@ -34,12 +34,17 @@ function findCircle(graph, files = [...graph.keys()], trail = [], cleared = new 
   return undefined;
 }
 
-test('from outside its folder, the page imports only the types of the API and three files that need no Node', () => {
+test('from outside its folder, the page imports only the types of the API and four files that need no Node', () => {
   const targets = [...imports.values()].flat().map(({ type, path }) => type + path);
   const outside = targets.filter((target) => target.includes('../'));
   expect(outside).toContain('type ../server/api/asks.js');
   const code = new Set(outside.filter((target) => !target.startsWith('type ../server/api/')));
-  expect([...code].sort()).toEqual(['../base/clip.js', '../base/error.js', '../base/inputs-schema.js']);
+  expect([...code].sort()).toEqual([
+    '../base/clip.js',
+    '../base/error.js',
+    '../base/inputs-schema.js',
+    '../base/patch.js',
+  ]);
 });
 
 test("the page's files import each other in no circle", () => {

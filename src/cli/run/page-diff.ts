@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { execa } from 'execa';
 import { messageOf } from '../../base/error.js';
-import { MAX_SHOWN_PATCH_BYTES, patchLines, spellOut, statsText } from '../../base/patch.js';
+import { MAX_SHOWN_PATCH_BYTES, patchLines, summaryLines } from '../../base/patch.js';
 import type { DiffView } from '../../runner/views/schemas/asking.js';
 
 const COLORS: [start: RegExp, code: number][] = [
@@ -15,7 +15,7 @@ const COLORS: [start: RegExp, code: number][] = [
 /** Resolves when the pager is closed. Returns why the patch was not shown, if it was not. */
 export async function pageDiff(diff: DiffView, signal?: AbortSignal): Promise<string | undefined> {
   if (diff.stats.files === 0) return undefined;
-  const lines = fileLines(diff);
+  const lines = summaryLines(diff);
   let reason: string | undefined;
   try {
     if (statSync(diff.path).size > MAX_SHOWN_PATCH_BYTES) reason = `The patch is past 1 MiB. Read it in ${diff.path}`;
@@ -25,15 +25,6 @@ export async function pageDiff(diff: DiffView, signal?: AbortSignal): Promise<st
   }
   await page(`${lines.join('\n')}\n`, signal);
   return reason;
-}
-
-function fileLines({ files, stats }: DiffView): string[] {
-  const rows = files.map(({ path, old_path: old, status, additions, deletions }) => {
-    const counts = additions === null ? 'binary' : `+${additions} -${deletions}`;
-    return `  ${status.padEnd(8)}  ${spellOut(old ? `${old} -> ${path}` : path)}  ${counts}`;
-  });
-  const more = stats.files - files.length;
-  return [statsText(stats), ...rows, ...(more > 0 ? [`  and ${more} more`] : [])];
 }
 
 function colored(line: string): string {

@@ -21,6 +21,24 @@ export const FileAffordance = z.object({
 });
 export type FileAffordance = z.infer<typeof FileAffordance>;
 
+const Diff = z.object({
+  base: z.string().describe('The commit that the change is measured from'),
+  tree: z.string().describe('The git tree that an answer is bound to'),
+  path: z.string().describe("The patch on the daemon's machine. It is also among `staged_files`."),
+  files: z
+    .array(
+      z.object({
+        path: z.string(),
+        old_path: z.string().optional(),
+        status: z.enum(['added', 'modified', 'deleted', 'renamed']),
+        additions: z.number().nullable(),
+        deletions: z.number().nullable(),
+      }),
+    )
+    .describe('The first 1,000. A binary file has no counts.'),
+  stats: z.object({ files: z.number(), additions: z.number(), deletions: z.number() }),
+});
+
 export const Ask = component('Ask', {
   run_id: z.string(),
   workflow_id: z.string(),
@@ -31,6 +49,7 @@ export const Ask = component('Ask', {
   timeout_at: Time.optional(),
   options: z.array(z.string()).optional(),
   schema: z.unknown().optional().describe('A JSON Schema for the answer'),
+  diff: Diff.optional().describe('The change that the first option approves'),
   file_affordance: FileAffordance.optional(),
   staged_files: z.array(AskFile).optional().describe('Each is at /runs/{id}/asks/{ask_id}/files/{name}'),
 });

@@ -13,6 +13,10 @@ export const Workflow = component('Workflow', {
   default_budget: z.number().describe('USD; 0 for none'),
   requires_human_input: z.boolean(),
   backend: z.object({ name: z.string(), options: z.record(z.string(), z.unknown()) }).optional(),
+  workspace: z
+    .object({ from: z.string().optional(), copy: z.array(z.string()).optional(), setup: z.string().optional() })
+    .optional()
+    .describe('Present if each run gets a git worktree'),
   human_input_reason: z.array(z.string()).describe('The chain of files that leads to an ask'),
   unresolved_references: z
     .array(z.object({ file: z.string(), line: z.number().optional(), specifier: z.string(), reason: z.string() }))

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { summaryLines } from '../../base/patch.js';
 import type { Ask } from '../../server/api/asks.js';
 import type { AskItem, HistoryItem } from '../../server/api/history.js';
 import { dropDraft } from '../data/drafts.js';
@@ -65,6 +66,7 @@ export function AskPane({ address, next }: { address: AskAddress; next?: AskAddr
           </div>
         </header>
         {source ? <Output text={prompt} /> : <Markdown text={prompt} />}
+        {open?.diff && <Output text={summaryLines(open.diff).join('\n')} />}
         <FileList address={address} files={open ? (open.staged_files ?? []) : closed.files} />
         <div class="answer stack">
           {live && <AnswerForm ask={live} onAnswer={answer} />}

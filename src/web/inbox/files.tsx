@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { MAX_SHOWN_PATCH_BYTES, patchLines } from '../../base/patch.js';
 import { addressOf, request } from '../data/http.js';
 import { useQuery } from '../data/query.js';
 import { bytes } from '../format.js';
@@ -10,7 +11,8 @@ import { type AskAddress, pathOfAsk } from './address.js';
 
 const IMAGE = /^image\/(png|jpeg|gif|webp)/;
 const TEXT = /^text\/|json|xml|yaml|toml|javascript|x-sh\b|sql/;
-const TEXT_NAME = /\.(diff|patch|log|py|rs|go|ts|tsx)$/i;
+const PATCH_NAME = /\.(diff|patch)$/i;
+const TEXT_NAME = /\.(log|py|rs|go|ts|tsx)$/i;
 const MAX_PREVIEW_BYTES = 256 * 1024;
 
 interface ShownFile {
@@ -31,7 +33,11 @@ export function FileList({ address, files }: { address: AskAddress; files: Shown
 
 function Preview({ file: { name, size, content_type: type = '' }, path }: { file: ShownFile; path: string }): VNode {
   const inline = addressOf(`${path}?disposition=inline`);
-  const isText = (TEXT.test(type) || TEXT_NAME.test(name)) && size <= MAX_PREVIEW_BYTES;
+  const form = PATCH_NAME.test(name) ? 'patch' : type.startsWith('text/markdown') ? 'markdown' : 'plain';
+  const isText =
+    form === 'patch'
+      ? size <= MAX_SHOWN_PATCH_BYTES
+      : (TEXT.test(type) || TEXT_NAME.test(name)) && size <= MAX_PREVIEW_BYTES;
   return (
     <figure class="file">
       <figcaption class="row">
@@ -47,20 +53,23 @@ function Preview({ file: { name, size, content_type: type = '' }, path }: { file
         </a>
       </figcaption>
       {IMAGE.test(type) && <img src={inline} alt={name} />}
-      {isText && <TextPreview path={path} markdown={type.startsWith('text/markdown')} />}
+      {isText && <TextPreview path={path} form={form} />}
     </figure>
   );
 }
 
-function TextPreview({ path, markdown }: { path: string; markdown: boolean }): VNode {
+function TextPreview({ path, form }: { path: string; form: 'patch' | 'markdown' | 'plain' }): VNode {
   const query = useQuery(
     path,
     () => false,
-    async () => (await request(path)).text(),
+    async () => {
+      const text = await (await request(path)).text();
+      return form === 'patch' ? patchLines(text).join('\n') : text;
+    },
   );
   return (
     <Loaded query={query}>
-      {(text: string): VNode => (markdown ? <Markdown text={text} /> : <Output text={text} />)}
+      {(text: string): VNode => (form === 'markdown' ? <Markdown text={text} /> : <Output text={text} />)}
     </Loaded>
   );
 }

@@ -17,6 +17,9 @@ const BUILT_IN: string[] = 'input workflow_id agent_id task_folder ask_id full_r
   ' ',
 );
 
+/** A run may get its workspace from a flag or a caller, so these count whatever the manifest says. */
+const OF_WORKSPACE: string[] = ['base_commit', 'base_branch'];
+
 /** The variables of each workflow. `anyValue` is for one that computes the name of a value. */
 const variables: WeakMap<Graph, { names: Set<string>; anyValue: boolean }> = new WeakMap();
 
@@ -115,7 +118,7 @@ function variablesOf(graph: Graph): { names: Set<string>; anyValue: boolean } {
   const nodes = [...graph.nodes.values()];
   const values = [...Object.keys(manifestIfSound(graph.scope)?.inputs ?? {}), ...nodes.flatMap(({ sets }) => sets)];
   const attributes = nodes.flatMap(({ tags }) => tags.flatMap((tag) => Object.keys(forkVariables(tag))));
-  const names = new Set([...BUILT_IN, ...attributes, ...values.map((name) => `vars.${name}`)]);
+  const names = new Set([...BUILT_IN, ...OF_WORKSPACE, ...attributes, ...values.map((name) => `vars.${name}`)]);
   const found = { names, anyValue: values.some(isDynamic) };
   variables.set(graph, found);
   return found;

@@ -31,7 +31,7 @@ function checkUses({ settings, tags, lineOf }: StateNode): StateFinding[] {
 function checkForks({ tags }: StateNode): StateFinding[] {
   return tags.flatMap(({ name, attributes: { workspace }, line }) => {
     if (!isFork(name) || workspace === undefined || isDynamic(workspace)) return [];
-    if (workspace === 'own' || workspace === 'shared') return [];
+    if (['own', 'shared'].includes(workspace.trim().toLowerCase())) return [];
     const message = `the workspace of <${name}> must be "own" or "shared", not "${workspace}".`;
     return note('error', 'invalid-attribute', message, line);
   });

@@ -60,7 +60,7 @@ test('what needs a workspace is only a warning without one, even when strict', a
   const files = {
     '1_A.md': front('merge: all', ''),
     '2_B.md': front('ask: { diff: true, options: [go] }'),
-    '3_C.md': front('land: true'),
+    '3_C.md': front('land: true', 'From {{base_commit}} on {{base_branch}}'),
   };
   expect(await lint(files, 'strict: true')).toEqual(
     Object.keys(files).map((file) => `warning missing-workspace ${file}:2`),
@@ -71,7 +71,7 @@ test('what needs a workspace is only a warning without one, even when strict', a
 test("a fork's workspace is checked only in a workflow that has one", async () => {
   const fork = (value) => ({ 'START.md': `<fork next="A" workspace="${value}">A</fork>`, 'A.md': DONE });
   expect(await lint(fork('mine'))).toEqual(['error invalid-attribute START.md:1']);
-  expect(await lint(fork('own'))).toEqual([]);
+  expect(await lint(fork('Own'))).toEqual([]);
   expect(await lint(fork('mine'), 'workspace: none')).toEqual([]);
 });
 

@@ -1,6 +1,6 @@
 // The arrows of docs/architecture.md: each folder of src/ and the folders it may import. All may import base/.
 const below = ['language', 'machine', 'workflow', 'process', 'agents', 'skills'];
-const engine = [...below, 'store', 'steps', 'runner'];
+const engine = [...below, 'store', 'workspace', 'steps', 'runner'];
 const mayImport = {
   base: [],
   language: [],
@@ -10,7 +10,8 @@ const mayImport = {
   store: ['machine', 'language'],
   agents: ['process'],
   skills: ['workflow', 'language', 'process'],
-  steps: below,
+  workspace: ['machine', 'language', 'process', 'store'],
+  steps: [...below, 'workspace'],
   runner: engine,
   authoring: engine,
   cluster: engine,
@@ -24,7 +25,7 @@ const rooms = {
   language: { folders: ['tags', 'asks', 'states', 'yaml'] },
   workflow: { folders: ['scope', 'resolve', 'manifest', 'archive', 'analysis', 'lint', 'diagram', 'convert'] },
   steps: {
-    folders: ['prompt', 'script', 'transition', 'ask', 'skills', 'secrets', 'values'],
+    folders: ['prompt', 'script', 'transition', 'ask', 'skills', 'secrets', 'values', 'workspace'],
     files: ['execute', 'prepare', 'kinds', 'context', 'environment', 'failure', 'paths', 'rewound-paths'],
   },
   runner: {

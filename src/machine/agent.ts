@@ -1,3 +1,4 @@
+import type { Question } from './ask.js';
 import type { BackendChoice } from './setup.js';
 import type { Text, Values } from './text.js';
 
@@ -75,6 +76,8 @@ export type Continuation =
   | { type: 'reminder' | 'follow-up'; text: Text; mentioned?: string[] }
   /** What a suspended step asked approval for, with the answer. Only `steps/` knows what an action is. */
   | { type: 'action'; action: Text; answer: Text }
+  /** A question whose diff no longer showed the files. */
+  | { type: 'ask-again'; question: Question }
   /** A sound output whose target was missing. It is tried again while the state is unchanged, to save a rerun. */
   | { type: 'kept'; output: Text; emitted?: Text; hash: string; conversation?: Checkpoint };
 
@@ -123,11 +126,16 @@ export interface Agent extends Position {
   /** All that the model has said so far in this state, a turn at a time, and all that it said in the state before. */
   replies?: Text[];
   lastReplies?: Text[];
+  /** In a run with a workspace: its worktree if not the main one, and the workers of its latest join. */
+  worktree?: string;
+  lastJoined?: string[];
+  /** Whether this try of its step follows the record of an edit by hand. */
+  wasEdited?: boolean;
   failure?: Failure;
   result?: Text;
 }
 
 export function stepKindOf(agent: Agent): StepKind {
   const isPrompt = /\.md$/i.test(agent.state) && !agent.withoutModel?.includes(agent.state);
-  return isPrompt && agent.sequel?.type !== 'action' ? 'prompt' : 'script';
+  return isPrompt && agent.sequel?.type !== 'action' && agent.sequel?.type !== 'ask-again' ? 'prompt' : 'script';
 }

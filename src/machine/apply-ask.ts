@@ -3,8 +3,10 @@ import type { Ask, ClosedAsk } from './ask.js';
 import type { EventOf } from './events.js';
 import { agentOf, openAsk, type Run, setStatus } from './run.js';
 import { withValues } from './text.js';
+import { noteDiffAnswered } from './workspace.js';
 
-export function answerAsk(run: Run, { askId, answer, comment, by, next, files, at }: EventOf<'ask_answered'>): void {
+export function answerAsk(run: Run, event: EventOf<'ask_answered'>): void {
+  const { askId, answer, comment, by, next, files, at } = event;
   const ask = openAskOf(run, askId);
   const agent = agentOf(run, ask.agentId);
   close(run, ask, {
@@ -18,6 +20,7 @@ export function answerAsk(run: Run, { askId, answer, comment, by, next, files, a
     uploads: ask.uploads,
   });
   run.lastAnswered = askId;
+  noteDiffAnswered(run, ask, answer, event);
   // The next open ask is shown at once, and work goes on when none is left.
   run.holdFrom = run.asks.size > 0 ? at : undefined;
   const input = ask.optionInputs?.[ask.options?.indexOf(String(answer)) ?? -1] ?? answer;
@@ -47,6 +50,17 @@ export function expireAsk(run: Run, { askId, at }: EventOf<'ask_expired'>): void
     code: 'ask_expired',
     message: `${agent.state}: no answer came within ${ask.timeout?.text}, and the ask has no timeout_next. A resume with no answer asks again.`,
   };
+}
+
+export function withdrawAsk(run: Run, { askId }: EventOf<'ask_withdrawn'>): void {
+  const ask = openAskOf(run, askId);
+  const { id, agentId, createdAt, deadline, shownAt, shownSeq, shownTick, ...question } = ask;
+  const agent = agentOf(run, agentId);
+  close(run, ask, { how: 'withdrawn' });
+  run.holdFrom = undefined;
+  // Asking again is part of the same visit.
+  Object.assign(agent, { visit: agent.visits?.[`${agent.scope}/${agent.state}`], replies: agent.lastReplies });
+  setStatus(run, Object.assign(agent, { sequel: { type: 'ask-again', question } }), 'ready');
 }
 
 export function reopenAsk(run: Run, event: EventOf<'ask_reopened'>): void {

@@ -5,6 +5,7 @@ import { endWorker, startJoin } from './join.js';
 import type { Destination, Worker } from './move.js';
 import { addAgent, openAsk, type Run, setStatus } from './run.js';
 import type { Text } from './text.js';
+import { worktreeForWorker } from './workspace.js';
 
 export function applyMove(run: Run, agent: Agent, { move, handlers, askId = '', at }: EventOf<'step_finished'>): void {
   Object.assign(agent, { input: undefined, askId: undefined, joined: undefined });
@@ -56,6 +57,7 @@ export function startWorker(run: Run, parent: Agent, worker: Worker): void {
   const { values = parent.values } = worker;
   const inherited = {
     values,
+    worktree: worktreeForWorker(run, parent, id, worker.ownWorktree),
     backend: backendAt(worker, parent),
     withoutModel: (worker.scope ? worker : parent).withoutModel,
   };

@@ -3,6 +3,7 @@ import { applyMove, enterState, leaveState, startWorker, unwind } from './apply-
 import type { EventOf, StepEnd } from './events.js';
 import { agentOf, openAsk, type Run, setStatus, startWaiting } from './run.js';
 import { withValues } from './text.js';
+import { keepCheckpoint } from './workspace.js';
 
 export function startStep(run: Run, event: EventOf<'step_started'>): void {
   const agent = agentOf(run, event.agentId);
@@ -24,7 +25,10 @@ export function endStep(run: Run, event: StepEnd): void {
   // Rounded, so that ten costs of 0.1 spend a budget of 1.
   run.costUsd = Math.round((run.costUsd + (event.costUsd ?? 0)) * 1e9) / 1e9;
   run.tokens += (event.tokens?.input ?? 0) + (event.tokens?.output ?? 0);
-  if (event.type === 'step_interrupted') setStatus(run, Object.assign(agent, { interrupted: true }), 'ready');
+  keepCheckpoint(run, agent, event.checkpoint);
+  if (run.checkpoints) agent.wasEdited = event.type === 'step_edited' || undefined;
+  if (event.type === 'step_edited') setStatus(run, agent, 'ready');
+  else if (event.type === 'step_interrupted') setStatus(run, Object.assign(agent, { interrupted: true }), 'ready');
   else if (event.type === 'step_failed') applyFailure(run, agent, event);
   else if (event.type === 'step_waiting') {
     const ms = 'ms' in event.waiting ? event.waiting.ms : undefined;

@@ -1,4 +1,4 @@
-import { answerAsk, expireAsk, reopenAsk } from './apply-ask.js';
+import { answerAsk, expireAsk, reopenAsk, withdrawAsk } from './apply-ask.js';
 import { endStep, startStep } from './apply-step.js';
 import type { EventOf, RunEvent } from './events.js';
 import { agentOf, createRun, isBusy, openAsk, type Run, setStatus } from './run.js';
@@ -62,6 +62,7 @@ function change(run: Run, event: Exclude<RunEvent, { type: 'run_started' }>): vo
     case 'step_failed':
     case 'step_interrupted':
     case 'step_waiting':
+    case 'step_edited':
       endStep(run, event);
       break;
     case 'wait_ended':
@@ -91,6 +92,9 @@ function change(run: Run, event: Exclude<RunEvent, { type: 'run_started' }>): vo
       break;
     case 'ask_expired':
       expireAsk(run, event);
+      break;
+    case 'ask_withdrawn':
+      withdrawAsk(run, event);
       break;
     case 'ask_reopened':
       reopenAsk(run, event);

@@ -1,5 +1,6 @@
 import type { Uploads } from '../language/asks/ask-spec.js';
 import type { StoredFile, Text } from './text.js';
+import type { ShownDiff } from './workspace.js';
 
 /** An ask as a step hands it in. It leads to a `next` state, or back into the step that has an `action` waiting. */
 export interface Question {
@@ -20,6 +21,7 @@ export interface Question {
   schema?: Text;
   uploads?: Uploads;
   files: StoredFile[];
+  diff?: ShownDiff;
   /** The hashes of the agent's workflows, to tell whether they changed during the pause. */
   fingerprint?: Text;
 }
@@ -48,6 +50,8 @@ export type ClosedAsk =
     }
   /** `ask` is kept while its agent has failed for want of a `timeout_next`, so that a retry can ask again. */
   | { how: 'expired'; deadline: number; ask?: Ask }
+  /** The files changed under its diff. */
+  | { how: 'withdrawn' }
   | { how: 'cancelled' };
 
 /** Who did something, and through what: `cli`, `http`, `web`, `mcp` or `library`. */
@@ -71,6 +75,8 @@ export interface Answer extends Actor {
   sentAt?: number;
   /** The result of the checks that need the answer's content. */
   refusal?: Refusal;
+  /** The ask that was open, if its worktree no longer holds the change that it shows. */
+  outdated?: string;
 }
 
 export interface Refusal {
@@ -83,7 +89,9 @@ export interface Refusal {
 export type Verdict =
   | { kind: 'none' }
   | { kind: 'applied' | 'duplicate'; askId: string }
-  | ({ kind: 'refused' | 'late'; askId: string } & Refusal)
+  | ({ kind: 'refused'; askId: string } & Refusal)
+  /** The ask has expired or is withdrawn. With `withdraws` it was this answer that found its diff outdated. */
+  | ({ kind: 'late'; askId: string; withdraws?: boolean } & Refusal)
   /** It named no ask, and the open one is not the one that the caller saw. */
   | { kind: 'misdirected'; message: string }
   /** An error: nothing was changed. */

@@ -88,6 +88,8 @@ export type EventBody =
   | ({ type: 'step_interrupted'; lost?: boolean } & OfEndedStep)
   /** The state has not run yet. The same step starts again after the wait. */
   | ({ type: 'step_waiting'; waiting: Waiting } & OfEndedStep)
+  /** The files were edited by hand before the step, which starts again from that checkpoint. */
+  | ({ type: 'step_edited' } & OfEndedStep)
   /** `signal` is the id of the event that ended it. */
   | { type: 'wait_ended'; agentId: string; signal?: string }
   | ({ type: 'signal_received' } & Signal)
@@ -106,6 +108,8 @@ export type EventBody =
       files: StoredFile[];
     } & Actor)
   | { type: 'ask_expired'; askId: string; agentId: string }
+  /** The files changed under its diff, so its agent asks again. */
+  | { type: 'ask_withdrawn'; askId: string; agentId: string }
   /** A retry asks an expired question again. */
   | { type: 'ask_reopened'; askId: string; agentId: string; expiredId: string; question: Question }
   | ({ type: 'note'; agentId?: string } & Note);
@@ -116,7 +120,7 @@ export type RunEvent = EventBody & { at: number };
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
 
 export type StepEnd = EventOf<
-  'step_finished' | 'step_continued' | 'step_suspended' | 'step_failed' | 'step_interrupted' | 'step_waiting'
+  'step_finished' | 'step_continued' | 'step_suspended' | 'step_failed' | 'step_interrupted' | 'step_waiting' | 'step_edited'
 >;
 
 /** An event in its place in a journal. `seq` counts from 1. */

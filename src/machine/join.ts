@@ -18,6 +18,7 @@ export function endWorker(run: Run, worker: Agent): void {
 function joinIfDone(run: Run, agent: Agent): void {
   if (agent.unfinished > 0) return;
   agent.joined = agent.unjoined.splice(firstSlotToJoin(agent));
+  if (run.checkpoints) agent.lastJoined = agent.joined;
   for (const frame of agent.stack) frame.workers &&= Math.min(frame.workers, agent.unjoined.length);
   setStatus(run, agent, 'ready');
 }

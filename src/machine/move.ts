@@ -38,6 +38,7 @@ export interface Fork extends Destination {
   /** The state's or workflow's name, for the worker's id. */
   name: string;
   inheritTask: boolean;
+  ownWorktree?: boolean;
   variables: [name: string, value: Text][];
 }
 

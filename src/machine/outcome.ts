@@ -77,6 +77,8 @@ function eventFor(run: Run, agent: Agent, outcome: StepOutcome, now: number): Ev
       return { type: 'step_waiting', ...step, waiting: outcome.waiting };
     case 'failed':
       return failed(outcome.fault, outcome.kept);
+    case 'edited':
+      return { type: 'step_edited', ...step };
     case 'interrupted':
       return { type: 'step_interrupted', ...step };
   }

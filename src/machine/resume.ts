@@ -8,6 +8,7 @@ import { agentOf, oldestAsk, type Run } from './run.js';
 import type { Settings } from './setup.js';
 import { type StoredFile, sameText, type Text } from './text.js';
 import { decideSignal, isOwnWait } from './waits.js';
+import { isOutdated } from './workspace.js';
 
 /** The resume table of docs/protocol.md. */
 export function decideResume(run: Run, resume: Resume, now: number): { events: EventBody[]; verdict: Verdict } {
@@ -22,6 +23,8 @@ export function decideResume(run: Run, resume: Resume, now: number): { events: E
   const isBare = verdict.kind === 'none' && mayGoOn;
   const work = isBare && hasWorkToRelease(run);
   const events = [...recordAnswer(answer, verdict), ...(sent?.events ?? []), ...(work ? reopenExpired(run, now) : [])];
+  const outdated = verdict.kind === 'late' && verdict.withdraws ? run.asks.get(verdict.askId) : undefined;
+  if (outdated) events.push({ type: 'ask_withdrawn', askId: outdated.id, agentId: outdated.agentId });
   const settings = changesTo(run.settings, resume.settings);
   // An answer that the daemon turns away must not set held agents going.
   const pace = verdict.kind === 'refused' && resume.pace === 'eager' ? run.pace : (resume.pace ?? run.pace);
@@ -78,18 +81,19 @@ function judge(run: Run, answer: Answer, now: number): Verdict {
     return { kind: 'rejected', code: 'conflict', message: `run ${run.id} was cancelled, so it takes no answer.` };
   }
   const ask = askAddressed(run, answer.askId);
-  if (answer.askId !== undefined) return ask ? judgeOpen(ask, answer, now) : judgeClosed(run, answer.askId, answer);
+  if (answer.askId !== undefined) return ask ? judgeOpen(run, ask, answer, now) : judgeClosed(run, answer.askId, answer);
   if (!ask) return judgeUnaddressed(run, answer);
   if (wasShownAfter(ask, answer, now)) return misdirected(`${ask.id} was asked after the answer was sent`);
-  return judgeOpen(ask, answer, now);
+  return judgeOpen(run, ask, answer, now);
 }
 
 function wasShownAfter({ shownSeq = 0, shownAt = 0 }: Ask, { seen, sentAt = 0 }: Answer, now: number): boolean {
   return seen === undefined ? shownAt > sentAt && shownAt <= now : shownSeq > seen;
 }
 
-function judgeOpen(ask: Ask, answer: Answer, now: number): Verdict {
+function judgeOpen(run: Run, ask: Ask, answer: Answer, now: number): Verdict {
   if (ask.deadline !== undefined && ask.deadline <= now) return late(ask.id, ask.deadline);
+  if (answer.outdated === ask.id || isOutdated(run, ask)) return { ...withdrawn(ask.id), withdraws: true };
   if (spelled(ask.options, answer.text) === undefined) {
     return { kind: 'refused', askId: ask.id, message: `The answer must be one of: ${ask.options?.join(', ')}.` };
   }
@@ -112,6 +116,7 @@ function judgeClosed(run: Run, askId: string, answer: Answer): Verdict {
     return { kind: 'rejected', code: 'not_found', message };
   }
   if (closed.how === 'expired') return late(askId, closed.deadline);
+  if (closed.how === 'withdrawn') return withdrawn(askId);
   if (repeats(closed, answer)) return { kind: 'duplicate', askId };
   const message = `${askId} already has a different answer. Nothing was changed. The history of ${run.id} shows it.`;
   return { kind: 'rejected', code: 'conflict', message };
@@ -123,6 +128,7 @@ function judgeUnaddressed(run: Run, answer: Answer): Verdict {
   const shown = run.closedAsks.get(lastShown);
   const empty = answer.text === '' && answer.files.length === 0;
   if (shown?.how === 'expired' && !(empty && run.asks.size === 0)) return late(lastShown, shown.deadline);
+  if (shown?.how === 'withdrawn' && !empty) return withdrawn(lastShown);
   if (run.asks.size > 0) {
     return misdirected(shown ? `${lastShown}, the ask last shown, already has an answer` : 'no ask had been shown yet');
   }
@@ -133,6 +139,11 @@ function judgeUnaddressed(run: Run, answer: Answer): Verdict {
 
 function late(askId: string, deadline: number): Verdict {
   const message = `The answer was not applied: ${askId} expired at ${new Date(deadline).toISOString()}.`;
+  return { kind: 'late', askId, message };
+}
+
+function withdrawn(askId: string): Verdict & { kind: 'late' } {
+  const message = `The answer was not applied: the files changed after ${askId} showed them. A new ask shows the new change.`;
   return { kind: 'late', askId, message };
 }
 

@@ -3,6 +3,7 @@ import type { Ask, ClosedAsk, Question } from './ask.js';
 import type { EventOf } from './events.js';
 import { migrateSetup } from './migrate.js';
 import type { Pace, Roots, Settings, Setup } from './setup.js';
+import { type Approval, type FilesCheckpoint, firstCheckpoints, noteDiffShown } from './workspace.js';
 
 export const MAIN = 'main';
 
@@ -58,6 +59,9 @@ export interface Run {
   hasNews?: boolean;
   /** Backends known to report no cost. */
   uncosted: string[];
+  /** In a run with a workspace: each worktree's last checkpoint, by name. */
+  checkpoints?: Record<string, FilesCheckpoint>;
+  approval?: Approval;
   ending?: Ending;
 }
 
@@ -85,6 +89,7 @@ export function createRun(started: EventOf<'run_started'>): Run {
     workMs: 0,
     uncosted: [],
   };
+  if (setup.workspace) run.checkpoints = firstCheckpoints(setup.workspace);
   const { scope, state, cwd, input, values, withoutModel } = setup;
   const conversation = setup.continueLatest ? 'latest' : undefined;
   addAgent(run, {
@@ -105,7 +110,7 @@ export function createRun(started: EventOf<'run_started'>): Run {
 
 export function addAgent(
   run: Run,
-  start: Position & Pick<Agent, 'id' | 'parent' | 'slot' | 'input' | 'values' | 'variables'>,
+  start: Position & Pick<Agent, 'id' | 'parent' | 'slot' | 'input' | 'values' | 'variables' | 'worktree'>,
 ): void {
   const counts = { faults: 0, badOutputs: 0, forks: 0, tasks: 0, unfinished: 0 };
   const agent: Agent = { status: 'ready', ...start, ...counts, stack: [], unjoined: [] };
@@ -151,6 +156,7 @@ export function openAsk(run: Run, { askId, agentId, question, at }: Opening): vo
   const opened = { id: askId, agentId, createdAt: at, deadline, shownAt: undefined, shownSeq: undefined };
   // A spread in first place would give each ask a shape of its own in V8.
   run.asks.set(askId, Object.assign({}, question, opened));
+  noteDiffShown(run, askId, question);
   setStatus(run, agentOf(run, agentId), 'asking', deadline);
   run.holdFrom ??= at + run.settings.askGraceMs;
 }

@@ -1,4 +1,5 @@
 import type { Text, Values } from './text.js';
+import type { WorkspaceSetup } from './workspace.js';
 
 /** What a resume can change. */
 export interface Settings {
@@ -71,6 +72,7 @@ export interface Setup {
   secrets?: string[];
   /** What step ids start with, if not the run's id: that had been used by a run since removed. */
   stepPrefix?: string;
+  workspace?: WorkspaceSetup;
 }
 
 export interface BackendChoice {

@@ -2,6 +2,7 @@ import { stepKindOf } from './agent.js';
 import { timeLeftMs } from './limits.js';
 import { agentOf, type Run } from './run.js';
 import type { StepRequest } from './step.js';
+import { workspaceRequest } from './workspace.js';
 
 export function requestFor(run: Run, agentId: string): StepRequest {
   const agent = agentOf(run, agentId);
@@ -14,6 +15,7 @@ export function requestFor(run: Run, agentId: string): StepRequest {
     ...{ runId, agentId, roots, setup, settings, ancestors, seq },
     stepId: agent.stepId ?? '',
     kind: stepKindOf(agent),
+    workspace: workspaceRequest(run, agent),
     timeLeftMs: timeLeftMs(run),
     isGuarded: agent.stack.some((frame) => frame.handlers) || undefined,
     callers: depth === 0 ? [] : [...new Set(agent.stack.map((frame) => frame.scope))],

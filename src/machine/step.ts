@@ -3,6 +3,7 @@ import type { Question } from './ask.js';
 import type { Fork, Move } from './move.js';
 import type { Roots, Settings, Setup } from './setup.js';
 import type { StoredFile, Text, Values } from './text.js';
+import type { FilesCheckpoint, WorkspaceRequest } from './workspace.js';
 
 /** All that executing a step needs. Plain JSON, so that it can go to another machine. */
 export interface StepRequest extends Position {
@@ -36,6 +37,7 @@ export interface StepRequest extends Position {
   lastReplies?: Text[];
   /** The runs that this one was rewound from. */
   ancestors?: string[];
+  workspace?: WorkspaceRequest;
 }
 
 /** What a step leaves for the history, however it ended. */
@@ -55,6 +57,9 @@ export interface StepRecord {
   reply?: Text;
   /** The skills that were sent. */
   skills?: string[];
+  /** In a run with a workspace, if they changed: the worktree's files, and a listing of the task folder as JSON. */
+  checkpoint?: FilesCheckpoint;
+  taskFiles?: Text;
 }
 
 export interface StepFault extends Failure {
@@ -81,5 +86,7 @@ export type StepOutcome = { record: StepRecord; policy?: FailurePolicy } & (
   /** The turn spent its share of the budget. `followUp` opens the next, once there is money for one. */
   | { type: 'cut-off'; followUp: Text; conversation: Checkpoint }
   | { type: 'failed'; fault: StepFault; kept?: Continuation }
+  /** The state has not run yet, since an edit by hand is recorded first. */
+  | { type: 'edited' }
   | { type: 'interrupted' }
 );

@@ -23,7 +23,7 @@ export interface OpenStep {
 export interface DispatcherState {
   /** The steps whose outcome is awaited. */
   flights: OpenStep[];
-  /** Where each agent's last step ran. */
+  /** Where each agent's last step ran, or each worktree's. */
   homes: [agentId: string, host: Host][];
   /** The hosts that may have processes of this run. */
   used: Host[];
@@ -44,6 +44,7 @@ export class Dispatcher {
   private readonly homes: Map<string, Host>;
   private readonly used: Map<string, Host>;
   private readonly starts: Set<CancellationScope> = new Set();
+  private readonly seeking: Set<string> = new Set();
   private jobs = 0;
   private releasing = false;
   private fail: (error: unknown) => void = (): void => {};
@@ -125,8 +126,12 @@ export class Dispatcher {
     const due = (): boolean => step.stop || this.hasRoom();
     while (!due()) await condition(due);
     if (step.stop) return this.receive(step, INTERRUPTED);
-    const home = this.homes.get(step.agentId);
     const request = this.owner.requestFor(step.agentId);
+    const key = request.workspace?.name ?? step.agentId;
+    const home = this.homes.get(key);
+    // Agents that share a worktree must share its worker, so the rest wait until the first has found one.
+    if (!home && this.seeking.has(key)) return condition(() => !this.seeking.has(key));
+    if (!home && request.workspace) this.seeking.add(key);
     const scope = new CancellationScope();
     this.starts.add(scope);
     try {
@@ -134,7 +139,7 @@ export class Dispatcher {
       const host = { host: job.host, patienceMs: job.patienceMs };
       step.job = job;
       this.jobs += 1;
-      this.homes.set(step.agentId, host);
+      this.homes.set(key, host);
       this.used.set(job.host, host);
       this.receive(step, progress);
     } catch (error) {
@@ -143,6 +148,7 @@ export class Dispatcher {
       this.forget(home);
     } finally {
       this.starts.delete(scope);
+      if (!home) this.seeking.delete(key);
     }
   }
 

@@ -1,0 +1,177 @@
+// One worktree of a run on this machine: makes it, reads its files into a tree, and sets them from one.
+import { existsSync, linkSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { draftOf } from '../base/draft.js';
+import { attempt } from '../base/error.js';
+import { replaceFile } from '../base/files.js';
+import { renameWithRetry } from '../base/rename.js';
+import { type FilesCheckpoint, MAIN_WORKTREE } from '../machine/workspace.js';
+import { listFolder, readIfThere, removeFile } from '../store/files.js';
+import { type GitOptions, git } from './git.js';
+import { branchOf, worktreeSuffix, worktreesFolder } from './names.js';
+import type { Repository } from './repository.js';
+
+/** What ray last knew of a worktree. It is kept in the worktree's git directory, and goes when that goes. */
+export interface Marker {
+  version: 1;
+  checkpoint: FilesCheckpoint;
+  /** The agents that began a step since, and have not finished it. */
+  running: string[];
+}
+
+export interface Snapshot {
+  tree: string;
+  head: string;
+}
+
+const MARKER = 'ray.json';
+const OWN_INDEX = 'ray-index-';
+
+export class Worktree {
+  /** Its own git directory. */
+  readonly gitDirectory: string;
+
+  private constructor(
+    readonly repository: Repository,
+    readonly runId: string,
+    readonly name: string,
+    readonly path: string,
+  ) {
+    this.gitDirectory = resolve(path, readFileSync(join(path, '.git'), 'utf8').slice('gitdir: '.length).trimEnd());
+  }
+
+  /** Nothing if it was never finished here, or has been deleted. */
+  static async find(repository: Repository, runId: string, name: string): Promise<Worktree | undefined> {
+    const path = await repository.locked('worktrees', () => registeredPath(repository, runId, name));
+    const worktree = path === undefined ? undefined : attempt(() => new Worktree(repository, runId, name, path));
+    return worktree?.marker() && worktree;
+  }
+
+  /** With the files of `checkpoint`. It counts as unfinished until it is marked. */
+  static async create(
+    repository: Repository,
+    { runId, name, data }: { runId: string; name: string; data: string },
+    checkpoint: FilesCheckpoint,
+  ): Promise<Worktree> {
+    const folder = worktreesFolder(data, repository.common);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // In case ray's data folder is itself inside a checkout.
+    writeFileSync(join(dirname(folder), '.gitignore'), '*\n');
+    const path = join(realpathSync(folder), worktreeSuffix(runId, name));
+    await repository.locked('worktrees', async () => {
+      await unregister(repository, runId, name);
+      rmSync(path, { recursive: true, force: true });
+      await git(repository.path, ['worktree', 'add', '--no-checkout', '--detach', path, checkpoint.head], {
+        mustFinish: true,
+      });
+    });
+    const worktree = new Worktree(repository, runId, name, path);
+    await worktree.setHead(checkpoint.head);
+    await git(path, ['read-tree', '--reset', '-u', checkpoint.head]);
+    if (checkpoint.commit !== checkpoint.head) await worktree.setFiles(checkpoint.tree);
+    return worktree;
+  }
+
+  static remove(repository: Repository, runId: string, name: string): Promise<void> {
+    return repository.locked('worktrees', () => unregister(repository, runId, name));
+  }
+
+  /** Nothing if the worktree has gone. */
+  marker(): Marker | undefined {
+    if (!existsSync(join(this.path, '.git'))) return undefined;
+    return attempt(() => JSON.parse(readIfThere(join(this.gitDirectory, MARKER)) ?? ''));
+  }
+
+  mark(checkpoint: FilesCheckpoint, running: string[]): void {
+    const marker: Marker = { version: 1, checkpoint, running };
+    replaceFile(join(this.gitDirectory, MARKER), JSON.stringify(marker), true);
+  }
+
+  /** The files as they are, untracked ones too. The worktree's `HEAD` and index stay as they were. */
+  async snapshot(): Promise<Snapshot> {
+    const [tree, head] = await Promise.all([
+      this.withOwnIndex((options) => git(this.path, ['write-tree'], options)),
+      git(this.path, ['rev-parse', 'HEAD']),
+    ]);
+    return { tree, head };
+  }
+
+  /** Ignored files stay. */
+  async setFiles(tree: string): Promise<void> {
+    await this.withOwnIndex((options) => git(this.path, ['read-tree', '--reset', '-u', tree], options));
+  }
+
+  /** Sets the files and `HEAD`. `head` is what `HEAD` is now, if the index may stay when that does not change. */
+  async restore(to: Snapshot, head?: string): Promise<void> {
+    this.removeLocks();
+    await this.setFiles(to.tree);
+    if (head === to.head) return;
+    await this.setHead(to.head);
+    await git(this.path, ['reset', '--quiet', '--no-refresh']);
+  }
+
+  /** Those of a git that was killed. Call it only while no step runs here. */
+  removeLocks(): void {
+    const locks = listFolder(this.gitDirectory).filter((name) => /\.(?:lock|draft)$/.test(name));
+    for (const name of locks) removeFile(join(this.gitDirectory, name));
+    if (this.name === MAIN_WORKTREE) removeFile(join(this.repository.common, `${this.branchRef()}.lock`));
+  }
+
+  async detachHead(commit: string): Promise<void> {
+    await git(this.path, ['update-ref', '--no-deref', 'HEAD', commit]);
+  }
+
+  /** The main worktree is on the run's branch. A worker's is on none. */
+  private async setHead(commit: string): Promise<void> {
+    if (this.name !== MAIN_WORKTREE) return this.detachHead(commit);
+    await this.repository.setOwnRef(this.branchRef(), commit);
+    await git(this.path, ['symbolic-ref', 'HEAD', this.branchRef()]);
+  }
+
+  private branchRef(): string {
+    return `refs/heads/${branchOf(this.runId)}`;
+  }
+
+  /**
+   * Runs git on an index that holds the files as they are. It is kept between calls, so that unchanged files are not
+   * read again, and is made afresh from the real one when that or the ignore rules change. Git replaces an index whole,
+   * so a hard link is a private copy, and one with the same time, which git needs to trust its entries.
+   */
+  private async withOwnIndex(work: (options: GitOptions) => Promise<string>): Promise<string> {
+    const real = join(this.gitDirectory, 'index');
+    const { ino, mtimeNs } = statSync(real, { bigint: true });
+    const own = join(this.gitDirectory, `${OWN_INDEX}${ino}-${mtimeNs}`);
+    const draft = draftOf(join(this.gitDirectory, 'ray'));
+    const options = { env: { GIT_INDEX_FILE: draft } };
+    const addAllTo = (index: string): Promise<string> => {
+      removeFile(draft);
+      linkSync(index, draft);
+      return git(this.path, ['add', '--all', '--verbose'], options);
+    };
+    try {
+      if (!existsSync(own) || (await addAllTo(own)).includes('.gitignore')) await addAllTo(real);
+      const result = await work(options);
+      for (const name of listFolder(this.gitDirectory).filter((each) => each.startsWith(OWN_INDEX))) {
+        if (join(this.gitDirectory, name) !== own) removeFile(join(this.gitDirectory, name));
+      }
+      renameWithRetry(draft, own);
+      return result;
+    } finally {
+      removeFile(draft);
+    }
+  }
+}
+
+async function registeredPath(repository: Repository, runId: string, name: string): Promise<string | undefined> {
+  const [, ...linked] = await repository.checkouts();
+  const isOwn = (path: string): boolean => /[\\/]worktrees[\\/][0-9a-f]{12}$/.test(dirname(dirname(path)));
+  return linked.find(({ path }) => isOwn(path) && path.endsWith(worktreeSuffix(runId, name)))?.path;
+}
+
+async function unregister(repository: Repository, runId: string, name: string): Promise<void> {
+  const path = await registeredPath(repository, runId, name);
+  if (path === undefined) return;
+  rmSync(path, { recursive: true, force: true });
+  await git(repository.path, ['worktree', 'remove', '--force', '--force', path], { mustFinish: true });
+  if (listFolder(dirname(path)).length === 0) rmSync(dirname(path), { recursive: true, force: true });
+}

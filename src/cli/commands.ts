@@ -9,6 +9,7 @@ export const SUBCOMMANDS: Subcommands = {
   signal: { summary: 'Send an event to a run', yields: true, load: () => import('./commands/signal.js') },
   steer: { summary: 'Send a text to an agent at work', yields: true, load: () => import('./commands/steer.js') },
   pause: { summary: 'Start no more steps until a resume', yields: true, load: () => import('./commands/pause.js') },
+  workspace: { summary: "Show or land a run's change", yields: true, load: () => import('./commands/workspace.js') },
   cancel: { summary: 'End a run for good', load: () => import('./commands/cancel.js') },
   gc: { summary: 'Remove finished runs', load: () => import('./commands/gc.js') },
   export: { summary: 'Write a run to a zip, to go on with it elsewhere', load: () => import('./commands/export.js') },

@@ -3,7 +3,7 @@ import type { Ask, ClosedAsk } from './ask.js';
 import type { EventOf } from './events.js';
 import { agentOf, openAsk, type Run, setStatus } from './run.js';
 import { withValues } from './text.js';
-import { noteDiffAnswered } from './workspace.js';
+import { noteDiffAnswered } from './worktrees.js';
 
 export function answerAsk(run: Run, event: EventOf<'ask_answered'>): void {
   const { askId, answer, comment, by, next, files, at } = event;

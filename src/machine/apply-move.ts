@@ -5,7 +5,7 @@ import { endWorker, startJoin } from './join.js';
 import type { Destination, Worker } from './move.js';
 import { addAgent, openAsk, type Run, setStatus } from './run.js';
 import type { Text } from './text.js';
-import { worktreeForWorker } from './workspace.js';
+import { worktreeForWorker } from './worktrees.js';
 
 export function applyMove(run: Run, agent: Agent, { move, handlers, askId = '', at }: EventOf<'step_finished'>): void {
   Object.assign(agent, { input: undefined, askId: undefined, joined: undefined });

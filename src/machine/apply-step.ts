@@ -3,7 +3,7 @@ import { applyMove, enterState, leaveState, startWorker, unwind } from './apply-
 import type { EventOf, StepEnd } from './events.js';
 import { agentOf, openAsk, type Run, setStatus, startWaiting } from './run.js';
 import { withValues } from './text.js';
-import { keepCheckpoint } from './workspace.js';
+import { keepCheckpoint } from './worktrees.js';
 
 export function startStep(run: Run, event: EventOf<'step_started'>): void {
   const agent = agentOf(run, event.agentId);

@@ -120,7 +120,13 @@ export type RunEvent = EventBody & { at: number };
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
 
 export type StepEnd = EventOf<
-  'step_finished' | 'step_continued' | 'step_suspended' | 'step_failed' | 'step_interrupted' | 'step_waiting' | 'step_edited'
+  | 'step_finished'
+  | 'step_continued'
+  | 'step_suspended'
+  | 'step_failed'
+  | 'step_interrupted'
+  | 'step_waiting'
+  | 'step_edited'
 >;
 
 /** An event in its place in a journal. `seq` counts from 1. */

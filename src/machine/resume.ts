@@ -8,7 +8,7 @@ import { agentOf, oldestAsk, type Run } from './run.js';
 import type { Settings } from './setup.js';
 import { type StoredFile, sameText, type Text } from './text.js';
 import { decideSignal, isOwnWait } from './waits.js';
-import { isOutdated } from './workspace.js';
+import { isOutdated } from './worktrees.js';
 
 /** The resume table of docs/protocol.md. */
 export function decideResume(run: Run, resume: Resume, now: number): { events: EventBody[]; verdict: Verdict } {
@@ -81,7 +81,8 @@ function judge(run: Run, answer: Answer, now: number): Verdict {
     return { kind: 'rejected', code: 'conflict', message: `run ${run.id} was cancelled, so it takes no answer.` };
   }
   const ask = askAddressed(run, answer.askId);
-  if (answer.askId !== undefined) return ask ? judgeOpen(run, ask, answer, now) : judgeClosed(run, answer.askId, answer);
+  if (answer.askId !== undefined)
+    return ask ? judgeOpen(run, ask, answer, now) : judgeClosed(run, answer.askId, answer);
   if (!ask) return judgeUnaddressed(run, answer);
   if (wasShownAfter(ask, answer, now)) return misdirected(`${ask.id} was asked after the answer was sent`);
   return judgeOpen(run, ask, answer, now);

@@ -3,7 +3,7 @@ import type { Ask, ClosedAsk, Question } from './ask.js';
 import type { EventOf } from './events.js';
 import { migrateSetup } from './migrate.js';
 import type { Pace, Roots, Settings, Setup } from './setup.js';
-import { type Approval, type FilesCheckpoint, firstCheckpoints, noteDiffShown } from './workspace.js';
+import { type Approval, approvalOnAsking, type FilesCheckpoint, firstCheckpoints } from './workspace.js';
 
 export const MAIN = 'main';
 
@@ -156,7 +156,7 @@ export function openAsk(run: Run, { askId, agentId, question, at }: Opening): vo
   const opened = { id: askId, agentId, createdAt: at, deadline, shownAt: undefined, shownSeq: undefined };
   // A spread in first place would give each ask a shape of its own in V8.
   run.asks.set(askId, Object.assign({}, question, opened));
-  noteDiffShown(run, askId, question);
+  if (question.diff) run.approval = approvalOnAsking(run.approval, askId, question.diff);
   setStatus(run, agentOf(run, agentId), 'asking', deadline);
   run.holdFrom ??= at + run.settings.askGraceMs;
 }

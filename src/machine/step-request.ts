@@ -2,7 +2,7 @@ import { stepKindOf } from './agent.js';
 import { timeLeftMs } from './limits.js';
 import { agentOf, type Run } from './run.js';
 import type { StepRequest } from './step.js';
-import { workspaceRequest } from './workspace.js';
+import { workspaceRequest } from './worktrees.js';
 
 export function requestFor(run: Run, agentId: string): StepRequest {
   const agent = agentOf(run, agentId);

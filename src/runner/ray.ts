@@ -11,6 +11,7 @@ import type { TriedStep, TryOptions } from './debug/try.js';
 import type { DriveOptions, Engine, RunHandle, SignalInput, SteerInput } from './engine/engine.js';
 import { LocalEngine } from './local/local-engine.js';
 import { planRun, type RunPlan, type StartOptions } from './start/plan.js';
+import type { Transfer } from './transfer/archive.js';
 import type { CollectOptions } from './transfer/gc.js';
 import { isoTime, viewAsk } from './views/asks.js';
 import { type Report, type Running, reportRunning, revealResult } from './views/report.js';
@@ -133,13 +134,32 @@ export class Ray {
 
   async export(runId: string, file: string): Promise<void> {
     const { exportRun } = await import('./transfer/export.js');
-    await exportRun({ engine: this.engine, places: this.places, warn: this.warn }, runId, file);
+    await exportRun(this.transfer(), runId, file);
   }
 
   /** Returns the run's id. `project` is where it goes on, by default the current one. */
   async import(file: string, project: string = findProject(process.cwd())): Promise<string> {
     const { importRun } = await import('./transfer/import.js');
-    return importRun({ engine: this.engine, places: this.places, warn: this.warn }, file, resolve(project));
+    return importRun(this.transfer(), file, resolve(project));
+  }
+
+  /** The path of an agent's worktree, by default the main one. */
+  async workspacePath(runId: string, agentId?: string): Promise<string> {
+    return (await import('./workspace/by-hand.js')).worktreePath(this.transfer(), runId, agentId);
+  }
+
+  /** Writes a run's change to `file` as a patch, or only what one step changed. */
+  async writeDiff(runId: string, file: string, options: { step?: string; agentId?: string } = {}): Promise<void> {
+    await (await import('./workspace/by-hand.js')).writeDiff(this.transfer(), runId, resolve(file), options);
+  }
+
+  /** Commits a run's change onto the branch that it started from, by the rules of a `land` state. */
+  async land(runId: string, message?: string): Promise<{ how: 'now' | 'before' | 'nothing'; commit: string }> {
+    return (await import('./workspace/by-hand.js')).landByHand(this.transfer(), runId, message);
+  }
+
+  private transfer(): Transfer {
+    return { engine: this.engine, places: this.places, warn: this.warn };
   }
 
   /** Removes finished runs, and returns their ids. */

@@ -1,4 +1,5 @@
 import type { Backend } from '../agents/backend.js';
+import { RayError } from '../base/error.js';
 import type { StateSettings } from '../language/states/prompt-state.js';
 import type { Steer } from '../machine/agent.js';
 import type { Note } from '../machine/events.js';
@@ -9,6 +10,8 @@ import type { Library } from '../skills/library/library.js';
 import type { RoutineSettings } from '../skills/routines/settings.js';
 import type { ServicePools } from '../skills/services/pools.js';
 import type { Resolver, Scope } from '../workflow/scope/scope.js';
+import type { Host, Session } from '../workspace/session.js';
+import type { Worktree } from '../workspace/worktree.js';
 import type { Secrets } from './secrets/secrets.js';
 
 /** What the steps of one run share on the machine that executes them. */
@@ -25,6 +28,7 @@ export interface StepServices {
   scratch(): string;
   /** By a hash of the values that each holds. */
   valuesFiles: Map<string, ValuesFile>;
+  workspaceHost: Host;
   /** Loaded when first asked for. */
   skills(): Promise<RunSkills>;
   /** Stops the tool services. Call it before letting the run go, however it stopped. Never rejects. */
@@ -54,7 +58,17 @@ export interface RunSkills {
   routines(): Promise<RoutineSettings>;
 }
 
+/** Where a step of a run with a workspace works. */
+export interface StepWorkspace {
+  session: Session;
+  worktree: Worktree;
+  /** A run stores the paths of the user's checkout. These turn one into the matching path of the worktree, and back. */
+  toWorktree(path: string): string;
+  toCheckout(path: string): string;
+}
+
 export interface StepContext extends StepServices {
+  workspace?: StepWorkspace;
   signal: AbortSignal;
   onNote(note: Note): void;
   /** The raw output of the agent CLI or script. */
@@ -79,6 +93,12 @@ export interface Step {
   cwd: string;
   taskFolder: string;
   input?: string;
+}
+
+export function workspaceOf({ context }: Step, setting: string): StepWorkspace {
+  if (context.workspace) return context.workspace;
+  const wayOut = 'Add "workspace: worktree" to the manifest, or use --worktree, and start a new run.';
+  throw new RayError('invalid', `its ${setting} needs a workspace, and the run has none. ${wayOut}`);
 }
 
 export const WINDOWS: boolean = process.platform === 'win32';

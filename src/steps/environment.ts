@@ -6,7 +6,7 @@ import type { Step } from './context.js';
 /** What `run.sh` reads. Without them a step can call another package. */
 const ENTRY_VARIABLES: string[] = ['INPUT', 'RUN_ID', 'ASK_ID', 'BUDGET', 'WORKFLOW'];
 const STEP_VARIABLE: RegExp =
-  /^RAYMOND_(WORKFLOW_ID|AGENT_ID|TASK_FOLDER|INPUT|INPUT_FILE|FULL_REPLY_FILE|ASK_ID|SCOPE_DIR|BIN|STEP_ID|EMIT_FILE|VARIABLES|VISIT|ANSWERED_BY|COMMENT|VARS_FILE|VAR_\w+)$/;
+  /^RAYMOND_(WORKFLOW_ID|AGENT_ID|TASK_FOLDER|INPUT|INPUT_FILE|FULL_REPLY_FILE|ASK_ID|SCOPE_DIR|BIN|STEP_ID|EMIT_FILE|VARIABLES|VISIT|BASE_COMMIT|BASE_BRANCH|ANSWERED_BY|COMMENT|VARS_FILE|VAR_\w+)$/;
 
 /** ray's own credentials, which would let a step answer for a person, and the sign of running inside Claude Code. */
 const WITHHELD: RegExp =
@@ -43,7 +43,12 @@ export function checkEnvironment({ request, context, scope, source }: Step): voi
 }
 
 /** What both scripts and agent CLIs get. */
-export function stepEnvironment({ request, context, cwd, taskFolder }: Step): Environment {
+export function stepEnvironment({
+  request,
+  context,
+  cwd,
+  taskFolder,
+}: Pick<Step, 'request' | 'context' | 'cwd' | 'taskFolder'>): Environment {
   return {
     ...context.env,
     ...expandEnvironment(request.setup.environment, context.manifestEnv).values,

@@ -16,8 +16,15 @@ const TIMER_MARGIN_MS = 50;
 export function executeStep(request: StepRequest, context: StepContext): Promise<StepOutcome> {
   for (const name of request.setup.secrets ?? []) context.secrets.declare(name);
   const run = (outer: StepContext): Promise<StepOutcome> =>
-    withSecretsMasked(outer, (masked) => execute(request, masked));
+    withSecretsMasked(outer, (masked) => (request.workspace ? executeInWorktree : execute)(request, masked));
   return request.timeLeftMs === undefined ? run(context) : withinTime(request.timeLeftMs, context, run);
+}
+
+function executeInWorktree(request: StepRequest, context: StepContext): Promise<StepOutcome> {
+  return orFailure(request, context, async () => {
+    const { inWorktree } = await import('./workspace/in-worktree.js');
+    return inWorktree(request, context, (inner) => execute(request, inner));
+  });
 }
 
 async function execute(request: StepRequest, context: StepContext): Promise<StepOutcome> {

@@ -14,6 +14,14 @@ const KINDS: Kind[] = [
     run: async (step: Step): Promise<StepOutcome> => (await import('./ask/ask-state.js')).runAskState(step),
   },
   {
+    matches: ({ settings }: Step): boolean => settings.land !== undefined,
+    run: async (step: Step): Promise<StepOutcome> => (await import('./workspace/land-state.js')).runLandState(step),
+  },
+  {
+    matches: ({ settings }: Step): boolean => settings.merge !== undefined,
+    run: async (step: Step): Promise<StepOutcome> => (await import('./workspace/merge-state.js')).runMergeState(step),
+  },
+  {
     matches: ({ request }: Step): boolean => request.kind === 'prompt',
     run: async (step: Step): Promise<StepOutcome> => (await import('./prompt/prompt.js')).runPrompt(step),
   },

@@ -1,8 +1,9 @@
 // Reads a step's state, and finds its places and its input.
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { RayError } from '../base/error.js';
 import { MAX_TEXT_BYTES } from '../base/limits.js';
+import { actionOf } from '../language/states/flow.js';
 import type { StepRequest } from '../machine/step.js';
 import type { Blobs, Text } from '../machine/text.js';
 import { placeOf, type Scope } from '../workflow/scope/scope.js';
@@ -19,7 +20,10 @@ export async function prepare(request: StepRequest, given: StepContext): Promise
   };
   const scope = await context.resolver.open(locate(request.roots, request.scope));
   const source = scope.read(request.state);
-  const cwd = rewrite(resolve(request.roots.project, request.cwd));
+  const stored = rewrite(resolve(request.roots.project, request.cwd));
+  const cwd = context.workspace?.toWorktree(stored) ?? stored;
+  // Git keeps no empty folder, so a worktree may lack one that the checkout has.
+  if (cwd !== stored && existsSync(stored)) mkdirSync(cwd, { recursive: true });
   if (!existsSync(cwd)) {
     throw new RayError('not_found', `${request.state}: its directory ${cwd} is gone. Restore it, then resume.`);
   }
@@ -31,7 +35,7 @@ export async function prepare(request: StepRequest, given: StepContext): Promise
   const input = inputOf(request, isAnswer ? given.blobs : context.blobs) ?? (scope.kind === 'skill' ? '' : undefined);
   const state = await readState(request, context, scope, source);
   // The machine goes by what the state was when its workflow was entered, and it may have been edited since.
-  const callsModel = request.state.endsWith('.md') && !state.settings.ask && request.sequel?.type !== 'action';
+  const callsModel = request.state.endsWith('.md') && !actionOf(state.settings) && request.sequel?.type !== 'action';
   const kind = callsModel ? 'prompt' : 'script';
   return {
     request: { ...request, kind },
@@ -65,7 +69,7 @@ async function readState(
 /** A rewound run may still hold paths into the task folders of the run that it came from, which must stay as they are. */
 async function rewriterFor({ ancestors, setup, runId }: StepRequest): Promise<(text: string) => string> {
   if (!ancestors) return (text: string): string => text;
-  return (await import('./rewound-paths.js')).pathRewriter(setup.taskFolderPattern, ancestors, runId);
+  return (await import('./rewound-paths.js')).rewriterOf(setup, ancestors, runId);
 }
 
 /** A state starts on the files that were reviewed and attached, whatever was put in their place since. */

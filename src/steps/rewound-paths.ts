@@ -1,5 +1,14 @@
 import { posix } from 'node:path';
 import { escapeRegExp } from '../base/escape-regexp.js';
+import type { Setup } from '../machine/setup.js';
+import { WORKTREES_PATTERN } from '../workspace/names.js';
+
+/** For all the folders that a run has of its own: its task folders and its worktrees. */
+export function rewriterOf(setup: Setup, earlierIds: string[], runId: string): (text: string) => string {
+  const patterns = [setup.taskFolderPattern, ...(setup.workspace ? [WORKTREES_PATTERN] : [])];
+  const rewriters = patterns.map((pattern) => pathRewriter(pattern, earlierIds, runId));
+  return (text: string): string => rewriters.reduce((result, rewrite) => rewrite(result), text);
+}
 
 /** Turns the paths of earlier runs' task folders, absolute or relative, into those of the run rewound from them. */
 export function pathRewriter(pattern: string, earlierIds: string[], runId: string): (text: string) => string {

@@ -6,13 +6,16 @@ import { RayError } from '../base/error.js';
 import { renameWithRetry } from '../base/rename.js';
 import { flushTree, listFolder } from '../store/files.js';
 import { git, reasonIn, tryGit } from './git.js';
+import { BUNDLES } from './names.js';
 import type { Repository } from './repository.js';
 
-/** The folder, in a run's and in an export, that holds them. */
-export const BUNDLES = 'checkpoints';
-
 /** Writes what `refs` reach and `known`, which are arguments of `git rev-list`, do not. Nothing if that is nothing. */
-export async function writeBundle(repository: Repository, file: string, refs: string[], known: string[]): Promise<void> {
+export async function writeBundle(
+  repository: Repository,
+  file: string,
+  refs: string[],
+  known: string[],
+): Promise<void> {
   const input = refs.join('\n');
   if (!(await git(repository.path, ['rev-list', '--max-count=1', '--stdin', ...known], { input }))) return;
   const draft = draftOf(file);
@@ -45,5 +48,8 @@ export async function fetchCommit(repository: Repository, runFolder: string, com
   }
   if (await repository.commitOf(commit)) return;
   const wayOut = 'Fetch the commits that the run started from into it, then try again.';
-  throw new RayError('not_found', `the clone at ${repository.path} lacks the run's commit ${commit}.${reason}\n${wayOut}`);
+  throw new RayError(
+    'not_found',
+    `the clone at ${repository.path} lacks the run's commit ${commit}.${reason}\n${wayOut}`,
+  );
 }

@@ -1,6 +1,6 @@
 // Turns a worktree's files into checkpoints, and brings it back to one.
 import type { FilesCheckpoint } from '../machine/workspace.js';
-import { checkpointRef, refsOf } from './names.js';
+import { checkpointRef } from './names.js';
 import type { Snapshot, Worktree } from './worktree.js';
 
 /** What a merge or a landing changes beside the files. `parents` are further parents of the checkpoint's commit. */
@@ -35,13 +35,8 @@ export async function goBack(
   now: Snapshot,
   marked: FilesCheckpoint,
 ): Promise<string | undefined> {
-  const { repository, runId } = worktree;
-  let ref: string | undefined;
-  if (!isAt(now, marked) || marked.number >= to.number) {
-    const commit = await repository.commit(now.tree, [to.commit, now.head], 'ray: files of an unfinished step');
-    ref = `${refsOf(runId)}/kept/${commit.slice(0, 12)}`;
-    await repository.setOwnRef(ref, commit);
-  }
+  const isRecorded = isAt(now, marked) && marked.number < to.number;
+  const ref = isRecorded ? undefined : await worktree.repository.keep(worktree.runId, now, to.commit);
   await worktree.restore(to, now.head);
   return ref;
 }

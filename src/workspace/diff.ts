@@ -22,7 +22,10 @@ const STATUS: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted'
 const DIFF: string[] = ['diff-tree', '-r', '--find-renames', '--ignore-submodules=none'];
 
 export async function writePatch(repository: Repository, from: string, to: string, output: string): Promise<void> {
-  await git(repository.path, [...DIFF, '--patch', '--binary', from, to], { output, settings: ['core.quotePath=false'] });
+  await git(repository.path, [...DIFF, '--patch', '--binary', from, to], {
+    output,
+    settings: ['core.quotePath=false'],
+  });
 }
 
 export async function summarize(repository: Repository, from: string, to: string): Promise<DiffSummary> {
@@ -33,7 +36,9 @@ export async function summarize(repository: Repository, from: string, to: string
   for (let name = 0, count = 0; name < names.length; ) {
     const status = STATUS[names[name++]?.[0] ?? ''] ?? 'modified';
     const old = status === 'renamed' ? names[name++] : undefined;
-    const [additions = null, deletions = null] = (counts[count] ?? '').split('\t', 2).map((n) => (n === '-' ? null : +n));
+    const [additions = null, deletions = null] = (counts[count] ?? '')
+      .split('\t', 2)
+      .map((n) => (n === '-' ? null : +n));
     files.push({ path: names[name++] ?? '', old_path: old, status, additions, deletions });
     count += old === undefined ? 1 : 3;
   }

@@ -4,7 +4,8 @@ import { RayError } from '../base/error.js';
 import type { Environment } from '../process/supervisor.js';
 
 /** Git sets these for a hook, and with them a run that a hook started would work on the hook's repository. */
-const LOCATION: RegExp = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|(?:ALTERNATE_)?OBJECT_DIRECTOR\w+)$/;
+const LOCATION: RegExp =
+  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|(?:ALTERNATE_)?OBJECT_DIRECTOR\w+)$/;
 const SETTINGS: string[] = [
   ...['core.hooksPath=/dev/null', 'maintenance.auto=false', 'gc.auto=0', 'submodule.recurse=false'],
   // A checkpoint must outlast a power cut, as the journal that names it does.
@@ -48,7 +49,11 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
   if (result.code === 'ENOENT') {
     throw new RayError('unavailable', 'a workspace needs git, which is not on the PATH. Install git 2.38 or later.');
   }
-  return { code: result.exitCode ?? -1, stdout: result.stdout ?? '', stderr: result.stderr || (result.shortMessage ?? '') };
+  return {
+    code: result.exitCode ?? -1,
+    stdout: result.stdout ?? '',
+    stderr: result.stderr || (result.shortMessage ?? ''),
+  };
 }
 
 /** Its stdout, without the last newline. */
@@ -65,7 +70,10 @@ export async function askGit(cwd: string, args: string[], options?: GitOptions):
 }
 
 export function gitFailure(cwd: string, [command]: string[], { stderr }: GitResult): RayError {
-  return new RayError('unavailable', `git ${command} failed in ${cwd}:\n${reasonIn(stderr)}\nMend that, then try again.`);
+  return new RayError(
+    'unavailable',
+    `git ${command} failed in ${cwd}:\n${reasonIn(stderr)}\nMend that, then try again.`,
+  );
 }
 
 export function reasonIn(output: string): string {

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { RayError } from '../base/error.js';
-import type { Approval, FilesCheckpoint } from '../machine/workspace.js';
+import type { Approval, FilesCheckpoint, WorkspaceSetup } from '../machine/workspace.js';
 import type { Environment } from '../process/supervisor.js';
 import { askGit, git, itemsOf, listNames, reasonIn, tryGit } from './git.js';
 import { Refusal } from './refusal.js';
@@ -29,6 +29,11 @@ export type Landed =
   /** `commit` is the tip that the change conflicts with. */
   | ({ how: 'conflict'; commit: string } & Merged);
 
+export function targetOf(setup: WorkspaceSetup | undefined): string {
+  if (setup?.branch) return setup.branch;
+  throw new RayError('invalid', 'the run did not start from a branch, so it has none to land on. Use "land: branch".');
+}
+
 /** Leaves the worktree in any state, so the caller restores it. */
 export async function landOn(branch: string, landing: Landing): Promise<Landed> {
   await checkChange(landing);
@@ -49,7 +54,8 @@ export async function commitForOwnBranch(landing: Landing): Promise<Landed> {
   const { checkpoint, worktree } = landing;
   const { base, tree, published: parent = base, merged = [] } = checkpoint;
   const others = await notIn(worktree.repository, parent, [base, ...merged]);
-  if (others.length === 0 && tree === (await worktree.repository.treeOf(parent))) return { how: 'nothing', commit: parent };
+  if (others.length === 0 && tree === (await worktree.repository.treeOf(parent)))
+    return { how: 'nothing', commit: parent };
   return { how: 'now', commit: await commitAsUser(landing, tree, [parent, ...others]) };
 }
 
@@ -129,7 +135,11 @@ async function commitAsUser(landing: Landing, tree: string, [parent = '', ...oth
   await worktree.detachHead(parent);
   await git(path, ['reset', '--quiet', '--no-refresh']);
   await git(path, ['read-tree', '--reset', tree]);
-  if (others.length > 0) writeFileSync(join(worktree.gitDirectory, 'MERGE_HEAD'), `${others.join('\n')}\n`);
+  if (others.length > 0) {
+    writeFileSync(join(worktree.gitDirectory, 'MERGE_HEAD'), `${others.join('\n')}\n`);
+    // Or git would drop a parent that another one contains.
+    writeFileSync(join(worktree.gitDirectory, 'MERGE_MODE'), 'no-ff');
+  }
   const { code, stdout, stderr } = await tryGit(path, ['commit', '--quiet', '--cleanup=whitespace', '--file=-'], {
     ...{ env, settings: await userHooks(worktree.repository) },
     input: messageOf(landing),
@@ -165,17 +175,26 @@ function changeTrailer(runId: string, { base, tree }: Pick<FilesCheckpoint, 'bas
 async function moveBranch({ worktree, env }: Landing, branch: string, tip: string, commit: string): Promise<boolean> {
   const { repository, runId } = worktree;
   const ref = `refs/heads/${branch}`;
-  const checkout = (await repository.locked('worktrees', () => repository.checkouts())).find((each) => each.branch === ref);
+  const checkout = (await repository.locked('worktrees', () => repository.checkouts())).find(
+    (each) => each.branch === ref,
+  );
   // A hook may have run for minutes, and a fast-forward would also pass if the branch had been moved back.
   if ((await repository.commitOf(ref)) !== tip) return false;
   const merge = ['merge', '--quiet', '--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore', commit];
-  const { code, stderr } = await tryGit(checkout?.path ?? repository.path, checkout ? merge : ['update-ref', ref, commit, tip], {
-    env: { ...env, GIT_REFLOG_ACTION: `ray: land ${runId}` },
-    settings: await userHooks(repository),
-    mustFinish: true,
-  });
+  const { code, stderr } = await tryGit(
+    checkout?.path ?? repository.path,
+    checkout ? merge : ['update-ref', ref, commit, tip],
+    {
+      env: { ...env, GIT_REFLOG_ACTION: `ray: land ${runId}` },
+      settings: await userHooks(repository),
+      mustFinish: true,
+    },
+  );
   if (code === 0 || (await repository.commitOf(ref)) !== tip) return code === 0;
   const wayOut = 'Commit or stash what is in the way, or remove the lock if no git is running. Then try again.';
   const place = checkout ? `the checkout at ${checkout.path}` : branch;
-  throw new RayError('unavailable', `nothing landed, since ${place} cannot be updated:\n${reasonIn(stderr)}\n${wayOut}`);
+  throw new RayError(
+    'unavailable',
+    `nothing landed, since ${place} cannot be updated:\n${reasonIn(stderr)}\n${wayOut}`,
+  );
 }

@@ -5,6 +5,9 @@ import { join } from 'node:path';
 /** Where worktrees are, within ray's data folder, in the form of a `task_folder_pattern`. */
 export const WORKTREES_PATTERN = 'worktrees/{{agent_id}}/{{workflow_id}}';
 
+/** The folder, in a run's and in an export, that holds its git bundles. */
+export const BUNDLES = 'checkpoints';
+
 export function branchOf(runId: string): string {
   return `ray/${safeName(runId)}`;
 }

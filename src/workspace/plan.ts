@@ -30,9 +30,11 @@ export async function planWorkspace(
 ): Promise<{ workspace: WorkspaceSetup; warnings: string[] }> {
   await checkVersion(directory);
   const top = await findTop(directory);
-  const ask = (...args: string[]): Promise<string | undefined> => askGit(top, ['rev-parse', '--quiet', '--verify', ...args]);
+  const ask = (...args: string[]): Promise<string | undefined> =>
+    askGit(top, ['rev-parse', '--quiet', '--verify', ...args]);
   const base = await ask('--end-of-options', `${from ?? 'HEAD'}^{commit}`);
-  if (!base && from) refuse(`the workspace starts from ${from}, which is no commit in ${top}. Fetch it, or correct "from".`);
+  if (!base && from)
+    refuse(`the workspace starts from ${from}, which is no commit in ${top}. Fetch it, or correct "from".`);
   if (!base) refuse(`a workspace starts from a commit, and ${top} has none. Make one with "git commit".`);
   const [tree = '', ref, taken, status] = await Promise.all([
     ask(`${base}^{tree}`),
@@ -44,7 +46,9 @@ export async function planWorkspace(
   const branch = ref?.startsWith('refs/heads/') ? ref.slice('refs/heads/'.length) : undefined;
   if (lands && !branch) {
     const cause = from ? `${from} is no local branch` : `HEAD is detached in ${top}`;
-    refuse(`the workflow lands on the branch that it starts from, and ${cause}. Start from a branch, as after "git switch -c NAME".`);
+    refuse(
+      `the workflow lands on the branch that it starts from, and ${cause}. Start from a branch, as after "git switch -c NAME".`,
+    );
   }
   const warnings = status ? [`${top} has uncommitted changes. They are not included in the run's worktree.`] : [];
   for (const pattern of copy ?? []) {
@@ -58,20 +62,28 @@ export async function planWorkspace(
 
 /** Relative to `directory`. */
 export async function ignoredFiles(directory: string, patterns: string[]): Promise<string[]> {
-  return itemsOf(await git(directory, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...patterns]));
+  return itemsOf(
+    await git(directory, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...patterns]),
+  );
 }
 
 async function checkVersion(directory: string): Promise<void> {
   const version = await git(directory, ['version']);
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
   if (major > MIN_VERSION[0] || (major === MIN_VERSION[0] && minor >= MIN_VERSION[1])) return;
-  throw new RayError('unavailable', `a workspace needs git ${MIN_VERSION.join('.')} or later, and this is ${version}. Upgrade git.`);
+  throw new RayError(
+    'unavailable',
+    `a workspace needs git ${MIN_VERSION.join('.')} or later, and this is ${version}. Upgrade git.`,
+  );
 }
 
 /** Spelled as `directory` is, so that the one lies inside the other even where a link leads to them. */
 async function findTop(directory: string): Promise<string> {
   const { code, stdout, stderr } = await tryGit(directory, ['rev-parse', '--show-toplevel']);
-  if (code !== 0) refuse(`a workspace needs a git repository, and ${directory} is in none (${stderr.trim()}). Start in one, or run "git init" and commit.`);
+  if (code !== 0)
+    refuse(
+      `a workspace needs a git repository, and ${directory} is in none (${stderr.trim()}). Start in one, or run "git init" and commit.`,
+    );
   const top = resolve(directory, relative(realpathSync(directory), stdout));
   if (realpathSync(top) === realpathSync(stdout)) return top;
   return refuse(`${directory} is a link into the repository ${stdout}. Start the run from the folder's real path.`);

@@ -3,7 +3,13 @@ import { RayError } from '../base/error.js';
 /** A fault in the change itself. A workflow's `on_error` may take it, as it does not one of the machine or the checkout. */
 export class Refusal extends RayError {
   constructor(
-    readonly reason: 'unapproved' | 'merge_conflict' | 'commit_refused' | 'nested_repository' | 'worktree_busy',
+    readonly reason:
+      | 'unapproved'
+      | 'merge_conflict'
+      | 'commit_refused'
+      | 'nested_repository'
+      | 'worktree_busy'
+      | 'nothing_to_merge',
     message: string,
   ) {
     super('conflict', message);

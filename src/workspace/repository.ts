@@ -9,6 +9,7 @@ import type { Environment } from '../process/supervisor.js';
 import { removeFile } from '../store/files.js';
 import { takeOwnership } from '../store/ownership.js';
 import { askGit, git, gitFailure, itemsOf, tryGit } from './git.js';
+import { refsOf } from './names.js';
 
 const LOCK_POLL_MS = 25;
 const OWN_IDENTITY: Environment = {
@@ -68,6 +69,14 @@ export class Repository {
     await git(this.path, ['update-ref', ref, commit], { env: OWN_IDENTITY });
   }
 
+  /** Keeps files that are in no checkpoint, and returns the ref. */
+  async keep(runId: string, { tree, head }: { tree: string; head: string }, parent: string): Promise<string> {
+    const commit = await this.commit(tree, [parent, head], 'ray: files that are in no checkpoint');
+    const ref = `${refsOf(runId)}/kept/${commit.slice(0, 12)}`;
+    await this.setOwnRef(ref, commit);
+    return ref;
+  }
+
   /** Merges two commits, and touches no file and no ref. */
   async merge(ours: string, theirs: string): Promise<Merged> {
     const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
@@ -89,7 +98,11 @@ export class Repository {
   }
 
   /** One process at a time holds each lock. A lock whose holder has died is free at once. */
-  async locked<Result>(name: 'worktrees' | 'landing', work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  async locked<Result>(
+    name: 'worktrees' | 'landing',
+    work: () => Promise<Result>,
+    signal?: AbortSignal,
+  ): Promise<Result> {
     for (;;) {
       signal?.throwIfAborted();
       const lock = takeOwnership(join(this.common, 'ray', name), { identity: ownIdentity(), token: '' }, liveness);

@@ -21,5 +21,7 @@ export async function refuseNestedWork({ path }: Worktree, tree: string): Promis
 async function holdsWork(folder: string): Promise<boolean> {
   if (!existsSync(join(folder, '.git'))) return listFolder(folder).length > 0;
   const uncommitted = await askGit(folder, ['status', '--porcelain']);
-  return uncommitted !== '' || (await askGit(folder, ['rev-list', '-1', 'HEAD', '--not', '--remotes', '--tags'])) !== '';
+  return (
+    uncommitted !== '' || (await askGit(folder, ['rev-list', '-1', 'HEAD', '--not', '--remotes', '--tags'])) !== ''
+  );
 }

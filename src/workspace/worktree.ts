@@ -25,6 +25,7 @@ export interface Snapshot {
 }
 
 const MARKER = 'ray.json';
+const SET_UP = 'ray-set-up';
 const OWN_INDEX = 'ray-index-';
 
 export class Worktree {
@@ -85,6 +86,13 @@ export class Worktree {
   mark(checkpoint: FilesCheckpoint, running: string[]): void {
     const marker: Marker = { version: 1, checkpoint, running };
     replaceFile(join(this.gitDirectory, MARKER), JSON.stringify(marker), true);
+  }
+
+  /** Calls `setUp` unless it has once succeeded here. */
+  async setUpOnce(setUp: () => Promise<void>): Promise<void> {
+    if (existsSync(join(this.gitDirectory, SET_UP))) return;
+    await setUp();
+    writeFileSync(join(this.gitDirectory, SET_UP), '');
   }
 
   /** The files as they are, untracked ones too. The worktree's `HEAD` and index stay as they were. */

@@ -5,7 +5,7 @@ import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { print, printJson, say } from '../output.js';
 
 const HELP: string = `
-The old run stays as it is. Files that its steps changed are not put back.
+The old run stays as it is. Files that its steps changed are put back only if it has a workspace.
 
 Example:
   ray --resume "$(ray rewind vendor-approval-a1b2c3 2)"`;

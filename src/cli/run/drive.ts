@@ -73,8 +73,8 @@ export async function drive(
 function planStart(ray: Ray, workflow: string, flags: RunFlags, input: string | undefined): Promise<RunPlan> {
   const usual = flags.detach !== undefined ? 'pause' : onTerminal() ? 'prompt' : 'reject';
   const settings = { ...settingsFrom(flags), onAsk: flags.onAsk ?? usual };
-  const { workflowId: runId, pin, continueSession } = flags;
-  return ray.plan({ workflow, input, vars: readVars(flags), runId, pin, continueSession, settings });
+  const { workflowId: runId, pin, worktree, continueSession } = flags;
+  return ray.plan({ workflow, input, vars: readVars(flags), runId, pin, worktree, continueSession, settings });
 }
 
 function resume(ray: Ray, flags: RunFlags, text: string | undefined, call: DetachOptions): Promise<Report | Running> {

@@ -31,6 +31,7 @@ export interface RunFlags extends StoreFlags, Partial<Pick<Settings, SameAsSetti
   workflowId?: string;
   continueSession?: boolean;
   pin?: boolean;
+  worktree?: boolean;
   debug?: boolean;
   name?: string;
   quiet?: boolean;
@@ -88,6 +89,7 @@ export function withRunFlags(command: Command): Command {
     .addOption(onStart('--workflow-id <id>', "the new run's id"))
     .addOption(onStart('--continue-session', "start from a branch of the directory's latest conversation"))
     .option('--new-conversation', 'where the agent CLI no longer has a conversation, go on in a new one')
+    .addOption(onStart('--worktree', 'work in a git worktree, apart from your checkout'))
     .addOption(onStart('--pin', 'keep a copy of the workflow, which later edits do not reach'))
     .addOption(new Option('--wait', 'wait out a usage limit (the default)').hideHelp())
     .option('--no-wait', 'fail at a usage limit')

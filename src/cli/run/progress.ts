@@ -59,6 +59,8 @@ export class Progress {
         return this.describeEnd(entry, entry.caught ? `failed, so on to ${entry.caught.state}` : 'failed');
       case 'step_waiting':
         return this.describeEnd(entry, describeWait(entry, run.id, this.flags));
+      case 'step_edited':
+        return this.describeEnd(entry, 'first keeps the edits made outside a step');
       case 'ask_expired':
         return `[${entry.agentId}] ${entry.askId} expired`;
       case 'run_completed':

@@ -61,7 +61,9 @@ export async function prepareAnswer(run: Run, blobs: Blobs, input: AnswerInput):
   const masked = refusal && { ...refusal, message: secrets.maskMessage(refusal.message) };
   const comment = input.comment ? maskingBlobs(blobs, secrets).putText(input.comment) : undefined;
   const choice = ask?.branches && choiceIn(secrets.mask(input.text), ask);
-  return { askId, by, via, step, seen, text, comment, choice, files: stored, refusal: masked };
+  const isOutdated = ask?.diff && (await (await import('../workspace/outdated.js')).wasEditedSince(run, ask));
+  const outdated = isOutdated ? ask.id : undefined;
+  return { askId, by, via, step, seen, outdated, text, comment, choice, files: stored, refusal: masked };
 }
 
 /** Cut short, since no branch has a long name and the request stays small. */

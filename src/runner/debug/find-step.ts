@@ -15,7 +15,7 @@ export function findStep(journal: Iterable<JournalEntry>, runId: string, name?: 
   const steps = new Map<string, FoundStep>();
   const waiting = new Set<string>();
   for (const entry of journal) {
-    if (entry.type === 'step_waiting') waiting.add(entry.stepId);
+    if (entry.type === 'step_waiting' || entry.type === 'step_edited') waiting.add(entry.stepId);
     if (entry.type !== 'step_started') continue;
     const { stepId, seq, state } = entry;
     const known = steps.get(stepId);

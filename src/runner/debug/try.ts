@@ -19,6 +19,7 @@ import type { StepContext, StepServices } from '../../steps/context.js';
 import { inheritedEnvironment, ownEnvironment } from '../../steps/environment.js';
 import { executeStep } from '../../steps/execute.js';
 import { makeTaskFolder, taskFolderOf } from '../../steps/paths.js';
+import { rewriterOf } from '../../steps/rewound-paths.js';
 import { secretsOf } from '../../steps/secrets/find.js';
 import { listFolder } from '../../store/files.js';
 import type { Places } from '../../store/places.js';
@@ -26,6 +27,7 @@ import { blobsOf } from '../../store/store.js';
 import { Conversations } from '../engine/conversations.js';
 import { resolverFor } from '../skills/resolver.js';
 import { withSkills } from '../skills/step-services.js';
+import { rewritePaths } from '../transfer/rewind.js';
 import { type StepView, StepViewer } from '../views/step.js';
 import { prepareTrial, type Trial, type TrialHost, type TrialOptions } from './trial-run.js';
 
@@ -57,13 +59,15 @@ export async function tryStep(host: TrialHost, options: TryOptions): Promise<Tri
       );
     if (from && !dryRun)
       await new Conversations(host.engine.store.folderOf(from.runId)).fetch(requestFor(run, agent.id));
-    const services = servicesFor(run, host.places, blobs, folder);
+    const runFolder = from ? host.engine.store.folderOf(from.runId) : folder;
+    const services = servicesFor(run, host.places, blobs, { scratch: folder, runFolder });
     return await inTaskFolder(trial, dryRun, async () => {
       try {
         return await execute(trial, services, options);
       } finally {
         await services.close();
         await services.supervisor.endAll();
+        if (run.setup.workspace) await (await import('../transfer/workspace.js')).removeWorkspace(run);
       }
     });
   } finally {
@@ -97,7 +101,7 @@ async function execute({ run, agent }: Trial, services: StepServices, options: T
     outcome = await executeStep(requestFor(run, agent.id), context);
     const last = options.dryRun && outcome.record.prompt !== undefined ? unsent(outcome) : asLastTry(outcome);
     for (const event of decide(run, { type: 'outcome', ...step, outcome: last }, Date.now()).events) record(event);
-  } while (outcome.type === 'bad-output' && agent.status === 'ready' && agent.stepId === step.stepId);
+  } while (['bad-output', 'edited'].includes(outcome.type) && agent.status === 'ready' && agent.stepId === step.stepId);
   const view = viewer.view as StepView;
   const retries = view.tries.at(-1)?.outcome === 'failed' ? outcome.policy?.retries : undefined;
   return { ...view, stderr: stderr || undefined, retries };
@@ -118,7 +122,12 @@ function sendingNothing(backend: Backend): Backend {
   return { ...backend, runTurn };
 }
 
-function servicesFor({ roots, setup }: Run, places: Places, blobs: Blobs, scratch: string): StepServices {
+function servicesFor(
+  { roots, setup }: Run,
+  places: Places,
+  blobs: Blobs,
+  { scratch, runFolder }: { scratch: string; runFolder: string },
+): StepServices {
   const manifestEnv = ownEnvironment(process.env);
   const base = {
     ...{ blobs, manifestEnv, secrets: secretsOf(setup, manifestEnv), env: inheritedEnvironment(process.env) },
@@ -126,6 +135,7 @@ function servicesFor({ roots, setup }: Run, places: Places, blobs: Blobs, scratc
     resolver: resolverFor(places, roots.project),
     scratch: (): string => scratch,
     valuesFiles: new Map(),
+    workspaceHost: { data: places.data, runFolder, isTrial: true },
   };
   return withSkills(base, places, roots.project);
 }
@@ -152,8 +162,10 @@ async function inTaskFolder(
   // A pattern without the run's id gives all runs one folder.
   if (!folder.includes(run.id)) return work();
   makeTaskFolder(folder, run.roots.project);
-  if (earlierTaskFolder && existsSync(earlierTaskFolder) && !dryRun)
+  if (earlierTaskFolder && existsSync(earlierTaskFolder) && !dryRun) {
     cpSync(earlierTaskFolder, folder, { recursive: true, verbatimSymlinks: true });
+    rewritePaths(folder, rewriterOf(run.setup, run.ancestors ?? [], run.id), join(folder, 'asks'));
+  }
   const tried = await work();
   if (!dryRun && listFolder(folder).length > 0) return { ...tried, task_folder: folder };
   rmSync(folder, { recursive: true, force: true });

@@ -64,6 +64,7 @@ export class StepExecutor {
       scratch: (): string => (secrets.isEmpty() ? scratch() : this.privateScratch()),
       blobs: blobsOf(folder),
       valuesFiles: new Map(),
+      workspaceHost: { data: places.data, runFolder: folder, sharesCheckpoints: resources.sharesConversations },
       resolver: resolverFor(places, run.roots.project),
       env: inheritedEnvironment(process.env),
     };

@@ -41,6 +41,8 @@ export interface StartOptions {
   environment?: Record<string, string>;
   runId?: string;
   pin?: boolean;
+  /** Gives the run a git worktree of its own, as the manifest's `workspace` does. */
+  worktree?: boolean;
   continueSession?: boolean;
   labels?: Record<string, string>;
   routine?: Setup['routine'];
@@ -91,11 +93,15 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
   if (options.pin && scope.kind === 'skill') {
     throw new RayError('usage', `${scope.location} is no workflow, so there is nothing to pin. Start it unpinned.`);
   }
+  const runId = options.runId ?? newRunId(manifest.id);
+  const wanted = manifest.workspace ?? (options.worktree ? {} : undefined);
+  const planned =
+    wanted && (await (await import('../workspace/plan.js')).planFor(scope, wanted, { runId, project, directory }));
   const labelled = fieldsFromLabels(options.labels ?? {});
   const unset = expandEnvironment(manifest.environment, ownEnvironment(process.env)).unset;
   return {
     ...{ entry, resolver, roots, settings, config, values, input: options.input },
-    runId: options.runId ?? newRunId(manifest.id),
+    runId,
     idWasGiven: options.runId !== undefined,
     pin: options.pin ?? manifest.pin,
     setup: {
@@ -110,6 +116,7 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
       environment: manifest.environment,
       secrets: manifest.secrets,
       withoutModel: await statesWithoutModel(scope),
+      workspace: planned?.workspace,
       unsetAtStart: unset,
       givenEnvironment: options.environment ?? {},
     },
@@ -117,6 +124,7 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
       ...warnings,
       ...manifest.warnings,
       ...backendWarnings,
+      ...(planned?.warnings ?? []),
       ...checkSecrets(manifest, options.environment ?? {}),
       ...unset.map((name) => `${scope.name}: the manifest's environment uses \${${name}}, which is not set.`),
     ],

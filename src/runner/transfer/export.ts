@@ -11,6 +11,7 @@ import { maskFile } from '../../steps/secrets/mask-file.js';
 import { JOURNAL, loadRun } from '../../store/load.js';
 import { bundleWorkflow } from '../../workflow/archive/bundle.js';
 import { writeZip, type ZipSource } from '../../workflow/archive/zip.js';
+import { BUNDLES } from '../../workspace/names.js';
 import { Conversations } from '../engine/conversations.js';
 import { resolverFor } from '../skills/resolver.js';
 import { PINNED } from '../start/pin.js';
@@ -35,6 +36,8 @@ async function writeExport(transfer: Transfer, runId: string, destination: strin
     truncateSync(join(scratch, JOURNAL), cursor.offset);
     const workflow = await workflowFiles(transfer, run, folder);
     await copyConversations(transfer, run, join(scratch, 'conversations'));
+    if (run.setup.workspace)
+      await (await import('./workspace.js')).bundleCheckpoints(run, folder, scratch, transfer.warn);
     const outside = [
       ...tasksOf(run).flatMap((task, index) => filesIn(transfer, taskFolderOf(runId, run, task), `tasks/${index}`)),
       ...filesIn(transfer, join(scratch, 'conversations'), 'conversations'),
@@ -43,6 +46,7 @@ async function writeExport(transfer: Transfer, runId: string, destination: strin
     const files = [
       { name: JOURNAL, path: join(scratch, JOURNAL) },
       ...['blobs', 'transcripts'].flatMap((part) => filesIn(transfer, join(folder, part), part)),
+      ...filesIn(transfer, join(scratch, BUNDLES), BUNDLES),
       ...withoutSecrets(transfer, run, outside, scratch),
     ];
     checkLimits(runId, files);

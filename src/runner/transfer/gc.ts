@@ -14,6 +14,8 @@ export interface CollectOptions {
   olderThanMs?: number;
   /** Also failed runs, which could still be resumed. */
   failed?: boolean;
+  /** Also runs whose worktrees hold work that has not landed. */
+  unlanded?: boolean;
   dryRun?: boolean;
 }
 
@@ -25,11 +27,15 @@ export async function collectRuns(
 ): Promise<string[]> {
   const named = options.runIds !== undefined;
   const chosen: string[] = [];
+  const withWorkspace = new Map<string, Run>();
   for (const runId of options.runIds ?? (await engine.ids())) {
     try {
       const run = await engine.state(runId);
       if (named && !run.ending) throw new RayError('conflict', `run ${runId} is not finished. Cancel it first.`);
-      if (isDue(run, { ...options, failed: named || options.failed })) chosen.push(runId);
+      if (!isDue(run, { ...options, failed: named || options.failed })) continue;
+      if (run.setup.workspace && !options.unlanded) await refuseUnlanded(run, engine.store.folderOf(runId));
+      if (run.setup.workspace) withWorkspace.set(runId, run);
+      chosen.push(runId);
     } catch (error) {
       if (!named) warn(`${runId} is kept: ${messageOf(error)}`);
       else if (error instanceof RayError && error.code === 'damaged') chosen.push(runId);
@@ -44,8 +50,22 @@ export async function collectRuns(
       (error) => warn(`${runId} is kept: ${messageOf(error)}`),
     );
   }
+  for (const [runId, run] of withWorkspace) {
+    if (!removed.includes(runId)) continue;
+    const { removeWorkspace } = await import('./workspace.js');
+    await removeWorkspace(run).catch((error) => warn(`the worktrees of ${runId} are left: ${messageOf(error)}`));
+  }
   clearDrafts(engine.store.drafts);
   return removed;
+}
+
+async function refuseUnlanded(run: Run, folder: string): Promise<void> {
+  const { hasUnlandedWork } = await import('./workspace.js');
+  const wayOut = 'Remove it all the same with --unlanded.';
+  const isUnlanded = await hasUnlandedWork(run, folder).catch((cause) => {
+    throw new RayError('conflict', `${messageOf(cause)} ${wayOut}`, { cause });
+  });
+  if (isUnlanded) throw new RayError('conflict', `run ${run.id} has work that has not landed. ${wayOut}`);
 }
 
 function isDue({ ending }: Run, { olderThanMs = 0, failed }: CollectOptions): boolean {

@@ -17,6 +17,7 @@ import { flushTree, listFolder, makeFolder } from '../../store/files.js';
 import { readJournal } from '../../store/journal-reader.js';
 import { JOURNAL, loadRun, SNAPSHOT } from '../../store/load.js';
 import { unpackZip } from '../../workflow/archive/zip.js';
+import { BUNDLES } from '../../workspace/names.js';
 import { IMPORTED } from '../engine/conversations.js';
 import { PINNED } from '../start/pin.js';
 import { EXPORT_FORMAT, EXPORT_INDEX, EXPORT_LIMITS, type ExportIndex, type Transfer, tasksOf } from './archive.js';
@@ -27,6 +28,7 @@ const PARTS: [string, string][] = [
   ['blobs', 'blobs'],
   ['transcripts', 'transcripts'],
   [PINNED, PINNED],
+  [BUNDLES, BUNDLES],
   ['conversations', IMPORTED],
 ];
 
@@ -45,6 +47,7 @@ export async function importRun({ engine, warn }: Transfer, file: string, projec
     const { run } = loadRun(unpacked);
     const replace = store.has(run.id);
     const fill = async (folder: string): Promise<Iterable<JournalEntry>> => {
+      if (run.setup.workspace) await (await import('./workspace.js')).holdCheckpoints({ ...run, roots }, unpacked);
       placeTaskFolders({ ...run, roots }, unpacked, file, warn);
       for (const [part, place] of PARTS.filter(([name]) => existsSync(join(unpacked, name)))) {
         makeFolder(dirname(join(folder, place)));
@@ -66,7 +69,7 @@ export async function importRun({ engine, warn }: Transfer, file: string, projec
     else await store.create(run.id, fill);
     engine.announce(run.id);
     const directories = new Set([...run.agents.values()].map(({ cwd }) => resolve(project, cwd)));
-    for (const path of directories)
+    for (const path of run.setup.workspace ? [] : directories)
       if (!existsSync(path)) warn(`the run works in ${path}. Create it before you resume.`);
     return run.id;
   } finally {

@@ -14,14 +14,18 @@ import { join } from 'node:path';
 import { RayError } from '../../base/error.js';
 import { MAX_TEXT_BYTES } from '../../base/limits.js';
 import { sameTarget } from '../../language/states/state-names.js';
-import { fold } from '../../machine/apply.js';
+import { apply, fold } from '../../machine/apply.js';
 import { askOpenedBy, type JournalEntry } from '../../machine/events.js';
-import type { Run } from '../../machine/run.js';
+import { agentOf, type Run } from '../../machine/run.js';
+import type { Text } from '../../machine/text.js';
 import { taskFolderOf } from '../../steps/paths.js';
-import { pathRewriter } from '../../steps/rewound-paths.js';
+import { rewriterOf } from '../../steps/rewound-paths.js';
 import { flushTree } from '../../store/files.js';
 import { readJournal } from '../../store/journal-reader.js';
 import { JOURNAL, loadRun } from '../../store/load.js';
+import { blobsOf } from '../../store/store.js';
+import { BUNDLES } from '../../workspace/names.js';
+import { restoreTaskFiles } from '../../workspace/task-files.js';
 import type { Engine } from '../engine/engine.js';
 import { PINNED } from '../start/pin.js';
 import { newRunId } from '../start/plan.js';
@@ -36,11 +40,21 @@ export async function rewindRun(engine: Engine, runId: string, to: string): Prom
   const last = findCut(journal, runId, to);
   const newId = newRunId(run.setup.workflowId);
   await store.create(newId, async (draft) => {
-    for (const part of ['blobs', 'conversations', PINNED].filter((name) => existsSync(join(folder, name)))) {
+    for (const part of ['blobs', 'conversations', PINNED, BUNDLES].filter((name) => existsSync(join(folder, name)))) {
       cpSync(join(folder, part), join(draft, part), { recursive: true });
     }
     flushTree(draft);
-    copyTaskFolders(fold(readUpTo(journal, last)), run, newId);
+    const then = fold(readUpTo(journal, last));
+    if (run.setup.workspace) {
+      await (await import('./workspace.js')).holdCheckpoints({ ...then, id: newId, roots: run.roots }, folder);
+    }
+    const listings = run.setup.workspace && taskListings(readUpTo(journal, last));
+    copyTaskFolders(
+      then,
+      run,
+      newId,
+      (task, copy) => listings && restoreTaskFiles(copy, listings.get(task), blobsOf(folder)),
+    );
     return rewoundJournal(journal, last, run, { newId, to });
   });
   engine.announce(newId);
@@ -51,12 +65,17 @@ export async function rewindRun(engine: Engine, runId: string, to: string): Prom
 function findCut(journal: string, runId: string, to: string): number {
   let cut: number | undefined;
   let latest: number | undefined;
+  let started = 0;
   // A step that is tried again starts again under the same id.
   const begun = new Set<string>();
   for (const entry of readJournal(journal)) {
     if (askOpenedBy(entry)?.askId === to) return entry.seq;
     if (entry.type === 'step_started' && (entry.stepId === to || entry.stepId.endsWith(`.${to}`)))
       cut ??= entry.seq - 1;
+    // An edit by hand came before the step, and so stays.
+    if (entry.type === 'step_edited' && cut === started - 1) cut = entry.seq;
+    if (entry.type === 'step_edited' && latest === started - 1) latest = entry.seq;
+    if (entry.type === 'step_started') started = entry.seq;
     if (entry.type === 'step_started' && sameTarget(entry.state, to) && !begun.has(entry.stepId)) {
       latest = entry.seq - 1;
       begun.add(entry.stepId);
@@ -91,21 +110,33 @@ function* rewoundJournal(
   yield { seq: last + 3, at, type: 'run_rewound', runId: newId, from: run.id, to };
 }
 
-/** As they are now, since no earlier version is kept; but without the files of asks that are still to be answered. */
-function copyTaskFolders(then: Run, now: Run, newId: string): void {
+/** The last listing of each task folder. */
+function taskListings(entries: Iterable<JournalEntry>): Map<string, Text> {
+  const listings = new Map<string, Text>();
+  let run: Run | undefined;
+  for (const entry of entries) {
+    if (run && 'taskFiles' in entry && entry.taskFiles) listings.set(agentOf(run, entry.agentId).task, entry.taskFiles);
+    run = apply(run, entry);
+  }
+  return listings;
+}
+
+/** Without the files of asks that are still to be answered. `restore` puts a copy back as it was, if that is known. */
+function copyTaskFolders(then: Run, now: Run, newId: string, restore: (task: string, copy: string) => void): void {
   const undone = new Set([...now.asks.keys(), ...now.closedAsks.keys()].filter((id) => !then.closedAsks.has(id)));
-  const rewrite = pathRewriter(now.setup.taskFolderPattern, [...(now.ancestors ?? []), now.id], newId);
+  const rewrite = rewriterOf(now.setup, [...(now.ancestors ?? []), now.id], newId);
   for (const task of tasksOf(then)) {
     const [from, to] = [taskFolderOf(now.id, now, task), taskFolderOf(newId, now, task)];
     const filter = (path: string): boolean => !undone.has(path.slice(join(from, 'asks').length + 1));
     if (from === to || !existsSync(from)) continue;
     cpSync(from, to, { recursive: true, verbatimSymlinks: true, filter });
+    restore(task, to);
     rewritePaths(to, rewrite, join(to, 'asks'));
   }
 }
 
 /** Makes links and text files lead to the new run's folders. What people reviewed, in `asks`, stays as it was. */
-function rewritePaths(folder: string, rewrite: (text: string) => string, asks?: string): void {
+export function rewritePaths(folder: string, rewrite: (text: string) => string, asks?: string): void {
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
     const path = join(folder, entry.name);
     if (entry.isDirectory() && path !== asks) rewritePaths(path, rewrite);

@@ -22,6 +22,10 @@ export function viewAsk(run: Run, ask: Ask, blobs: Blobs): AskView {
     schema: ask.schema === undefined ? undefined : JSON.parse(blobs.getText(ask.schema)),
     timeout_at: ask.deadline === undefined ? undefined : isoTime(ask.deadline),
     files: files.length > 0 ? files : undefined,
+    diff: ask.diff && {
+      ...{ base: ask.diff.base, tree: ask.diff.tree, path: join(askFolderOf(run, ask), ask.diff.patch) },
+      ...JSON.parse(blobs.getText(ask.diff.summary)),
+    },
     uploads: ask.uploads && viewUploads(ask.uploads),
   };
 }

@@ -35,7 +35,7 @@ export async function viewHistory(journal: AsyncIterable<JournalEntry>, blobs: B
       const { askId, by, via, refusal: reason } = entry;
       const ask = reason && items.findLast((item): item is AskItem => item.type === 'ask' && item.ask_id === askId);
       if (ask) ask.refused = [...(ask.refused ?? []), { at, by, via, reason }];
-    } else if (entry.type === 'ask_answered' || entry.type === 'ask_expired') {
+    } else if (entry.type === 'ask_answered' || entry.type === 'ask_expired' || entry.type === 'ask_withdrawn') {
       const ask = asks.get(entry.askId);
       if (ask) Object.assign(ask, closingOf(entry, ask, blobs), { closed_at: at });
       asks.delete(entry.askId);
@@ -68,6 +68,7 @@ function endOf(event: StepEnd, blobs: Blobs): Partial<StepItem> {
     output_truncated: (output?.length ?? 0) > MAX_OUTPUT_LENGTH || undefined,
     skills: event.skills,
     tokens: event.tokens,
+    checkpoint: event.checkpoint?.commit,
   };
   if (event.type === 'step_failed')
     return {
@@ -82,8 +83,13 @@ function endOf(event: StepEnd, blobs: Blobs): Partial<StepItem> {
   return { ...end, transition: { tag: move.tag, target: 'state' in move ? move.state : undefined, forks } };
 }
 
-function closingOf(event: EventOf<'ask_answered' | 'ask_expired'>, ask: AskItem, blobs: Blobs): Partial<AskItem> {
+function closingOf(
+  event: EventOf<'ask_answered' | 'ask_expired' | 'ask_withdrawn'>,
+  ask: AskItem,
+  blobs: Blobs,
+): Partial<AskItem> {
   if (event.type === 'ask_expired') return { outcome: 'expired' };
+  if (event.type === 'ask_withdrawn') return { outcome: 'withdrawn' };
   const files = [...ask.files, ...listFiles(event.files, 'upload')];
   return {
     outcome: 'answered',

@@ -87,6 +87,7 @@ export class EventTranslator {
       case 'ask_answered':
         return [{ type: 'agent_ask_resumed', AgentID: entry.agentId, AskID: entry.askId }];
       case 'ask_expired':
+      case 'ask_withdrawn':
         return [{ type: 'agent_ask_expired', AgentID: entry.agentId, AskID: entry.askId }];
       case 'note':
         return [noted(entry)];

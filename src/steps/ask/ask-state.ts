@@ -14,7 +14,11 @@ export async function runAskState(step: Step): Promise<StepOutcome> {
   const tag = { name: 'ask', attributes: settings.ask ?? {}, body: fillVariables(step, body).trim() } as const;
   try {
     const ways = waysOn(step);
-    const asked = await prepareContent(step, tag);
+    const asked = await prepareContent(
+      step,
+      tag,
+      ways.branches !== undefined && ways.next === undefined && !settings.switch,
+    );
     const isChoice = ways.branches && ways.next === undefined && asked.schema === undefined && !settings.switch;
     const options = asked.options ?? (isChoice ? ways.branches?.map(([value]) => value) : undefined);
     const question = { ...asked, ...ways, options, switch: settings.switch, saveAs: settings.saveAs };

@@ -7,7 +7,7 @@ import type { Tag } from '../../language/tags/tag.js';
 import type { Question } from '../../machine/ask.js';
 import type { StoredFile } from '../../machine/text.js';
 import { findNextNumbered, findState } from '../../workflow/scope/targets.js';
-import { type Step, WINDOWS } from '../context.js';
+import { type Step, WINDOWS, workspaceOf } from '../context.js';
 import { captureFile } from './files.js';
 import { fingerprintScopes } from './fingerprint.js';
 
@@ -19,11 +19,12 @@ export async function prepareQuestion(step: Step, tag: Tag): Promise<Question> {
 }
 
 /** All of a question but where its answer goes. */
-export async function prepareContent(step: Step, tag: Tag): Promise<Question> {
+export async function prepareContent(step: Step, tag: Tag, optionsFollow?: boolean): Promise<Question> {
   const { request, context, scope } = step;
-  const parsed = parseAsk(tag.attributes);
+  const parsed = parseAsk(tag.attributes, optionsFollow);
   if (!parsed.ok) throw new RayError('invalid', parsed.problem);
-  const { timeout, timeoutNext, options, schema, uploads, displayFiles } = parsed.spec;
+  const { timeout, timeoutNext, options, schema, uploads, displayFiles, diff } = parsed.spec;
+  if (diff) workspaceOf(step, 'diff');
   return {
     prompt: context.blobs.putText(tag.body),
     timeout,
@@ -31,6 +32,8 @@ export async function prepareContent(step: Step, tag: Tag): Promise<Question> {
     options,
     schema: schema === undefined ? undefined : context.blobs.putText(await readSchema(step, schema)),
     uploads,
+    // Filled in once the step's files are a checkpoint.
+    diff: diff ? { base: '', tree: '', patch: '', summary: '' } : undefined,
     files: displayFiles.map((file) => showFile(step, file)),
     fingerprint: context.blobs.putText(
       await fingerprintScopes([request.scope, ...request.callers], request.roots, context.resolver),

@@ -117,10 +117,14 @@ async function schemaFor(step: Step, backend: Backend): Promise<{ native?: objec
 }
 
 /** A conversation from before a rewind remembers the old run's task folder. It is told of the new one once. */
-function rewindNotice({ request, taskFolder }: Step, from?: Conversation): { text: string; told?: Checkpoint['told'] } {
+function rewindNotice(
+  { request, taskFolder, cwd }: Step,
+  from?: Conversation,
+): { text: string; told?: Checkpoint['told'] } {
   const before = typeof from === 'object' ? from : undefined;
   if (!request.ancestors) return { text: '', told: before?.told };
-  const news = `\n\nYour task folder has moved to ${taskFolder}, with its files. Use it in place of any earlier one.`;
+  const worktree = request.workspace ? ` Your working directory has moved too, to ${cwd}.` : '';
+  const news = `\n\nYour task folder has moved to ${taskFolder}, with its files. Use it in place of any earlier one.${worktree}`;
   const text = before && before.told?.run !== request.runId ? news : '';
   return { text, told: { ...before?.told, run: request.runId } };
 }

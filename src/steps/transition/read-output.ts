@@ -40,7 +40,8 @@ export function readEmitted(lines: string = ''): { tags: Tag[]; values: Map<stri
 
 /** A move that a script emits comes first. Forks that name no way on leave that to the settings. */
 export function followsSettings(step: Step, emitted: Tag[]): boolean {
-  const { next, branches, outputSchema } = step.settings;
+  const { next, branches, outputSchema, land, merge } = step.settings;
+  if (land || merge) return true;
   if (emitted.some(({ name, attributes }) => !isFork(name) || attributes.next)) return false;
   return (
     next !== undefined || branches !== undefined || outputSchema !== undefined || (step.strict && fallsThrough(step))

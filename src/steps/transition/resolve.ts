@@ -56,12 +56,17 @@ async function resolveMove(step: Step, tag: Tag): Promise<Move> {
 
 async function resolveFork(step: Step, tag: Tag): Promise<Fork> {
   const { destination, name } = await resolveDestination(step, tag);
+  const variables = forkVariables(tag);
+  // In a run without a workspace, and with any other value, it is a variable like the rest.
+  const workspace = step.request.workspace && tag.attributes.workspace?.trim().toLowerCase();
+  if (workspace === 'own' || workspace === 'shared') delete variables.workspace;
   return {
     tag: tag.name === 'fork' ? 'fork' : 'fork-workflow',
     ...destination,
     name,
     inheritTask: tag.attributes.task === 'inherit',
-    variables: Object.entries(forkVariables(tag)).map(([key, value]) => [key, store(step, value)]),
+    ownWorktree: workspace === 'own' || undefined,
+    variables: Object.entries(variables).map(([key, value]) => [key, store(step, value)]),
   };
 }
 
@@ -97,9 +102,9 @@ async function resolveDestination(step: Step, tag: Tag): Promise<{ destination: 
   return { destination: { ...entered, ...rest }, name: scope.name };
 }
 
-function resolveDirectory({ cwd, request }: Step, cd: string): string {
-  const path = resolve(cwd, cd);
-  if (isDirectory(path)) return relativeTo(request.roots.project, path);
+function resolveDirectory({ cwd, request, context: { workspace } }: Step, cd: string): string {
+  const path = workspace?.toWorktree(resolve(cwd, cd)) ?? resolve(cwd, cd);
+  if (isDirectory(path)) return relativeTo(request.roots.project, workspace?.toCheckout(path) ?? path);
   throw new RayError(
     'not_found',
     `cd="${cd}" leads to ${path}, which is not a directory. Create it, or correct the tag.`,

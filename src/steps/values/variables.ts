@@ -42,6 +42,8 @@ function dataVariable(step: Step, name: string): string | undefined {
   if (attribute) return context.blobs.getText(attribute[1]);
   if (name === 'visit') return String(request.visit ?? 1);
   if (name === 'full_reply') return request.lastReplies && fullReplyOf(step);
+  if (name === 'base_commit') return request.workspace?.checkpoint.base;
+  if (name === 'base_branch') return request.workspace && (request.setup.workspace?.branch ?? '');
   if (name === 'answered_by') return request.ask?.by;
   if (name === 'comment') return request.ask && context.blobs.getText(request.ask.comment ?? '');
   const [prefix, first, ...path] = name.split('.');

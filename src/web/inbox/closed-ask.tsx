@@ -8,6 +8,7 @@ import { Ago } from '../parts/time.js';
 const TITLES: Record<AskItem['outcome'], string> = {
   answered: 'Answered elsewhere',
   expired: 'The deadline passed before an answer came',
+  withdrawn: 'The files changed after this was asked, so a new ask shows the new change.',
   cancelled: 'The run was cancelled',
   open: 'This ask takes no answer now',
 };

@@ -10,7 +10,7 @@ export const StepItem = z.object({
   scope: z.string(),
   state: z.string(),
   kind: z.enum(['prompt', 'script']),
-  outcome: z.enum(['running', 'finished', 'continued', 'suspended', 'failed', 'interrupted', 'waiting']),
+  outcome: z.enum(['running', 'finished', 'continued', 'suspended', 'failed', 'interrupted', 'waiting', 'edited']),
   cost_usd: z.number(),
   tokens: z.object({ input: z.number(), output: z.number() }).optional(),
   duration_ms: z.number().optional(),
@@ -21,6 +21,7 @@ export const StepItem = z.object({
   output_truncated: z.boolean().optional(),
   error: z.string().optional(),
   skills: z.array(z.string()).optional(),
+  checkpoint: z.string().optional().describe('The commit that holds the files after it, if they changed'),
 });
 export type StepItem = z.infer<typeof StepItem>;
 
@@ -31,7 +32,7 @@ export const AskItem = z.object({
   agent_id: z.string(),
   prompt: z.string(),
   next_state: z.string().optional(),
-  outcome: z.enum(['open', 'answered', 'expired', 'cancelled']),
+  outcome: z.enum(['open', 'answered', 'expired', 'cancelled', 'withdrawn']),
   files: z.array(
     z.object({
       name: z.string(),

@@ -1,5 +1,6 @@
 import { backendName, loadBackend } from '../../agents/registry.js';
 import { RayError } from '../../base/error.js';
+import { actionOf } from '../../language/states/flow.js';
 import { runsOn } from '../../language/states/state-names.js';
 import type { BackendChoice, Roots, Settings, Setup } from '../../machine/setup.js';
 import type { Library } from '../../skills/library/library.js';
@@ -49,7 +50,8 @@ export async function checkStates(
       const text = quietly(() => scope.read(state)) ?? '';
       const mayFlow = mayHaveFlow(scope, state, text);
       hasFlow ||= mayFlow;
-      const isPrompt = /\.md$/i.test(state) && !(mayFlow && (await readSettings(scope, state, text)).settings.ask);
+      const isPrompt =
+        /\.md$/i.test(state) && !(mayFlow && actionOf((await readSettings(scope, state, text)).settings));
       if (!(isPrompt && (everywhere || MAY_DECLARE.test(text))) && !MAY_LEAVE.test(text)) {
         if (isPrompt) use();
         continue;

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { changing, commitProject } from '../support/change.js';
 import { program } from '../support/programs.js';
 import { rayBin, Sandbox } from '../support/sandbox.js';
 import { answer, oneAsk, TWO_ASKS, waitFor } from '../support/workflows.js';
@@ -45,6 +46,35 @@ describe.skipIf(!program('tmux'))('on a terminal', () => {
     tmux('send-keys', 'Down', 'Enter');
     await shows('exit 0');
     expect(box.read('out')).toBe('[reject]\n');
+  });
+
+  test.skipIf(!program('less'))(
+    'a diff is read in the pager, where no line can hide, and is then approved',
+    async () => {
+      const box = new Sandbox(changing('w', String.raw`{ printf 'rm -r x\033[2K\rfine\n'; seq 100; } > a.txt`));
+      commitProject(box)('config', 'core.pager', 'less');
+      const { tmux, shows } = inTerminal(box, 'w');
+      await shows(/1 file, \+101 -0\n +added +a\.txt[\s\S]*\+rm -r x\^\[\[2K\^Mfine\n/);
+      tmux('send-keys', 'G');
+      await shows('+100\n(END)');
+      tmux('send-keys', 'q');
+      await shows(/Merge this\?\n.*Change: 1 file, \+101 -0[\s\S]*merge\n.*drop/);
+      tmux('send-keys', 'Enter');
+      await shows('exit 0');
+      expect(box.read('out')).toMatch(/^[\da-f]{40}\n$/);
+      expect(box.read('a.txt')).toContain('\n100\n');
+    },
+  );
+
+  test('a patch past 1 MiB is given by path, and a pager that fails hides nothing', async () => {
+    const box = new Sandbox(changing('w', 'seq 200000 > a.txt'));
+    commitProject(box)('config', 'core.pager', 'false');
+    const { tmux, shows } = inTerminal(box, 'w');
+    await shows(/added +a\.txt +\+200000 -0[\s\S]*past 1 MiB\. Read it in \/[\s\S]*merge\n.*drop/);
+    expect((await box.ray(['asks'])).stdout).toContain('(1 file, +200000 -0) Merge this?');
+    tmux('send-keys', 'Down', 'Enter');
+    await shows('exit 0');
+    expect(box.exists('a.txt')).toBe(false);
   });
 
   test('takes text, and Ctrl-C keeps the run', async () => {

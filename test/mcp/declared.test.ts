@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { changing, commitProject } from '../support/change.js';
 import { accept, connect } from './support.js';
 
 const files = {
@@ -56,4 +57,17 @@ test("a choice's form has a field for a comment", async () => {
   const { call } = await connect({ files, onForm });
   const { run_id } = await call('fix', { issue: 1 });
   expect((await call('ray_signal', { run_id, event: 'ci' })).result).toBe('drop, Comment');
+});
+
+test("a diff ask's form has the statistics and the patch's path", async () => {
+  const messages = [];
+  const onForm = ({ message }) => {
+    messages.push(message);
+    return accept({ answer: 'merge' });
+  };
+  const { box, call } = await connect({ files: changing('edit', 'echo one > a.txt'), onForm });
+  commitProject(box);
+  await call('edit');
+  expect(messages).toEqual([expect.stringMatching(/Change: 1 file, \+1 -0\n +added +a\.txt.*\.(?:patch|diff)$/s)]);
+  expect(box.read('a.txt')).toBe('one\n');
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { chromiumPath, useBrowser } from '../support/browser.js';
+import { changing, commitProject } from '../support/change.js';
 import { press, serve, shows } from './site.js';
 
 const FIX = {
@@ -41,5 +42,19 @@ describe.skipIf(!chromiumPath)('declared states', () => {
     await page.getByLabel('Comment').fill('with care');
     await press(page, 'go');
     expect(await resultOf(run_id)).toBe('42 warm go with care');
+  });
+
+  test('a diff ask shows its statistics and its patch, with hidden characters spelled out', async () => {
+    const { sandbox, ask, resultOf } = await serve(
+      changing('flows/edit', String.raw`printf '<b>a\342\200\256b\n' > a.txt`),
+    );
+    commitProject(sandbox);
+    const { runId, url } = await ask('edit');
+    const page = await open(url);
+    await shows(page, '1 file, +1 -0\n  added     a.txt  +1 -0', '.ask');
+    await shows(page, '+<b>a<U+202E>b', '.file');
+    await press(page, 'merge');
+    await resultOf(runId);
+    expect(sandbox.read('a.txt')).toBe('<b>a\u202eb\n');
   });
 });

@@ -42,6 +42,8 @@ export interface Turn extends Pick<Launch, 'cwd' | 'env' | 'idleMs' | 'signal'> 
   effort?: string;
   allowedTools: string[];
   skipPermissions: boolean;
+  /** The agent may change no file. It beats `skipPermissions`. */
+  readOnly?: boolean;
   /** Folders outside `cwd` that the agent may use, such as its task folder. */
   folders: string[];
   /** Folders that it may only read, such as a skill's. One that holds `cwd` or one of `folders` stays writable. */

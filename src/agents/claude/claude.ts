@@ -67,7 +67,7 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
     '--include-partial-messages',
     `--model=${turn.model ?? 'sonnet'}`,
     turn.effort && `--effort=${turn.effort}`,
-    turn.skipPermissions ? '--dangerously-skip-permissions' : '--permission-mode=acceptEdits',
+    ...permissionFlags(turn),
     `--disallowedTools=${INTERACTIVE_TOOLS}`,
     ...denied.map((rule) => `--disallowedTools=${rule}`),
     ...allowed.map((tool) => `--allowedTools=${tool}`),
@@ -83,6 +83,12 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
     env: environment(turn),
     stdin: messageLine(turn.prompt),
   };
+}
+
+function permissionFlags({ readOnly, skipPermissions }: CliTurn): string[] {
+  // In this mode Claude Code runs only the shell commands that it knows to read, and those that a rule allows.
+  if (readOnly) return ['--permission-mode=dontAsk', '--disallowedTools=Edit,Write,NotebookEdit'];
+  return [skipPermissions ? '--dangerously-skip-permissions' : '--permission-mode=acceptEdits'];
 }
 
 /** Claude Code reports what becomes of a message that has a `uuid`. */

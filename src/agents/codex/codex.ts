@@ -60,9 +60,9 @@ async function invoke(turn: CliTurn): Promise<Invocation> {
   const args = [
     ...['exec', '--json', '--skip-git-repo-check'],
     `--cd=${turn.cwd}`,
-    `--sandbox=${turn.skipPermissions ? 'danger-full-access' : 'workspace-write'}`,
+    `--sandbox=${turn.readOnly ? 'read-only' : turn.skipPermissions ? 'danger-full-access' : 'workspace-write'}`,
     setting('approval_policy', 'never'),
-    ...turn.folders.map((folder) => `--add-dir=${folder}`),
+    ...(turn.readOnly ? [] : turn.folders).map((folder) => `--add-dir=${folder}`),
     ...(turn.model ? [`--model=${turn.model}`] : []),
     ...(turn.effort ? [setting('model_reasoning_effort', turn.effort)] : []),
     ...turn.launchers.flatMap((launcher) => serverSettings(launcher, turn.env)),

@@ -7,6 +7,7 @@ import { conversations, findFile, folderFor, keep } from './conversations.js';
 import { type PiEvent, readEvent, SIGN_IN } from './events.js';
 
 const SWITCHES: string[] = ['no_tools', 'no_builtin_tools', 'no_extensions', 'no_skills'];
+const READING_TOOLS: string[] = ['read', 'grep', 'find', 'ls'];
 /** pi trims its input and takes a leading slash for a template, a skill or an extension's command. */
 const ZERO_WIDTH_SPACE: string = '\u200b';
 
@@ -57,12 +58,20 @@ async function invoke(turn: CliTurn): Promise<Invocation | Fault> {
     ...flag('--provider', textOption(options.provider)),
     ...flag('--model', turn.model),
     ...flag('--thinking', turn.effort?.replace(/^max$/, 'xhigh') ?? textOption(options.thinking)),
-    ...flag('--tools', listOption(options.tools).join(',')),
+    ...toolFlags(turn),
     ...listOption(options.extensions).flatMap((path) => flag('--extension', path)),
     ...listOption(options.skills).flatMap((path) => flag('--skill', path)),
     ...SWITCHES.filter((name) => flagOption(options[name])).map((name) => `--${name.replaceAll('_', '-')}`),
   ];
   return { args, env: turn.env, stdin: prompt.trimStart().startsWith('/') ? ZERO_WIDTH_SPACE + prompt : prompt };
+}
+
+function toolFlags({ options, readOnly }: CliTurn): string[] {
+  const listed = listOption(options.tools).join(',');
+  if (!readOnly) return flag('--tools', listed);
+  const usual = [options.no_tools, options.no_builtin_tools].some(flagOption) ? [] : READING_TOOLS;
+  const tools = (listed ? listed.split(/\s*,\s*/) : usual).filter((tool) => READING_TOOLS.includes(tool));
+  return tools.length > 0 ? flag('--tools', tools.join(',')) : ['--no-tools'];
 }
 
 function flag(name: string, value: string | undefined): string[] {

@@ -28,6 +28,7 @@ export interface StateSettings extends Flow {
   timeoutS?: number;
   backend?: BackendSetting;
   allowedTools: string[];
+  readOnly?: boolean;
   skills?: string[] | 'auto';
   agent?: string;
 }
@@ -60,6 +61,7 @@ const FIELDS = {
   timeout: numberField,
   backend: backendField,
   allowed_tools: listField,
+  read_only: booleanField,
   skills: skillsField,
   agent: textField,
   ...FLOW_FIELDS,
@@ -86,6 +88,7 @@ export function parsePromptState(source: string): ParsedState {
     timeoutS: read('timeout', FIELDS.timeout),
     backend: read('backend', FIELDS.backend),
     allowedTools: read('allowed_tools', FIELDS.allowed_tools) ?? [],
+    readOnly: read('read_only', FIELDS.read_only),
     skills: read('skills', FIELDS.skills),
     agent: read('agent', FIELDS.agent),
     ...readFlow(file),

@@ -89,7 +89,8 @@ export const backendField: z.ZodMiniType<BackendSetting> = z.pipe(
   ),
   z.transform((value) => {
     const { name, options } = typeof value === 'string' ? { name: value, options: {} } : value;
-    return { name: name.toLowerCase(), options: options ?? {} };
+    // A variable's name keeps its case.
+    return { name: name.includes('{{') ? name : name.toLowerCase(), options: options ?? {} };
   }),
 );
 

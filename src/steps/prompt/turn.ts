@@ -8,10 +8,12 @@ import { createPrintReader } from '../../language/tags/prints.js';
 import { DEFAULT_TIMEOUT_S, type Step } from '../context.js';
 import { stepEnvironment } from '../environment.js';
 import { taskFolderOf } from '../paths.js';
+import { fillVariables } from '../values/variables.js';
 
 export async function chooseBackend(step: Step, settings: StateSettings): Promise<Backend> {
   const file = step.scope.describe(step.request.state);
-  const spelling = settings.backend?.name ?? step.request.backend?.name ?? step.request.settings.backend;
+  const own = fillVariables(step, settings.backend?.name ?? '').toLowerCase();
+  const spelling = own || (step.request.backend?.name ?? step.request.settings.backend);
   const name = backendName(spelling);
   if (!name) throw new RayError('invalid', `${file}: no backend named ${spelling}. Use ${BACKEND_NAMES.join(', ')}.`);
   const backend = await loadBackend(name);
@@ -36,7 +38,8 @@ export function turnFor(step: Step, state: StateSettings, backend: Backend): Omi
     env: stepEnvironment(step),
     model: state.model ?? ((own && run.model) || undefined),
     effort: state.effort ?? ((own && run.effort) || undefined),
-    allowedTools: state.allowedTools,
+    allowedTools: state.allowedTools.flatMap((rule) => fillRule(step, rule)),
+    readOnly: state.readOnly,
     skipPermissions: run.skipPermissions,
     folders: [taskFolder],
     readOnlyFolders: earlier?.filter((folder) => folder !== taskFolder && existsSync(folder)),
@@ -49,6 +52,16 @@ export function turnFor(step: Step, state: StateSettings, backend: Backend): Omi
     onEvent: relayTo(step),
     onOutput: context.transcribe,
   };
+}
+
+/** A rule is left out if a value in it is empty, or could name a tool, end the rule or widen its pattern. */
+function fillRule(step: Step, rule: string): string[] {
+  let isPlain = true;
+  const filled = fillVariables(step, rule, (value) => {
+    isPlain &&= /^[^()*\\\n\0]+$/.test(value) && /^[^{]+\(.*\)$/.test(rule);
+    return step.context.secrets.mask(value);
+  });
+  return isPlain ? [filled] : [];
 }
 
 function relayTo({ context, request }: Step): (event: TurnEvent) => void {

@@ -95,6 +95,7 @@ function settingsOf(settings: StateSettings): Fields {
     agent: settings.agent,
     skills: settings.skills,
     allowed_tools: settings.allowedTools.length > 0 ? settings.allowedTools : undefined,
+    read_only: settings.readOnly,
     force_implicit: settings.forceImplicit || undefined,
     allowed_transitions: settings.allowed?.map(entryOf),
     ...flowFields(settings),

@@ -12,7 +12,9 @@ const CLAUDE_EFFORTS: string[] = ['low', 'medium', 'high', 'xhigh', 'max'];
 export function checkSettings(scope: Scope, { state, settings }: StateNode, defaultBackend: string): StateFinding[] {
   if (!settings) return [];
   const { model, effort, backend, agent } = settings;
-  const faults: [key: string, message: string | undefined][] = [['backend', backend && backendFault(backend.name)]];
+  const faults: [key: string, message: string | undefined][] = [
+    ['backend', backend && !backend.name.includes('{{') ? backendFault(backend.name) : undefined],
+  ];
   // An agent spec may choose the backend.
   if ((backend?.name ?? (agent ? '' : defaultBackend)).startsWith('claude')) {
     if (model && !isClaudeModel(model)) {

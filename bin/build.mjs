@@ -20,6 +20,7 @@ try {
   const [node, web] = await Promise.all([bundleNode(), bundleWeb(), bundleTemporalWorkflow()]);
   writeFileSync(join(draft, 'LICENSES.txt'), collectLicences(root, [...node, ...web]));
   copyAssets();
+  shareBuiltinLibrary();
   writeSchemas();
   const programs = entries.map((file) => `${basename(file, '.entry.ts')}.js`).filter((file) => file !== 'schemas.js');
   const kept = keepBuild(root, draft, ['index.js', ...programs]);
@@ -117,6 +118,13 @@ function copyAssets() {
   for (const path of sources.filter((file) => basename(dirname(file)) === 'assets')) {
     cpSync(path, join(draft, 'assets', basename(path)), { recursive: true });
   }
+}
+
+/** Each built-in workflow gets its own `lib/`, since it is pinned and copied alone. @returns {void} */
+function shareBuiltinLibrary() {
+  const [builtin, library] = [join(draft, 'assets', 'builtin'), join(draft, 'assets', 'builtin-lib')];
+  for (const name of readdirSync(builtin)) cpSync(library, join(builtin, name, 'lib'), { recursive: true });
+  rmSync(library, { recursive: true });
 }
 
 /** @returns {void} */

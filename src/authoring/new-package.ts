@@ -4,19 +4,22 @@ import { draftOf } from '../base/draft.js';
 import { messageOf, RayError } from '../base/error.js';
 import { isDirectory, statOf } from '../base/files.js';
 import { renameWithRetry } from '../base/rename.js';
-import { renderTemplate, type Template } from './templates.js';
+import { copyBuiltin, renderTemplate, type Template } from './templates.js';
 
 export interface NewOptions {
   template: Template;
+  /** A `builtin:NAME` to copy, in place of the template. */
+  from?: string;
   states?: boolean;
   force?: boolean;
 }
 
 /** Writes a package, whole or not at all, and gives the paths of its files. */
-export function newPackage(directory: string, { template, states = false, force = false }: NewOptions): string[] {
+export function newPackage(directory: string, { template, from, states = false, force = false }: NewOptions): string[] {
   if (directory.trim() === '') throw new RayError('usage', 'name a folder for the package, such as vendor-approval.');
   const folder = resolve(directory);
-  const files = renderTemplate(template, skillNameOf(basename(folder)), states);
+  const skillName = skillNameOf(basename(folder));
+  const files = from === undefined ? renderTemplate(template, skillName, states) : copyBuiltin(from, skillName);
   const exists = statOf(folder) !== undefined;
   if (exists) checkDestination(directory, [...files.keys()], force);
 

@@ -1,6 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
+import { RayError } from '../base/error.js';
 import { isFile } from '../base/files.js';
+import { MANIFEST_FILE } from '../workflow/manifest/manifest.js';
+import { builtinPath } from '../workflow/resolve/builtin.js';
 import { STATES_FOLDER } from '../workflow/scope/directory-scope.js';
 
 export const TEMPLATES = {
@@ -19,14 +22,26 @@ export const SHARED_FILES: string = join(FOLDER, 'shared');
 export function renderTemplate(template: Template, name: string, nested: boolean): Map<string, string> {
   const files = new Map<string, string>();
   for (const folder of [join(FOLDER, template), SHARED_FILES]) {
-    for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort()) {
-      if (!isFile(join(folder, file))) continue;
-      const path = file.replaceAll(sep, '/');
+    for (const [path, content] of readFolder(folder)) {
       const target = nested || !path.startsWith(`${STATES_FOLDER}/`) ? path : path.slice(STATES_FOLDER.length + 1);
-      const text = readFileSync(join(folder, file), 'utf8').replaceAll('PACKAGE_NAME', name);
+      const text = content.replaceAll('PACKAGE_NAME', name);
       // Every SKILL.md ends with the same instructions.
       files.set(target, files.has(target) ? `${files.get(target)}\n${text}` : text);
     }
   }
   return files;
+}
+
+/** The files of a workflow that comes with ray, under a new name. */
+export function copyBuiltin(specifier: string, name: string): Map<string, string> {
+  if (!/^builtin:[^/\\]*$/.test(specifier)) {
+    throw new RayError('usage', `--from takes builtin:NAME, such as builtin:implement, and ${specifier} is none.`);
+  }
+  const files = readFolder(builtinPath(specifier));
+  return files.set(MANIFEST_FILE, files.get(MANIFEST_FILE)?.replace(/^name: .*/, `name: ${name}`) ?? '');
+}
+
+function readFolder(folder: string): Map<string, string> {
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) => isFile(join(folder, file)));
+  return new Map(files.sort().map((file) => [file.replaceAll(sep, '/'), readFileSync(join(folder, file), 'utf8')]));
 }

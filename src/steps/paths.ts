@@ -4,6 +4,7 @@ import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { RayError, systemReason } from '../base/error.js';
 import { fillTemplate } from '../base/template.js';
 import type { Roots, Setup } from '../machine/setup.js';
+import { builtinAt } from '../workflow/resolve/builtin.js';
 
 export const DEFAULT_TASK_FOLDER = '.raymond/tasks/{{workflow_id}}/{{agent_id}}';
 
@@ -19,7 +20,7 @@ export function relativeTo(root: string, path: string): string {
 export function referTo(roots: Roots, location: string): string {
   if (!isAbsolute(location)) return location;
   const path = relativeTo(roots.workflow, location);
-  return isAbsolute(path) ? path : `./${path}`;
+  return builtinAt(location) ?? (isAbsolute(path) ? path : `./${path}`);
 }
 
 export function locate(roots: Roots, scope: string): string {

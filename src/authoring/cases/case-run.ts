@@ -63,6 +63,7 @@ export class CaseRun {
       throw new RayError('invalid', this.test.at(['start'], messageOf(error)));
     }
     writeFiles(this.scratch.project, this.test.files);
+    if (scope.manifest().workspace) await (await import('./repository.js')).makeRepository(this.scratch);
     let stop: Stop;
     try {
       stop = await this.start(`${scope.location}/${start}`);

@@ -20,7 +20,7 @@ interface Options {
 
 export function define(command: Command): void {
   command
-    .argument('[workflow]', 'a folder, a .zip, a .yaml file, a URL or skill:NAME', '.')
+    .argument('[workflow]', 'a folder, a .zip, a .yaml file, a URL, skill:NAME or builtin:NAME', '.')
     .option('--html', 'write one page that works offline, instead of Mermaid')
     .option('--output <file>', 'where to write; - is stdout (default: stdout, or diagram.html with --html)')
     .option('--force', 'replace the file if it exists')

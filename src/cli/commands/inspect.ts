@@ -8,7 +8,7 @@ import { printJson, printTable, warn } from '../output.js';
 
 export function define(command: Command): void {
   command
-    .argument('<workflow>', 'a folder, a .zip, a .yaml file, a URL or skill:NAME')
+    .argument('<workflow>', 'a folder, a .zip, a .yaml file, a URL, skill:NAME or builtin:NAME')
     .option('--json', 'print what GET /workflows/{id} gives')
     .addHelpText('after', '\nExample:\n  ray inspect examples/vendor-approval --json | jq .requires_human_input')
     .action(inspect);

@@ -14,7 +14,7 @@ interface Options {
 
 export function define(command: Command): void {
   command
-    .argument('[workflow]', 'a folder, a .zip, a .yaml file, a URL or skill:NAME', '.')
+    .argument('[workflow]', 'a folder, a .zip, a .yaml file, a URL, skill:NAME or builtin:NAME', '.')
     .option('--json', 'print the findings as a JSON array')
     .addOption(new Option('--level <level>', 'the least severity to show').choices(SEVERITIES).default('warning'))
     .option('--win', 'check the workflow as Windows would run it')

@@ -9,6 +9,7 @@ import { Daemon, type DaemonOptions } from '../../server/daemon.js';
 import { isLoopback } from '../../server/http/access.js';
 import { RunIndex } from '../../server/run-index.js';
 import { serve } from '../../server/serve.js';
+import { BUILTIN_FOLDER } from '../../workflow/resolve/builtin.js';
 import { underNohup } from '../nohup.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { print, printJson, say, warn } from '../output.js';
@@ -25,6 +26,7 @@ Example:
 
 interface ServeFlags extends StoreFlags {
   root?: string[];
+  builtin?: boolean;
   port?: number;
   host: string;
   token?: string;
@@ -41,6 +43,7 @@ interface ServeFlags extends StoreFlags {
 export function define(command: Command): void {
   withStoreFlags(command)
     .option('--root <dir...>', "folders whose children are workflows, besides the config's")
+    .option('--builtin', 'also offer the workflows that come with ray')
     .option('--port <port>', `0 for any free one (default: ${DEFAULT_PORT})`, parsePort)
     .option('--host <address>', 'any but loopback needs a token', '127.0.0.1')
     .option('--token <token>', 'guards every route but /healthz (or RAYMOND_TOKEN)')
@@ -91,7 +94,7 @@ async function optionsOf({ places }: Ray, flags: ServeFlags): Promise<DaemonOpti
   for (const folder of [workdir, ...given]) {
     if (!isDirectory(folder)) throw new RayError('usage', `${folder} is not a folder. Check --root and --workdir.`);
   }
-  const roots = [...given, ...(config.serve?.root ?? [])];
+  const roots = [...given, ...(config.serve?.root ?? []), ...(flags.builtin ? [BUILTIN_FOLDER] : [])];
   if (roots.length === 0) log('no --root was given, so only installed skills can be started.');
   const port = flags.port ?? config.serve?.port ?? DEFAULT_PORT;
   // As in Raymond, a flag of 0 counts as not given.

@@ -10,6 +10,7 @@ import type { Ray } from '../../runner/ray.js';
 import { resolverFor } from '../../runner/skills/resolver.js';
 import { locate } from '../../steps/paths.js';
 import { findPlaces } from '../../store/places.js';
+import { builtinAt } from '../../workflow/resolve/builtin.js';
 import type { Entry, Resolver } from '../../workflow/scope/scope.js';
 import { type StoreFlags, withRay, withStoreFlags } from '../open.js';
 import { print, printable, printJson, say } from '../output.js';
@@ -36,7 +37,7 @@ Examples:
 
 export function define(command: Command): void {
   withStoreFlags(command)
-    .argument('[workflow]', 'a folder, a zip, a YAML file or skill:NAME (default: this folder)')
+    .argument('[workflow]', 'a folder, a zip, a YAML file, skill:NAME or builtin:NAME (default: this folder)')
     .option('--case <case>', 'only this case, by name or path; may be repeated', (name, names: string[] = []) => [
       ...names,
       name,
@@ -81,6 +82,8 @@ async function workflowOf(ray: Ray, runId: string): Promise<string> {
 async function writeCase(runId: string, entry: Entry, resolver: Resolver, flags: Flags): Promise<string> {
   if (entry.scope.kind === 'zip')
     throw new RayError('usage', "a case cannot be added to a zip. Name the workflow's folder before --from-run.");
+  if (builtinAt(entry.scope.location))
+    throw new RayError('usage', 'a case cannot be added to a built-in workflow. Copy it with "ray new NAME --from".');
   const [name = runId, ...others] = flags.case ?? [];
   if (others.length > 0 || name !== basename(name) || !/^[^.]/.test(name))
     throw new RayError('usage', 'with --from-run, give --case one plain name, such as approved.');

@@ -20,7 +20,7 @@ export function define(command: Command, all: Subcommands): void {
   withRunFlags(command)
     .description('Run a workflow for coding agents, pausing whenever it asks a person.')
     .usage('WORKFLOW [options] | --resume RUN [options] | COMMAND ...')
-    .argument('[workflow]', 'a folder, a state in one, a zip, a YAML file, a URL or skill:NAME')
+    .argument('[workflow]', 'a folder, a state in one, a zip, a YAML file, a URL, skill:NAME or builtin:NAME')
     .version(VERSION)
     .addHelpText('after', () => `\nCommands:\n${listCommands(all)}\n${EXAMPLES}`)
     .action(run);

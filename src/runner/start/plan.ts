@@ -17,6 +17,7 @@ import type { Store } from '../../store/store.js';
 import { expandEnvironment } from '../../workflow/manifest/environment.js';
 import type { Manifest } from '../../workflow/manifest/manifest.js';
 import { workingDirectoryOf } from '../../workflow/manifest/working-directory.js';
+import { builtinAt } from '../../workflow/resolve/builtin.js';
 import type { Entry, Resolver } from '../../workflow/scope/scope.js';
 import { checkSize } from '../answers/answer.js';
 import { findProject, loadConfig } from '../config/config.js';
@@ -28,7 +29,7 @@ import { backendOptions, settingsFor } from './settings.js';
 const randomSuffix: () => string = customAlphabet('abcdefghijklmnopqrstuvwxyz0123456789', 6);
 
 export interface StartOptions {
-  /** A specifier: a folder, zip, YAML file, URL or `skill:NAME`, perhaps with a state. */
+  /** A specifier: a folder, zip, YAML file, URL, `skill:NAME` or `builtin:NAME`, perhaps with a state. */
   workflow: string;
   input?: string;
   /** The values that the manifest's `inputs` ask for. A text may spell a number, a boolean or JSON. */
@@ -103,7 +104,8 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
     ...{ entry, resolver, roots, settings, config, values, input: options.input },
     runId,
     idWasGiven: options.runId !== undefined,
-    pin: options.pin ?? manifest.pin,
+    // An upgrade of ray must not change the states under a paused run.
+    pin: options.pin ?? (manifest.pin || builtinAt(scope.location) !== undefined),
     setup: {
       ...{ workflowId: manifest.id, workflow: scope.name, origin, labels: options.labels ?? {}, state, backend },
       routine: options.routine ?? labelled.routine,

@@ -7,6 +7,7 @@ import { isDirectory, isFile, isInside, shortPath, statOf } from '../../base/fil
 import { renameWithRetry } from '../../base/rename.js';
 import { type Reference, referencesOf, resolveReference, type Unresolved, unresolved } from '../analysis/references.js';
 import { isDynamic, readState, type StateReading } from '../analysis/state-reading.js';
+import { builtinAt } from '../resolve/builtin.js';
 import { isSkill, isUrl, parseUrl, stemOfLocation, unescapeUrl, zipSplits } from '../resolve/specifier.js';
 import type { Entry, Resolver, Scope } from '../scope/scope.js';
 import { FileCollector } from './collect-files.js';
@@ -18,7 +19,7 @@ export interface Bundle {
   /** The entry's folder, zip or YAML file, relative to `root`. Never empty, since its last part is the workflow's name. */
   location: string;
   root: string;
-  /** References whose workflow is not among the files. A URL is not listed: its hash makes it the same anywhere. */
+  /** References whose workflow is not among the files. A URL and a built-in workflow are not listed: they are found anywhere. */
   unresolved: Unresolved[];
 }
 
@@ -39,7 +40,7 @@ export async function bundleWorkflow(entry: Entry, resolver: Resolver): Promise<
       for (const reference of referencesOf(reading).filter(({ specifier }) => !isUrl(specifier))) {
         const child = await resolveChild(scope, reference, resolver);
         if ('reason' in child) left.push(child);
-        else {
+        else if (!builtinAt(child.location)) {
           root = commonAncestor(root, highestFolder(scope.base, reference.specifier));
           scopes.set(child.location, scopes.get(child.location) ?? child);
         }
@@ -86,7 +87,7 @@ async function bundleDownload(entry: Scope, resolver: Resolver): Promise<Bundle>
     for (const reference of references.filter(({ specifier }) => !isUrl(specifier))) {
       const child = await resolveChild(scope, reference, resolver, false);
       if ('reason' in child) left.push(child);
-      else {
+      else if (!builtinAt(child.location)) {
         const place = resolve(base, reference.specifier.replaceAll('\\', '/'));
         const next = { scope: child, folder: (zipOf(child).zip !== zip && zipSplits(place).at(-1)?.zip) || folder };
         top = commonAncestor(top, highestFolder(base, reference.specifier));

@@ -5,7 +5,7 @@ import { isInside, shortPath } from '../../base/files.js';
 import { referencesOf } from '../analysis/references.js';
 import { isDynamic, type StateReading } from '../analysis/state-reading.js';
 import { MANIFEST_FILE } from '../manifest/manifest.js';
-import { isSkill, isUrl } from '../resolve/specifier.js';
+import { isBuiltin, isSkill, isUrl } from '../resolve/specifier.js';
 import { type Entry, placeOf, type Resolver, type Scope } from '../scope/scope.js';
 
 /** The ways in which each kind of script finds its own folder. */
@@ -81,7 +81,7 @@ async function brokenReferences(
 ): Promise<Loss[]> {
   const losses: Loss[] = [];
   for (const { specifier, line } of referencesOf(reading)) {
-    if (isUrl(specifier) || isSkill(specifier) || isAbsolute(specifier)) continue;
+    if (isUrl(specifier) || isSkill(specifier) || isBuiltin(specifier) || isAbsolute(specifier)) continue;
     const from = (base: string): Promise<Entry | undefined> =>
       resolver.resolve(specifier, base, { offline: true }).catch(() => undefined);
     const before = specifier && !isDynamic(specifier) ? await from(scope.base) : undefined;

@@ -6,8 +6,19 @@ import { topFolder } from '../archive/top-folder.js';
 import { directoryOpener, type ScopePath, STATES_FOLDER, statesFolderTest } from '../scope/directory-scope.js';
 import type { Entry, Resolver, Scope } from '../scope/scope.js';
 import { findEntry, findState } from '../scope/targets.js';
+import { builtinPath } from './builtin.js';
 import { looksLikeState, missingWorkflow } from './missing.js';
-import { isSkill, isUrl, isYamlName, locationOf, PACK_FILE, parseUrl, unescapeUrl, zipSplits } from './specifier.js';
+import {
+  isBuiltin,
+  isSkill,
+  isUrl,
+  isYamlName,
+  locationOf,
+  PACK_FILE,
+  parseUrl,
+  unescapeUrl,
+  zipSplits,
+} from './specifier.js';
 
 export interface ResolverOptions {
   /** For unpacked zips and clean copies of scripts. */
@@ -39,7 +50,9 @@ export function createResolver(options: ResolverOptions): Resolver {
     },
     async open(location: string): Promise<Scope> {
       if (isSkill(location)) return (await finder.skill(location)).scope;
-      const scope = await finder.scopeAt(await finder.unpackedPath(location, offline));
+      const scope = await finder.scopeAt(
+        await finder.unpackedPath(isBuiltin(location) ? builtinPath(location) : location, offline),
+      );
       if (scope) return scope;
       throw new RayError('not_found', `the workflow at ${location} is gone. Put it back, then try again.`);
     },
@@ -63,7 +76,9 @@ class ScopeFinder {
   async locate(written: string, base: string, offline: boolean): Promise<Located> {
     const specifier = written.replaceAll('\\', '/');
     if (!specifier) throw new RayError('usage', 'no workflow was named. Give a folder, a .zip or a .yaml file.');
-    const locations = basesOf(base).map((each) => locationOf(each, specifier));
+    const locations = (await this.meansBuiltin(specifier, base))
+      ? [builtinPath(specifier)]
+      : basesOf(base).map((each) => locationOf(each, specifier));
     let misspelt: Located | undefined;
     for (const location of locations) {
       const scope = await this.scopeAt(await this.unpackedPath(location, offline));
@@ -107,6 +122,16 @@ class ScopeFinder {
       this.openers.set(location, opener);
     }
     return opener.open();
+  }
+
+  /** A folder or file that is really named `builtin:…` comes first. */
+  private async meansBuiltin(specifier: string, base: string): Promise<boolean> {
+    if (!isBuiltin(specifier)) return false;
+    const [first = ''] = specifier.split('/');
+    for (const each of isUrl(base) ? [] : basesOf(base)) {
+      if (statOf(await this.throughZips(resolve(each, first)))) return false;
+    }
+    return true;
   }
 
   private async throughZips(path: string): Promise<string> {

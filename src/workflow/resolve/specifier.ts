@@ -1,4 +1,4 @@
-// A specifier is how a command or a tag names a workflow: a path (also into a zip), a URL, or `skill:NAME`.
+// A specifier is how a command or a tag names a workflow: a path (also into a zip), a URL, `skill:NAME` or `builtin:NAME`.
 import { basename, posix, resolve } from 'node:path';
 import { RayError } from '../../base/error.js';
 
@@ -13,6 +13,10 @@ export function isUrl(specifier: string): boolean {
 
 export function isSkill(specifier: string): boolean {
   return specifier.startsWith('skill:');
+}
+
+export function isBuiltin(specifier: string): boolean {
+  return specifier.startsWith('builtin:');
 }
 
 export function isYamlName(path: string): boolean {

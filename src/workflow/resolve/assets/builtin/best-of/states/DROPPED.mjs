@@ -1,0 +1,2 @@
+// ray: next: result
+process.stdout.write('drop');

@@ -1,0 +1,5 @@
+// ray: next: CODE
+import { mustPass } from '../lib/commands.mjs';
+import { vars } from '../lib/step.mjs';
+
+mustPass(vars.job.setup);

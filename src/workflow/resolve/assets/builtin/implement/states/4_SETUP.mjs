@@ -1,0 +1,4 @@
+import { mustPass } from '../lib/commands.mjs';
+import { vars } from '../lib/step.mjs';
+
+mustPass(vars.job.setup);

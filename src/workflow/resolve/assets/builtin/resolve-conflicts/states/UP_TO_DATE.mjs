@@ -1,0 +1,4 @@
+// ray: next: result
+import { vars } from '../lib/step.mjs';
+
+console.log(`Already up to date with ${vars.job.onto}.`);

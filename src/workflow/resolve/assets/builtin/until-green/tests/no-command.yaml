@@ -1,0 +1,3 @@
+expect:
+  path: [1_START]
+  error: --var test=COMMAND

@@ -15,6 +15,8 @@ export interface Options {
   env?: Record<string, string | undefined>;
   cwd?: string;
   stdin?: string | Uint8Array;
+  /** In a process group of its own. */
+  detached?: boolean;
 }
 
 export interface Exit {
@@ -84,8 +86,8 @@ export class Sandbox {
     return this.start(process.execPath, [rayBin, ...args], options);
   }
 
-  start(command: string, args: string[], { env, cwd = '.', stdin }: Options = {}): Started {
-    const child = spawn(command, args, { cwd: this.path(cwd), env: { ...this.env, ...env } });
+  start(command: string, args: string[], { env, cwd = '.', stdin, detached }: Options = {}): Started {
+    const child = spawn(command, args, { cwd: this.path(cwd), env: { ...this.env, ...env }, detached });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream].setEncoding('utf8').on('data', (text) => {

@@ -20,6 +20,18 @@ echo '{"review": {"verdict": " FAIL "}}'`,
     expectResult(await box.ray(['w']), `<goto>SHIP</goto> ${JSON.stringify(all)}`);
   });
 
+  test('a print in an output that is only data stays in it, and only one on stderr is shown', async () => {
+    const box = engine.sandbox({
+      'w/1_A.sh': `# ray: next: 2_B\necho "$RAYMOND_INPUT"; echo '<print>halfway</print>' >&2`,
+      'w/2_B.sh': `# ray: {next: 3_C, save_as: kept}\necho "$RAYMOND_INPUT"; "$RAYMOND_BIN" emit goto 3_C`,
+      'w/3_C.sh': '# ray: next: result\necho "$RAYMOND_VAR_KEPT"',
+    });
+    const exit = await box.ray(['w', '--input', 'a <print>secret</print> c']);
+    expectResult(exit, 'a <print>secret</print> c');
+    expect(exit.stderr).toContain('[main] halfway');
+    expect(exit.stderr).not.toContain('[main] secret');
+  });
+
   test('a step is retried under one id, then on_error gets the cause; max_visits ends the loop', async () => {
     const box = engine.sandbox({
       'w/1_CODE.sh': '# ray: {max_visits: 2, on_limit: STUCK}\necho "code $RAYMOND_VISIT" >> ran.log',

@@ -8,6 +8,7 @@ import { DEFAULT_TIMEOUT_S, type Step, type StepContext } from '../context.js';
 import { failed } from '../failure.js';
 import type { Output } from '../transition/choose.js';
 import { keepOutput, outcomeFromOutput, retryKept } from '../transition/outcome.js';
+import { isOnlyData } from '../transition/read-output.js';
 import { type ScriptFiles, scriptLaunch } from './launch.js';
 import { Spool } from './spool.js';
 
@@ -46,7 +47,7 @@ export async function runScript(step: Step): Promise<StepOutcome> {
 async function launch(step: Step, files: ScriptFiles, values: Environment): Promise<Output | StepOutcome> {
   const { request, context, scope, hash } = step;
   const timeoutS = step.settings.timeoutS ?? request.settings.timeoutS ?? DEFAULT_TIMEOUT_S;
-  const showPrints = printsTo(context);
+  const showPrints = isOnlyData(step) ? undefined : printsTo(context);
   const showStderrPrints = printsTo(context);
   const stop = new AbortController();
   const abort = (): void => stop.abort();
@@ -64,7 +65,7 @@ async function launch(step: Step, files: ScriptFiles, values: Environment): Prom
       if (bytes > MAX_TEXT_BYTES) abort();
       else {
         output.add(chunk);
-        showPrints(chunk);
+        showPrints?.(chunk);
       }
     },
     onStderr(chunk: string): void {

@@ -48,9 +48,14 @@ export function followsSettings(step: Step, emitted: Tag[]): boolean {
   );
 }
 
+/** Whether no tag in the output counts, not even a `<print>`. */
+export function isOnlyData(step: Step): boolean {
+  return followsSettings(step, []) || (step.strict && step.request.kind === 'script');
+}
+
 export async function readDeclared(step: Step, output: string, forks: Tag[]): Promise<Reading | Rejection> {
   const { followDeclared } = await import('./declared.js');
-  const declared = await followDeclared(step, asData(output));
+  const declared = await followDeclared(step, asData(step, output));
   if ('problem' in declared) {
     const { problem, request } = declared;
     const advice =
@@ -77,15 +82,15 @@ export function readTags(
   if (choice.kind === 'chosen') {
     const transition = tidy(step, choice.transition);
     const value = (): string => {
-      if (wasEmitted || choice.implicit) return asData(text);
-      return transition.move.name === 'result' ? transition.move.body : withoutTags(asData(text));
+      if (wasEmitted || choice.implicit) return asData(step, text);
+      return transition.move.name === 'result' ? transition.move.body : withoutTags(asData(step, text));
     };
     // An emitted tag is there to carry someone else's text, which must stay as it is.
     return { transition, value, isTemplate: !wasEmitted };
   }
   if (choice.kind === 'none' && fallsThrough(step)) {
-    const move = moveTo(findNextNumbered(scope, request.state, WINDOWS) ?? RESULT, asData(text));
-    return { transition: { forks: [], move }, value: () => asData(text) };
+    const move = moveTo(findNextNumbered(scope, request.state, WINDOWS) ?? RESULT, asData(step, text));
+    return { transition: { forks: [], move }, value: () => asData(step, text) };
   }
   const problem = choice.kind === 'bad' ? choice.problem : `the output holds no transition${strict ? '' : ' tag'}.`;
   const wayOut = strict
@@ -101,8 +106,8 @@ function moveTo(state: string, text: string): Tag {
     : { name: 'goto', attributes: { input: text }, body: state };
 }
 
-function asData(output: string): string {
-  return withoutPrints(output).replace(/(?<![\r\n])[\r\n]+$/, '');
+function asData(step: Step, output: string): string {
+  return (isOnlyData(step) ? output : withoutPrints(output)).replace(/(?<![\r\n])[\r\n]+$/, '');
 }
 
 function withoutTags(text: string): string {

@@ -1,5 +1,6 @@
 import { answerAsk, expireAsk, reopenAsk, withdrawAsk } from './apply-ask.js';
 import { endStep, startStep } from './apply-step.js';
+import { describeSteer } from './control.js';
 import type { EventOf, RunEvent } from './events.js';
 import { agentOf, createRun, isBusy, openAsk, type Run, setStatus } from './run.js';
 import { applyWaitEnded, describeMessage } from './waits.js';
@@ -75,7 +76,7 @@ function change(run: Run, event: Exclude<RunEvent, { type: 'run_started' }>): vo
     case 'steer_received': {
       const agent = agentOf(run, event.agentId);
       agent.steers = [...(agent.steers ?? []), { seq: run.seq, text: event.text }];
-      run.received.set(event.id, '');
+      run.received.set(event.id, describeSteer(event.text, event.agentId));
       break;
     }
     case 'run_paused':

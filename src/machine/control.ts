@@ -4,6 +4,8 @@ import type { Actor, Verdict } from './ask.js';
 import type { Steering } from './command.js';
 import type { EventBody } from './events.js';
 import { MAIN, type Run, runningAgents } from './run.js';
+import type { Text } from './text.js';
+import { describeMessage } from './waits.js';
 
 interface Choice {
   events: EventBody[];
@@ -18,8 +20,18 @@ export function decidePause(run: Run, { by, via }: Actor): Choice {
   return refuseIfOver(run, 'pause') ?? { events: run.paused || run.ending ? [] : [{ type: 'run_paused', by, via }] };
 }
 
-export function decideSteer(run: Run, { id, agentId = usualAgent(run), text, by, via }: Steering): Choice {
-  if (run.received.has(id)) return { events: [] };
+export function decideSteer(run: Run, steering: Steering): Choice {
+  const { id, agentId = usualAgent(run), text, by, via } = steering;
+  const earlier = run.received.get(id);
+  if (earlier !== undefined) {
+    // The usual agent may be another by now, so only one that is named must match.
+    const isRepeat =
+      steering.agentId === undefined
+        ? earlier.startsWith(describeSteer(text, ''))
+        : earlier === describeSteer(text, agentId);
+    const message = `the id ${id} was already used for another event or steering text of run ${run.id}. Nothing was changed.`;
+    return isRepeat ? { events: [] } : reject('conflict', message);
+  }
   const over = refuseIfOver(run, 'steer');
   if (over) return over;
   const agent = run.agents.get(agentId);
@@ -37,6 +49,11 @@ export function decideSteer(run: Run, { id, agentId = usualAgent(run), text, by,
     );
   }
   return { events: [{ type: 'steer_received', id, agentId, text, by, via }] };
+}
+
+/** Events and steering texts share their ids, and no event's name has an `@`. */
+export function describeSteer(text: Text, agentId: string): string {
+  return `${describeMessage('@', text)} ${agentId}`;
 }
 
 export function interruptSteps(run: Run, lost?: boolean): EventBody[] {

@@ -22,7 +22,7 @@ export function decideSignal(run: Run, signal: Signal): { events: EventBody[]; v
   const earlier = run.received.get(signal.id);
   if (earlier === describeMessage(signal.event, signal.payload)) return { events: [], verdict: { kind: 'none' } };
   if (earlier !== undefined)
-    return reject('conflict', `the id ${signal.id} was already used for another event of run ${run.id}.`);
+    return reject('conflict', `the id ${signal.id} was already used for another event or steering text of run ${run.id}.`);
   if (run.ending && run.ending.status !== 'failed')
     return reject('conflict', `run ${run.id} is ${run.ending.status}, so it takes no event.`);
   if (run.signals.length >= MAX_EARLY_EVENTS && ![...run.listening.values()].includes(signal.event)) {
@@ -37,8 +37,9 @@ export function decideSignal(run: Run, signal: Signal): { events: EventBody[]; v
 /** Short, since a run keeps one for each event. */
 export function describeMessage(name: string, text: Text): string {
   if (typeof text !== 'string') return `${name} ${text.sha256}`;
-  let sum = 0;
-  for (let at = 0; at < text.length; at++) sum = (Math.imul(sum, 31) + text.charCodeAt(at)) | 0;
+  // FNV-1a. With a small multiplier, texts as near as "Aa" and "BB" would pass for repeats.
+  let sum = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) sum = Math.imul(sum ^ text.charCodeAt(at), 0x01000193);
   return `${name} ${text.length} ${sum}`;
 }
 

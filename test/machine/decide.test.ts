@@ -191,3 +191,17 @@ describe('limits', () => {
     expect([...simulation.run.agents.keys()].at(-1)).toBe('main_a_b_c14');
   });
 });
+
+test('an id stands for one event or steering text: a repeat does nothing, and anything else is a conflict', () => {
+  const simulation = begin();
+  simulation.finish('main', moved(GOTO, [fork('W.md')]));
+  const steer = (id, text, agentId?) => simulation.send({ type: 'steer', id, text, agentId }).kind;
+  const signal = (id, payload) =>
+    simulation.send({ type: 'resume', settings: {}, signal: { id, event: 'ci', payload } } as never).kind;
+  expect([steer('s', 'Aa', 'main_w1'), signal('e', 'Aa')]).toEqual(['none', 'none']);
+  const { seq } = simulation.run;
+  expect([steer('s', 'Aa'), steer('s', 'Aa', 'main_w1'), signal('e', 'Aa')]).toEqual(['none', 'none', 'none']);
+  const others = [steer('s', 'BB'), steer('s', 'Aa', 'main'), steer('e', 'Aa'), signal('s', 'Aa'), signal('e', 'BB')];
+  expect(others).toEqual(Array(5).fill('rejected'));
+  expect(simulation.run.seq).toBe(seq);
+});

@@ -6,7 +6,7 @@ import type { Command, Request } from './command.js';
 import { decide } from './decide.js';
 import type { JournalEntry, Note, RunEvent } from './events.js';
 import { agentOf, type Run } from './run.js';
-import { isOwnWait } from './waits.js';
+import { nextDeclaredTimer } from './waits.js';
 
 /** Under the `eager` pace a wait this short is sat out, rather than the run being let go. */
 const SHORT_WAIT_MS = 10_000;
@@ -94,10 +94,7 @@ export class RunLoop {
   private nextTimer(): number | undefined {
     const { run } = this;
     if (this.halted || run.ending || run.nextTimerAt === undefined) return undefined;
-    if (run.pace === 'eager' || !this.isQuiet()) return run.nextTimerAt;
-    // During a pause only a deadline or a wait that a state asked for sets the run going, not the end of a back-off.
-    const times = [...run.timers].flatMap(([id, at]) => (isOwnWait(agentOf(run, id)) ? [] : at));
-    return times.length > 0 ? Math.min(...times) : undefined;
+    return run.pace === 'eager' || !this.isQuiet() ? run.nextTimerAt : nextDeclaredTimer(run);
   }
 
   private apply(events: RunEvent[]): JournalEntry[] {

@@ -15,6 +15,12 @@ export function isOwnWait({ status, waiting }: Agent): boolean {
   return status === 'waiting' && (!waiting || waiting.for === 'back-off' || waiting.for === 'usage-limit');
 }
 
+/** When a run that has stopped for an ask goes on by itself: at a deadline or a state's wait, not at the end of a back-off. */
+export function nextDeclaredTimer(run: Run): number | undefined {
+  const times = [...run.timers].flatMap(([id, at]) => (isOwnWait(agentOf(run, id)) ? [] : at));
+  return times.length > 0 ? Math.min(...times) : undefined;
+}
+
 export function decideSignal(run: Run, signal: Signal): { events: EventBody[]; verdict: Verdict } {
   const reject = (code: 'conflict' | 'limit', message: string): { events: EventBody[]; verdict: Verdict } => {
     return { events: [], verdict: { kind: 'rejected', code, message: `${message} Nothing was changed.` } };

@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { hasCode, messageOf } from '../base/error.js';
 import { hasWork } from '../machine/advance.js';
-import { agentOf, type Run, type RunStatus, statusOf } from '../machine/run.js';
+import { type Run, type RunStatus, statusOf } from '../machine/run.js';
 import type { Setup } from '../machine/setup.js';
-import { isOwnWait } from '../machine/waits.js';
+import { nextDeclaredTimer } from '../machine/waits.js';
 import type { Engine } from '../runner/engine/engine.js';
 
 /** All that the daemon keeps in memory of a run. */
@@ -154,8 +154,5 @@ function summarize(id: string, run: Run): RunSummary {
 
 function wakeTime(run: Run, own: boolean): number | undefined {
   if (run.ending || run.paused) return undefined;
-  if (own || run.asks.size === 0) return run.nextTimerAt;
-  // As in the run loop, the end of a back-off does not set going a run that has stopped for an ask.
-  const times = [...run.timers].flatMap(([id, at]) => (isOwnWait(agentOf(run, id)) ? [] : at));
-  return times.length > 0 ? Math.min(...times) : undefined;
+  return own || run.asks.size === 0 ? run.nextTimerAt : nextDeclaredTimer(run);
 }

@@ -3,7 +3,7 @@ import type { Failure, StepKind } from './agent.js';
 import type { EventBody } from './events.js';
 import { limitOn, shareOfBudget } from './limits.js';
 import { agentOf, isBusy, type Run } from './run.js';
-import { deliverSignals, endWait, isOwnWait } from './waits.js';
+import { deliverSignals, endAsk, endWait, isOwnWait } from './waits.js';
 
 export { isBusy };
 
@@ -44,8 +44,8 @@ function isWorthWaiting(run: Run): boolean {
 
 function fireTimers(run: Run, now: number): EventBody[] {
   const events: EventBody[] = [];
-  for (const { id, agentId, deadline } of run.asks.values()) {
-    if (deadline !== undefined && deadline <= now) events.push({ type: 'ask_expired', askId: id, agentId });
+  for (const ask of run.asks.values()) {
+    if (ask.deadline !== undefined && ask.deadline <= now) events.push(endAsk(agentOf(run, ask.agentId), ask));
   }
   for (const [agentId, at] of run.timers) {
     if (at <= now && agentOf(run, agentId).status === 'waiting') events.push(endWait(agentOf(run, agentId)));

@@ -1,4 +1,5 @@
-import { enterState } from './apply-move.js';
+import type { Agent, Failure } from './agent.js';
+import { enterHandler, enterState } from './apply-move.js';
 import type { Ask, ClosedAsk } from './ask.js';
 import type { EventOf } from './events.js';
 import { agentOf, openAsk, type Run, setStatus } from './run.js';
@@ -34,22 +35,25 @@ export function answerAsk(run: Run, event: EventOf<'ask_answered'>): void {
   enterState(run, agent, next ?? ask.next ?? agent.state, input);
 }
 
-export function expireAsk(run: Run, { askId, at }: EventOf<'ask_expired'>): void {
+export function expireAsk(run: Run, { askId, at, caught }: EventOf<'ask_expired'>): void {
   const ask = openAskOf(run, askId);
   const agent = agentOf(run, ask.agentId);
   const { timeoutNext, deadline = at } = ask;
-  close(run, ask, { how: 'expired', deadline, ask: timeoutNext === undefined ? ask : undefined });
+  close(run, ask, { how: 'expired', deadline, ask: timeoutNext === undefined && !caught ? ask : undefined });
   run.holdFrom = undefined;
   agent.askId = askId;
-  if (timeoutNext !== undefined) {
-    setStatus(run, Object.assign(agent, { state: timeoutNext }), 'ready');
-    return;
+  if (caught) enterHandler(run, agent, caught);
+  else if (timeoutNext !== undefined) setStatus(run, Object.assign(agent, { state: timeoutNext }), 'ready');
+  else {
+    const { code, message } = expiryOf(agent, ask);
+    setStatus(run, agent, 'failed');
+    agent.failure = { code, message: `${message} A resume with no answer asks again.` };
   }
-  setStatus(run, agent, 'failed');
-  agent.failure = {
-    code: 'ask_expired',
-    message: `${agent.state}: no answer came within ${ask.timeout?.text}, and the ask has no timeout_next. A resume with no answer asks again.`,
-  };
+}
+
+export function expiryOf({ state }: Agent, { timeout }: Ask): Failure {
+  const message = `${state}: no answer came within ${timeout?.text}, and the ask has no timeout_next.`;
+  return { code: 'ask_expired', message };
 }
 
 export function withdrawAsk(run: Run, { askId }: EventOf<'ask_withdrawn'>): void {

@@ -1,6 +1,6 @@
 import { RESULT } from '../language/states/flow.js';
 import type { Agent, Position } from './agent.js';
-import type { EventOf } from './events.js';
+import type { AfterFailure, EventOf } from './events.js';
 import { endWorker, startJoin } from './join.js';
 import type { Destination, Worker } from './move.js';
 import { addAgent, openAsk, type Run, setStatus } from './run.js';
@@ -43,7 +43,7 @@ export function applyMove(run: Run, agent: Agent, { move, handlers, askId = '', 
       startJoin(run, agent);
       break;
     case 'ask':
-      openAsk(run, { askId, agentId: agent.id, question: move.question, at });
+      openAsk(run, { askId, agentId: agent.id, question: handlers ? { ...move.question, handlers } : move.question, at });
       break;
   }
 }
@@ -92,8 +92,14 @@ export function leaveState(agent: Agent): void {
   Object.assign(agent, { lastReplies: agent.replies, replies: undefined });
 }
 
+/** Goes to the `on_error` state that caught a failure. */
+export function enterHandler(run: Run, agent: Agent, { state, input, frames }: Required<AfterFailure>['caught']): void {
+  unwind(agent, frames);
+  enterState(run, Object.assign(agent, { askId: undefined, joined: undefined }), state, input);
+}
+
 /** Returns from calls until `frames` are left, and puts the agent where the last of those callers was. */
-export function unwind(agent: Agent, frames: number): void {
+function unwind(agent: Agent, frames: number): void {
   for (const frame of agent.stack.splice(frames).reverse()) {
     Object.assign(agent, positionOf(frame), { values: frame.values ?? agent.values });
   }

@@ -1,5 +1,5 @@
 import type { Agent } from './agent.js';
-import { applyMove, enterState, leaveState, startWorker, unwind } from './apply-move.js';
+import { applyMove, enterHandler, leaveState, startWorker } from './apply-move.js';
 import type { EventOf, StepEnd } from './events.js';
 import { agentOf, openAsk, type Run, setStatus, startWaiting } from './run.js';
 import { withValues } from './text.js';
@@ -46,8 +46,7 @@ function applyFailure(run: Run, agent: Agent, event: EventOf<'step_failed'>): vo
 
   if (caught) {
     leaveState(agent);
-    unwind(agent, caught.frames);
-    enterState(run, Object.assign(agent, { askId: undefined, joined: undefined }), caught.state, caught.input);
+    enterHandler(run, agent, caught);
   } else if (retryAt === undefined) {
     setStatus(run, agent, 'failed');
     agent.failure = failure;

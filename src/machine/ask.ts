@@ -1,4 +1,5 @@
 import type { Uploads } from '../language/asks/ask-spec.js';
+import type { Handlers } from './agent.js';
 import type { StoredFile, Text } from './text.js';
 import type { ShownDiff } from './workspace.js';
 
@@ -14,6 +15,8 @@ export interface Question {
   action?: Text;
   timeout?: { text: string; ms: number };
   timeoutNext?: string;
+  /** The asking state's `on_error`, for a deadline that passes with no `timeoutNext`. */
+  handlers?: Handlers;
   options?: string[];
   /** What the next state gets for each option. Given if one of them holds a secret, which `options` masks. */
   optionInputs?: Text[];

@@ -107,7 +107,7 @@ export type EventBody =
       next?: string;
       files: StoredFile[];
     } & Actor)
-  | { type: 'ask_expired'; askId: string; agentId: string }
+  | ({ type: 'ask_expired'; askId: string; agentId: string } & Pick<AfterFailure, 'caught'>)
   /** The files changed under its diff, so its agent asks again. */
   | { type: 'ask_withdrawn'; askId: string; agentId: string }
   /** A retry asks an expired question again. */

@@ -39,7 +39,7 @@ function eventFor(run: Run, agent: Agent, outcome: StepOutcome, now: number): Ev
       if (excess) return fail('limit', excess);
       const { move, forks, saved, conversation } = outcome;
       const handlers =
-        'returnTo' in move && (policy?.own || policy?.workflow)
+        ('returnTo' in move || move.tag === 'ask') && (policy?.own || policy?.workflow)
           ? { own: policy.own, workflow: policy.workflow }
           : undefined;
       const askId = move.tag === 'ask' ? newAskId(run, agent.id, now) : undefined;

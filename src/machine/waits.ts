@@ -2,8 +2,9 @@
 import { formatDuration } from '../base/duration.js';
 import { MAX_EARLY_EVENTS } from '../base/limits.js';
 import type { Agent } from './agent.js';
+import { expiryOf } from './apply-ask.js';
 import { enterState, leaveState } from './apply-move.js';
-import type { Verdict } from './ask.js';
+import type { Ask, Verdict } from './ask.js';
 import type { Signal } from './command.js';
 import type { EventBody, EventOf } from './events.js';
 import { catchFailure } from './failure.js';
@@ -67,7 +68,15 @@ export function endWait(agent: Agent): EventBody {
   if (waiting?.for !== 'event' || waiting.timeoutNext !== undefined) return { type: 'wait_ended', agentId };
   const cause = `the event ${waiting.event} did not come within ${formatDuration(waiting.ms ?? 0)}, and the wait has no timeout_next`;
   const failure = { code: 'wait_expired', message: `${state}: ${cause}. A resume waits again.` };
-  return { type: 'step_failed', agentId, stepId, failure, ...catchFailure(agent, failure, waiting.handlers) };
+  const after = catchFailure(agent, { ...failure, report: `${state}: ${cause}.` }, waiting.handlers);
+  return { type: 'step_failed', agentId, stepId, failure, ...after };
+}
+
+/** What happens at an ask's deadline. Without a `timeout_next` it is a failure, which an `on_error` state may catch. */
+export function endAsk(agent: Agent, ask: Ask): EventBody {
+  const isFailure = ask.timeoutNext === undefined && ask.action === undefined;
+  const after = isFailure ? catchFailure(agent, expiryOf(agent, ask), ask.handlers) : {};
+  return { type: 'ask_expired', askId: ask.id, agentId: agent.id, ...after };
 }
 
 export function applyWaitEnded(run: Run, { agentId, signal }: EventOf<'wait_ended'>): void {

@@ -44,6 +44,21 @@ echo "test \${RAYMOND_STEP_ID##*.}" >> ran.log; echo to-stdout; echo to-stderr >
     expect(ran(box)).toEqual(['code 1', 'test 2', 'test 2', 'code 2', 'test 4', 'test 4']);
   });
 
+  test('on_error catches an ask that expires with no timeout_next: in its state, then in the caller', async () => {
+    const box = engine.sandbox({
+      'w/START.md': md('ask: {timeout: 1ms}\nnext: result\non_error: CALL', 'Go?'),
+      'w/CALL.sh': `# ray: on_error: CAUGHT\necho "$RAYMOND_INPUT" >> ran.log; echo '<call return="START">ASK</call>'`,
+      'w/ASK.md': md('ask: {timeout: 1ms}\nnext: result', 'Go?'),
+      'w/CAUGHT.sh': '# ray: next: result\necho "$RAYMOND_INPUT"',
+    });
+    const id = uniqueId();
+    await box.ray(['w', '--workflow-id', id, '--on-ask=pause']);
+    const cause = 'no answer came within 1ms, and the ask has no timeout_next.';
+    const resume = async () => (await box.ray(['--resume', id, '--on-ask=pause'])).stdout;
+    await expect.poll(resume).toBe(`ASK.md: ${cause}\n`);
+    expect(ran(box)).toEqual([`START.md: ${cause}`]);
+  });
+
   test("a caller's on_error catches what its callee did not, and a child has only the values that its inputs name", async () => {
     const box = engine.sandbox({
       'w/workflow.yaml': 'inputs:\n  issue: {type: integer}\n  other: {type: string, default: kept}\n',

@@ -62,7 +62,7 @@ export class Progress {
       case 'step_edited':
         return this.describeEnd(entry, 'first keeps the edits made outside a step');
       case 'ask_expired':
-        return `[${entry.agentId}] ${entry.askId} expired`;
+        return `[${entry.agentId}] ${entry.askId} expired${entry.caught ? `, so on to ${entry.caught.state}` : ''}`;
       case 'run_completed':
         return `completed${run.costUsd > 0 ? `, ${formatUsd(run.costUsd)} in all` : ''}`;
       default:

@@ -30,12 +30,15 @@ export function underStrict<T extends { severity: string; check: string; message
 }
 
 export async function checkFlowSettings(graph: Graph, node: StateNode): Promise<Problem[]> {
-  const { state, settings, edges, lineOf } = node;
+  const { state, settings, lineOf } = node;
   if (!settings) return [];
   const { scope } = graph;
   const problems: Problem[] = [];
-  const loop = edges.find(({ setting, to }) => setting === 'on_limit' && to === state);
-  if (loop) problems.push(error('conflicting-settings', 'on_limit names its own state. Name another.', loop.line));
+  const circle = circleOfLimits(graph, state);
+  if (circle) {
+    const cause = circle.length === 0 ? 'names its own state' : `leads back to its own state through ${circle.join(', ')}, for ever once each is at its limit`;
+    problems.push(error('conflicting-settings', `on_limit ${cause}. Name another.`, lineOf(['on_limit'])));
+  }
 
   const { outputSchema, next, branches, ask } = settings;
   if (outputSchema && !next && !branches && numberOf(state) === undefined && !node.opaque) {
@@ -54,6 +57,18 @@ export async function checkFlowSettings(graph: Graph, node: StateNode): Promise<
   }
   const strict = node.kind === 'prompt' && manifestIfSound(scope)?.strict;
   return strict ? problems.concat(unknownVariables(graph, node)) : problems;
+}
+
+/** The other states on the way, if `on_limit` alone leads from this state back to it. */
+function circleOfLimits({ nodes }: Graph, start: string): string[] | undefined {
+  const after = (state: string): string | undefined =>
+    nodes.get(state)?.edges.find(({ setting }) => setting === 'on_limit')?.to;
+  const passed = new Set<string>();
+  for (let state = after(start); state !== undefined && !passed.has(state); state = after(state)) {
+    if (state === start) return [...passed];
+    passed.add(state);
+  }
+  return undefined;
 }
 
 /** The faults in `on_error` and `inputs`. Lines are those of the manifest's file. */

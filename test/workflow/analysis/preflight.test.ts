@@ -135,3 +135,13 @@ test('a numbered prompt that shows a tag is still searched under strict', async 
   });
   expect(buildGraph(scope, false).edges[0]).toMatchObject({ from: '1_A.md', to: 'B.md' });
 });
+
+test('on_limit may not lead round in a circle, where a run would spin without running a state', async () => {
+  const limited = (to) => prompt(`max_visits: 1\non_limit: ${to}`);
+  const files = { '1_A.md': limited('2_B'), '2_B.md': limited('3_C'), '3_C.md': limited('2_B') };
+  expect((await check(files)).errors).toEqual([
+    expect.stringMatching(/2_B.md:3: on_limit leads back to its own state through 3_C.md,/),
+    expect.stringMatching(/3_C.md:3: on_limit leads back to its own state through 2_B.md,/),
+  ]);
+  expect((await check({ ...files, '3_C.md': 'End.' })).errors).toEqual([]);
+});

@@ -12,6 +12,7 @@ const COMMENT: Record<string, RegExp> = {
   '.mjs': /^(?:[ \t]*\/\/|#!)/,
 };
 const FLOW_KEY: RegExp = new RegExp(`(?<![\\w-])(?:${FLOW_KEYS.join('|')})["']?[ \\t]*:`);
+const STRAY: RegExp = new RegExp(`^[ \\t]*ray:[ \\t{]*(?:timeout|${FLOW_KEYS.join('|')}):`, 'i');
 
 /** The `ray:` lines of a script's opening comment as one YAML text, each on its own line. Prose is left out. */
 export function settingLines(state: string, source: string): string | undefined {
@@ -30,6 +31,17 @@ export function settingLines(state: string, source: string): string | undefined 
     lines.push(belongs ? text.slice(Math.min(depth, indent ?? 0)) : '');
   }
   return indent === undefined ? undefined : lines.join('\n');
+}
+
+/** The first line that has a setting, but comes after the script's opening comment. */
+export function straySettingLine(state: string, source: string): number | undefined {
+  const comment = COMMENT[state.slice(state.lastIndexOf('.'))];
+  if (!comment) return undefined;
+  const lines = source.split('\n');
+  const code = lines.findIndex((line) => line.trim() && !comment.test(line));
+  const isSetting = (line: string): boolean => comment.test(line) && STRAY.test(line.replace(comment, ''));
+  const index = code < 0 ? -1 : lines.findIndex((line, at) => at > code && isSetting(line));
+  return index < 0 ? undefined : index + 1;
 }
 
 /** Whether a prompt's frontmatter may have one of `FLOW_KEYS`. */

@@ -1,5 +1,6 @@
-// Warns of files and tags that look like part of a workflow, but which a run silently ignores.
+// Warns of files, tags and settings that look like part of a workflow, but which a run silently ignores.
 import { readdirSync } from 'node:fs';
+import { straySettingLine } from '../../language/states/setting-lines.js';
 import { meantState, numberOf, stemOf, wrapperFor } from '../../language/states/state-names.js';
 import { TAG_NAMES } from '../../language/tags/tag.js';
 import type { StateNode } from '../analysis/graph.js';
@@ -27,7 +28,7 @@ export function checkIgnoredFiles(scope: Scope): Finding[] {
     });
 }
 
-export function checkIgnoredText({ body, bodyLine, tags }: StateNode): StateFinding[] {
+export function checkIgnoredText({ state, body, bodyLine, tags }: StateNode): StateFinding[] {
   const lineAt = (offset: number): number => bodyLine + body.slice(0, offset).split('\n').length - 1;
   const notes: StateFinding[] = [];
   const [closing, name] = [...body.matchAll(CLOSED_TAG)].find(([text]) => text !== text.toLowerCase()) ?? [];
@@ -35,6 +36,11 @@ export function checkIgnoredText({ body, bodyLine, tags }: StateNode): StateFind
   if (closing && name && (tags.length === 0 || name.toLowerCase() === 'ask')) {
     const message = `<${name}> is no tag, since tags are lower case. Write <${name.toLowerCase()}>.`;
     notes.push(note('warning', 'ignored-tag', message, lineAt(body.indexOf(closing))));
+  }
+  const stray = straySettingLine(state, body);
+  if (stray !== undefined) {
+    const message = 'this setting is ignored, since it comes after a command. Move it into the opening comment.';
+    notes.push(note('warning', 'ignored-setting', message, stray));
   }
   if (body.includes('\ufffd')) {
     const message =

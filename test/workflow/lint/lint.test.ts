@@ -49,6 +49,11 @@ const CASES = [
     start(DONE, { 'Workflow.yml': '' }),
     start(DONE, { 'workflow.yml': '', 'workflow.yaml': '' }),
   ],
+  [
+    'warning ignored-setting 1_A.sh:3',
+    { '1_A.sh': '#!/bin/sh\nset -e\n# ray: next: result\necho' },
+    { '1_A.sh': '#!/bin/sh\n\n# ray: next: result\nset -e\n# ray: a note\necho "# ray: next: A"' },
+  ],
   ['warning ignored-tag 1_A.sh:2', { '1_A.sh': '\necho "<Ask>Pay?</Ask>"' }, { '1_A.sh': 'echo "<B>Pay</B>"' }],
   [
     'warning unreadable-character START.md:4',

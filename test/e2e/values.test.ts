@@ -99,3 +99,9 @@ test.each(['signal', 'steer', 'pause', 'show', 'try'])(
     );
   },
 );
+
+test('a script is not given one of two values whose names differ only in case', async () => {
+  const box = new Sandbox({ 'w/1_A.sh': 'echo "$RAYMOND_VAR_ID"' });
+  const exit = await box.ray(['w', '--var', 'id=1', '--var', 'ID=2']);
+  expectError(exit, /it reads RAYMOND_VAR_ID.*another letter case.*RAYMOND_VARS_FILE/);
+});

@@ -24,7 +24,7 @@ export async function withValuesInEnvironment<Result>(
   const code = file.leftOut.length > 0 ? withoutComments(request.state, source) : '';
   const needed = file.leftOut.find((name) => new RegExp(`\\b${name}\\b`).test(code));
   if (needed) {
-    const cause = `it reads ${needed}, but that value is too large for the environment or holds a NUL`;
+    const cause = `it reads ${needed}, but that value is too large for the environment, holds a NUL, or shares its name with one in another letter case`;
     throw new RayError(
       'limit',
       `${request.state}: ${cause}. Read the JSON file named by RAYMOND_VARS_FILE instead, then resume.`,
@@ -48,11 +48,13 @@ function writeValues({ request, context }: Step, key: string): ValuesFile {
   const path = join(context.scratch(), `vars-${key.slice(0, 16)}.json`);
   writeFileSync(path, JSON.stringify(Object.fromEntries(values)), { mode: 0o400 });
   const file: ValuesFile = { path, stamp: stampOf(path), users: 0, env: { RAYMOND_VARS_FILE: path }, leftOut: [] };
+  const names = values.map(([name]) => name.toUpperCase());
   let total = 0;
   for (const [name, value] of values) {
     const [variable, text = ''] = [`RAYMOND_VAR_${name.toUpperCase()}`, asText(value)];
     const bytes = Buffer.byteLength(variable + text);
-    if (bytes > MAX_VARIABLE_BYTES || total + bytes > MAX_TOTAL_BYTES || text.includes('\0'))
+    const isShared = names.indexOf(name.toUpperCase()) !== names.lastIndexOf(name.toUpperCase());
+    if (isShared || bytes > MAX_VARIABLE_BYTES || total + bytes > MAX_TOTAL_BYTES || text.includes('\0'))
       file.leftOut.push(variable);
     else {
       file.env[variable] = text;

@@ -43,7 +43,12 @@ export function applyMove(run: Run, agent: Agent, { move, handlers, askId = '', 
       startJoin(run, agent);
       break;
     case 'ask':
-      openAsk(run, { askId, agentId: agent.id, question: handlers ? { ...move.question, handlers } : move.question, at });
+      openAsk(run, {
+        askId,
+        agentId: agent.id,
+        question: handlers ? { ...move.question, handlers } : move.question,
+        at,
+      });
       break;
   }
 }

@@ -29,7 +29,10 @@ export function decideSignal(run: Run, signal: Signal): { events: EventBody[]; v
   const earlier = run.received.get(signal.id);
   if (earlier === describeMessage(signal.event, signal.payload)) return { events: [], verdict: { kind: 'none' } };
   if (earlier !== undefined)
-    return reject('conflict', `the id ${signal.id} was already used for another event or steering text of run ${run.id}.`);
+    return reject(
+      'conflict',
+      `the id ${signal.id} was already used for another event or steering text of run ${run.id}.`,
+    );
   if (run.ending && run.ending.status !== 'failed')
     return reject('conflict', `run ${run.id} is ${run.ending.status}, so it takes no event.`);
   if (run.signals.length >= MAX_EARLY_EVENTS && ![...run.listening.values()].includes(signal.event)) {

@@ -36,7 +36,10 @@ export async function checkFlowSettings(graph: Graph, node: StateNode): Promise<
   const problems: Problem[] = [];
   const circle = circleOfLimits(graph, state);
   if (circle) {
-    const cause = circle.length === 0 ? 'names its own state' : `leads back to its own state through ${circle.join(', ')}, for ever once each is at its limit`;
+    const cause =
+      circle.length === 0
+        ? 'names its own state'
+        : `leads back to its own state through ${circle.join(', ')}, for ever once each is at its limit`;
     problems.push(error('conflicting-settings', `on_limit ${cause}. Name another.`, lineOf(['on_limit'])));
   }
 

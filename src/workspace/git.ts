@@ -2,6 +2,7 @@
 import { execa } from 'execa';
 import { RayError } from '../base/error.js';
 import type { Environment } from '../process/supervisor.js';
+import { endTree } from '../process/tree.js';
 
 /** Git sets these for a hook, and with them a run that a hook started would work on the hook's repository. */
 const LOCATION: RegExp =
@@ -12,6 +13,8 @@ const SETTINGS: string[] = [
   ...['core.fsync=loose-object,reference', 'core.safecrlf=false', 'core.splitIndex=false'],
 ];
 const MAX_REASON_CHARS = 4000;
+/** Marks git, and its hooks and filters, with the folder that it was started in. */
+const MARK = 'RAYMOND_GIT_IN';
 
 export interface GitOptions {
   env?: Environment;
@@ -23,8 +26,11 @@ export interface GitOptions {
   /** Without ray's own settings, to learn the user's. */
   plain?: boolean;
   /** For a change to what the user's checkout depends on: git finishes it even if ray is killed. */
-  mustFinish?: boolean;
+  mustFinish?: true | HeldLock;
 }
+
+/** Keeps a lock for as long as a child lives, even if ray dies first. */
+export type HeldLock = (childPid: number) => void;
 
 export interface GitResult {
   code: number;
@@ -37,15 +43,17 @@ export function withoutGitLocation(env: Environment): Environment {
 }
 
 export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const { env, input = '', output, settings = [], plain, mustFinish = false } = options;
+  const { env, input = '', output, settings = [], plain, mustFinish } = options;
   const flags = [...(plain ? [] : SETTINGS), ...settings].flatMap((setting) => ['-c', setting]);
-  const result = await execa('git', ['-C', cwd, ...flags, ...args], {
+  const child = execa('git', ['-C', cwd, ...flags, ...args], {
     ...{ input, reject: false, extendEnv: false, cleanup: !mustFinish, windowsHide: true },
-    env: { ...withoutGitLocation(process.env), ...env },
-    detached: mustFinish && process.platform !== 'win32',
+    env: { ...withoutGitLocation(process.env), ...env, [MARK]: `[${cwd}]` },
+    detached: mustFinish !== undefined && process.platform !== 'win32',
     stdout: output ? { file: output } : 'pipe',
     buffer: { stdout: !output },
   });
+  if (child.pid !== undefined && typeof mustFinish === 'function') mustFinish(child.pid);
+  const result = await child;
   if (result.code === 'ENOENT') {
     throw new RayError('unavailable', 'a workspace needs git, which is not on the PATH. Install git 2.38 or later.');
   }
@@ -54,6 +62,11 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
     stdout: result.stdout ?? '',
     stderr: result.stderr || (result.shortMessage ?? ''),
   };
+}
+
+/** Ends the git that a killed ray left at work in a worktree. */
+export function endGitIn(worktree: string): Promise<number> {
+  return endTree({ mark: `${MARK}=[${worktree}]`, leaders: [] });
 }
 
 /** Its stdout, without the last newline. */

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { RayError } from '../base/error.js';
 import type { Approval, FilesCheckpoint, WorkspaceSetup } from '../machine/workspace.js';
 import type { Environment } from '../process/supervisor.js';
-import { askGit, git, itemsOf, listNames, reasonIn, tryGit } from './git.js';
+import { askGit, git, type HeldLock, itemsOf, listNames, reasonIn, tryGit } from './git.js';
 import { Refusal } from './refusal.js';
 import type { Merged, Repository } from './repository.js';
 import { refuseNestedWork } from './submodules.js';
@@ -38,9 +38,9 @@ export function targetOf(setup: WorkspaceSetup | undefined): string {
 export async function landOn(branch: string, landing: Landing): Promise<Landed> {
   await checkChange(landing);
   const { repository } = landing.worktree;
-  const land = async (): Promise<Landed> => {
+  const land = async (held: HeldLock): Promise<Landed> => {
     for (let tries = 0; tries < MAX_TRIES; tries++) {
-      const landed = await tryToLand(branch, landing);
+      const landed = await tryToLand(branch, landing, held);
       if (landed) return landed;
     }
     throw new RayError('unavailable', `${branch} moved ${MAX_TRIES} times during the landing. Try again.`);
@@ -91,7 +91,7 @@ async function checkChange({ worktree, checkpoint, approval }: Landing): Promise
 }
 
 /** Nothing if the branch moved meanwhile. */
-async function tryToLand(branch: string, landing: Landing): Promise<Landed | undefined> {
+async function tryToLand(branch: string, landing: Landing, held: HeldLock): Promise<Landed | undefined> {
   const { worktree, checkpoint } = landing;
   const { repository, runId } = worktree;
   const tip = await repository.commitOf(`refs/heads/${branch}`);
@@ -107,7 +107,7 @@ async function tryToLand(branch: string, landing: Landing): Promise<Landed | und
   if (others.length === 0 && merged.tree === (await repository.treeOf(tip))) return { how: 'nothing', commit: tip };
   const commit = await commitAsUser(landing, merged.tree, [tip, ...others]);
   landing.signal?.throwIfAborted();
-  return (await moveBranch(landing, branch, tip, commit)) ? { how: 'now', commit } : undefined;
+  return (await moveBranch(landing, branch, tip, commit, held)) ? { how: 'now', commit } : undefined;
 }
 
 /** Both sides get the base as their parent, so that exactly the shown diff applies even if the branch was rewritten. */
@@ -172,7 +172,13 @@ function changeTrailer(runId: string, { base, tree }: Pick<FilesCheckpoint, 'bas
 }
 
 /** False if the branch is no longer at `tip`. */
-async function moveBranch({ worktree, env }: Landing, branch: string, tip: string, commit: string): Promise<boolean> {
+async function moveBranch(
+  { worktree, env }: Landing,
+  branch: string,
+  tip: string,
+  commit: string,
+  held: HeldLock,
+): Promise<boolean> {
   const { repository, runId } = worktree;
   const ref = `refs/heads/${branch}`;
   const checkout = (await repository.locked('worktrees', () => repository.checkouts())).find(
@@ -187,7 +193,7 @@ async function moveBranch({ worktree, env }: Landing, branch: string, tip: strin
     {
       env: { ...env, GIT_REFLOG_ACTION: `ray: land ${runId}` },
       settings: await userHooks(repository),
-      mustFinish: true,
+      mustFinish: held,
     },
   );
   if (code === 0 || (await repository.commitOf(ref)) !== tip) return code === 0;

@@ -4,11 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { RayError } from '../base/error.js';
 import type { Roots } from '../machine/setup.js';
 import type { WorkspaceSetup } from '../machine/workspace.js';
-import { liveness, ownIdentity } from '../process/identity.js';
+import { identify, liveness, ownIdentity } from '../process/identity.js';
 import type { Environment } from '../process/supervisor.js';
 import { removeFile } from '../store/files.js';
 import { takeOwnership } from '../store/ownership.js';
-import { askGit, git, gitFailure, itemsOf, tryGit } from './git.js';
+import { askGit, git, gitFailure, type HeldLock, itemsOf, tryGit } from './git.js';
 import { refsOf } from './names.js';
 
 const LOCK_POLL_MS = 25;
@@ -97,18 +97,25 @@ export class Repository {
     return found;
   }
 
-  /** One process at a time holds each lock. A lock whose holder has died is free at once. */
+  /** One process at a time holds each lock. A lock whose holder has died is free once its `mustFinish` git has ended. */
   async locked<Result>(
     name: 'worktrees' | 'landing',
-    work: () => Promise<Result>,
+    work: (held: HeldLock) => Promise<Result>,
     signal?: AbortSignal,
   ): Promise<Result> {
     for (;;) {
       signal?.throwIfAborted();
       const lock = takeOwnership(join(this.common, 'ray', name), { identity: ownIdentity(), token: '' }, liveness);
       if (lock) {
-        lock.forgetDead();
-        return work().finally(lock.release);
+        try {
+          for (const child of lock.dead.flatMap(({ children }) => children)) {
+            while (liveness(child) === 'alive') await sleep(LOCK_POLL_MS, undefined, { signal });
+          }
+          lock.forgetDead();
+          return await work((pid) => lock.recordChild(identify(pid)));
+        } finally {
+          lock.release();
+        }
       }
       await sleep(LOCK_POLL_MS);
     }

@@ -4,6 +4,7 @@ import type { Roots } from '../machine/setup.js';
 import type { FilesCheckpoint, WorkspaceRequest, WorkspaceSetup } from '../machine/workspace.js';
 import { fetchCommit, writeBundle } from './bundles.js';
 import { type Changes, goBack, isAt, saveCheckpoint } from './checkpoints.js';
+import { endGitIn } from './git.js';
 import { BUNDLES, checkpointRef } from './names.js';
 import { Repository } from './repository.js';
 import { Worktree } from './worktree.js';
@@ -124,6 +125,10 @@ export class Session {
       this.leftAt.delete(name);
     }
     const found = worktree;
+    const marker = found.marker();
+    const isUnfinished = marker && (marker.running.length > 0 || marker.checkpoint.commit !== checkpoint.commit);
+    // Only on first use, when no git there can be this process's own.
+    if (!known && isUnfinished) await endGitIn(found.path);
     await found.setUpOnce(() => setUp(found));
     if (!found.marker()) found.mark(checkpoint, []);
     this.worktrees.set(name, found);

@@ -7,7 +7,7 @@ import { replaceFile } from '../base/files.js';
 import { renameWithRetry } from '../base/rename.js';
 import { type FilesCheckpoint, MAIN_WORKTREE } from '../machine/workspace.js';
 import { listFolder, readIfThere, removeFile } from '../store/files.js';
-import { type GitOptions, git } from './git.js';
+import { endGitIn, type GitOptions, git, type HeldLock } from './git.js';
 import { branchOf, worktreeSuffix, worktreesFolder } from './names.js';
 import type { Repository } from './repository.js';
 
@@ -59,11 +59,11 @@ export class Worktree {
     // In case ray's data folder is itself inside a checkout.
     writeFileSync(join(dirname(folder), '.gitignore'), '*\n');
     const path = join(realpathSync(folder), worktreeSuffix(runId, name));
-    await repository.locked('worktrees', async () => {
-      await unregister(repository, runId, name);
+    await repository.locked('worktrees', async (held) => {
+      await unregister(repository, runId, name, held);
       rmSync(path, { recursive: true, force: true });
       await git(repository.path, ['worktree', 'add', '--no-checkout', '--detach', path, checkpoint.head], {
-        mustFinish: true,
+        mustFinish: held,
       });
     });
     const worktree = new Worktree(repository, runId, name, path);
@@ -74,7 +74,7 @@ export class Worktree {
   }
 
   static remove(repository: Repository, runId: string, name: string): Promise<void> {
-    return repository.locked('worktrees', () => unregister(repository, runId, name));
+    return repository.locked('worktrees', (held) => unregister(repository, runId, name, held));
   }
 
   /** Nothing if the worktree has gone. */
@@ -176,10 +176,11 @@ async function registeredPath(repository: Repository, runId: string, name: strin
   return linked.find(({ path }) => isOwn(path) && path.endsWith(worktreeSuffix(runId, name)))?.path;
 }
 
-async function unregister(repository: Repository, runId: string, name: string): Promise<void> {
+async function unregister(repository: Repository, runId: string, name: string, held: HeldLock): Promise<void> {
   const path = await registeredPath(repository, runId, name);
   if (path === undefined) return;
+  await endGitIn(path);
   rmSync(path, { recursive: true, force: true });
-  await git(repository.path, ['worktree', 'remove', '--force', '--force', path], { mustFinish: true });
+  await git(repository.path, ['worktree', 'remove', '--force', '--force', path], { mustFinish: held });
   if (listFolder(dirname(path)).length === 0) rmSync(dirname(path), { recursive: true, force: true });
 }

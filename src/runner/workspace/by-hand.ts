@@ -10,7 +10,7 @@ import { JOURNAL } from '../../store/load.js';
 import { fetchCommit } from '../../workspace/bundles.js';
 import { currentFiles } from '../../workspace/checkpoints.js';
 import { writePatch } from '../../workspace/diff.js';
-import { listNames } from '../../workspace/git.js';
+import { endGitIn, listNames } from '../../workspace/git.js';
 import { type Landed, landOn, targetOf } from '../../workspace/land.js';
 import type { Repository } from '../../workspace/repository.js';
 import { Worktree } from '../../workspace/worktree.js';
@@ -60,6 +60,10 @@ export function landByHand(
     const { run, repository } = opened;
     const branch = targetOf(run.setup.workspace);
     const worktree = await ensureWorktree(host, opened);
+    if (worktree.marker()?.running.length) {
+      await endGitIn(worktree.path);
+      worktree.removeLocks();
+    }
     const files = await currentFiles(worktree, opened.checkpoint);
     const checkpoint = { ...opened.checkpoint, tree: files.tree };
     if (files.tree === (await repository.treeOf(checkpoint.base)) && !checkpoint.merged?.length)

@@ -1,4 +1,5 @@
 import type { Question } from './ask.js';
+import type { Handlers } from './handlers.js';
 import type { BackendChoice } from './setup.js';
 import type { Text, Values } from './text.js';
 
@@ -39,12 +40,6 @@ export interface Frame extends Position {
   /** The caller's, while another workflow has its own. */
   values?: Values;
   handlers?: Handlers;
-}
-
-/** Where a failure goes: to the state's `on_error`, else to its manifest's. */
-export interface Handlers {
-  own?: string;
-  workflow?: string;
 }
 
 /** What a state says about its own failure. */

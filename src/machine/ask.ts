@@ -1,5 +1,5 @@
 import type { Uploads } from '../language/asks/ask-spec.js';
-import type { Handlers } from './agent.js';
+import type { Handlers } from './handlers.js';
 import type { StoredFile, Text } from './text.js';
 import type { ShownDiff } from './workspace.js';
 

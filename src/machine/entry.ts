@@ -1,6 +1,6 @@
 // What a state's own settings say before it runs: whether the agent may enter it again, and whether it waits first.
 import type { Flow } from '../language/states/flow.js';
-import type { Handlers } from './agent.js';
+import type { Handlers } from './handlers.js';
 import type { StepOutcome, StepRequest } from './step.js';
 import type { Text } from './text.js';
 

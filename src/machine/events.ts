@@ -1,6 +1,7 @@
-import type { Checkpoint, Continuation, Failure, Handlers, StepKind, Waiting } from './agent.js';
+import type { Checkpoint, Continuation, Failure, StepKind, Waiting } from './agent.js';
 import type { Actor, Question } from './ask.js';
 import type { Signal } from './command.js';
+import type { Handlers } from './handlers.js';
 import type { Move, Worker } from './move.js';
 import type { Pace, Roots, Settings, Setup } from './setup.js';
 import type { StepRecord } from './step.js';

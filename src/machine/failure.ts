@@ -1,6 +1,7 @@
 // What follows a failed step: another try, an `on_error` state, or nothing until someone resumes.
-import type { Agent, Continuation, FailurePolicy, Handlers } from './agent.js';
+import type { Agent, Continuation, FailurePolicy } from './agent.js';
 import type { AfterFailure } from './events.js';
+import type { Handlers } from './handlers.js';
 import type { Run } from './run.js';
 import type { StepFault } from './step.js';
 

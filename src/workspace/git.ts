@@ -11,6 +11,7 @@ const SETTINGS: string[] = [
   ...['core.hooksPath=/dev/null', 'maintenance.auto=false', 'gc.auto=0', 'submodule.recurse=false'],
   // A checkpoint must outlast a power cut, as the journal that names it does.
   ...['core.fsync=loose-object,reference', 'core.safecrlf=false', 'core.splitIndex=false'],
+  'core.ignoreStat=false',
 ];
 const MAX_REASON_CHARS = 4000;
 /** Marks git, and its hooks and filters, with the folder that it was started in. */

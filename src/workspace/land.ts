@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { RayError } from '../base/error.js';
 import type { Approval, FilesCheckpoint, WorkspaceSetup } from '../machine/workspace.js';
 import type { Environment } from '../process/supervisor.js';
+import { moveBranch } from './branch.js';
 import { askGit, git, type HeldLock, itemsOf, listNames, reasonIn, tryGit } from './git.js';
 import { Refusal } from './refusal.js';
 import type { Merged, Repository } from './repository.js';
@@ -74,7 +75,7 @@ async function checkChange({ worktree, checkpoint, approval }: Landing): Promise
   const { tree, base, conflicts = [] } = checkpoint;
   if (approval && !approval.isApproved) {
     const cause = `${approval.askId}, the last ask to show the change, did not get its first option from a person`;
-    throw new Refusal('unapproved', `nothing landed: ${cause}. Have the change approved first.`);
+    throw new Refusal('unapproved', `nothing landed: ${cause}. To ask again, go back to it with "ray rewind".`);
   }
   if (approval && (approval.tree !== tree || approval.base !== base)) {
     const names = await git(worktree.path, ['diff-tree', '-r', '-z', '--name-only', approval.tree, tree]);
@@ -107,7 +108,10 @@ async function tryToLand(branch: string, landing: Landing, held: HeldLock): Prom
   if (others.length === 0 && merged.tree === (await repository.treeOf(tip))) return { how: 'nothing', commit: tip };
   const commit = await commitAsUser(landing, merged.tree, [tip, ...others]);
   landing.signal?.throwIfAborted();
-  return (await moveBranch(landing, branch, tip, commit, held)) ? { how: 'now', commit } : undefined;
+  const env = { ...landing.env, GIT_REFLOG_ACTION: `ray: land ${runId}` };
+  return (await moveBranch(repository, { branch, tip, commit }, { env, mustFinish: held }))
+    ? { how: 'now', commit }
+    : undefined;
 }
 
 /** Both sides get the base as their parent, so that exactly the shown diff applies even if the branch was rewritten. */
@@ -141,7 +145,7 @@ async function commitAsUser(landing: Landing, tree: string, [parent = '', ...oth
     writeFileSync(join(worktree.gitDirectory, 'MERGE_MODE'), 'no-ff');
   }
   const { code, stdout, stderr } = await tryGit(path, ['commit', '--quiet', '--cleanup=whitespace', '--file=-'], {
-    ...{ env, settings: await userHooks(worktree.repository) },
+    ...{ env, settings: await worktree.repository.userHooks() },
     input: messageOf(landing),
   });
   if (code !== 0) {
@@ -155,12 +159,6 @@ async function commitAsUser(landing: Landing, tree: string, [parent = '', ...oth
   throw new Refusal('commit_refused', `nothing landed: a commit hook changed ${names || 'the history'}. ${wayOut}`);
 }
 
-/** Those of the user's checkout. A relative `core.hooksPath` would otherwise lead into the worktree, where a step can edit them. */
-async function userHooks({ path }: Repository): Promise<string[]> {
-  const args = ['rev-parse', '--path-format=absolute', '--git-path', 'hooks'];
-  return [`core.hooksPath=${await git(path, args, { plain: true })}`];
-}
-
 function messageOf({ message, worktree: { runId }, checkpoint, approval }: Landing): string {
   const approvers = approval?.approvers.map((name) => `Approved-by: ${name.replace(/[\p{Cc}\s]+/gu, ' ')}`) ?? [];
   const trailers = [`Ray-Run: ${runId}`, changeTrailer(runId, checkpoint), ...approvers];
@@ -169,38 +167,4 @@ function messageOf({ message, worktree: { runId }, checkpoint, approval }: Landi
 
 function changeTrailer(runId: string, { base, tree }: Pick<FilesCheckpoint, 'base' | 'tree'>): string {
   return `Ray-Change: ${hash('sha256', `${runId} ${base} ${tree}`).slice(0, 24)}`;
-}
-
-/** False if the branch is no longer at `tip`. */
-async function moveBranch(
-  { worktree, env }: Landing,
-  branch: string,
-  tip: string,
-  commit: string,
-  held: HeldLock,
-): Promise<boolean> {
-  const { repository, runId } = worktree;
-  const ref = `refs/heads/${branch}`;
-  const checkout = (await repository.locked('worktrees', () => repository.checkouts())).find(
-    (each) => each.branch === ref,
-  );
-  // A hook may have run for minutes, and a fast-forward would also pass if the branch had been moved back.
-  if ((await repository.commitOf(ref)) !== tip) return false;
-  const merge = ['merge', '--quiet', '--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore', commit];
-  const { code, stderr } = await tryGit(
-    checkout?.path ?? repository.path,
-    checkout ? merge : ['update-ref', ref, commit, tip],
-    {
-      env: { ...env, GIT_REFLOG_ACTION: `ray: land ${runId}` },
-      settings: await userHooks(repository),
-      mustFinish: held,
-    },
-  );
-  if (code === 0 || (await repository.commitOf(ref)) !== tip) return code === 0;
-  const wayOut = 'Commit or stash what is in the way, or remove the lock if no git is running. Then try again.';
-  const place = checkout ? `the checkout at ${checkout.path}` : branch;
-  throw new RayError(
-    'unavailable',
-    `nothing landed, since ${place} cannot be updated:\n${reasonIn(stderr)}\n${wayOut}`,
-  );
 }

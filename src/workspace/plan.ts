@@ -30,6 +30,9 @@ export async function planWorkspace(
 ): Promise<{ workspace: WorkspaceSetup; warnings: string[] }> {
   await checkVersion(directory);
   const top = await findTop(directory);
+  const folder = relative(top, directory);
+  if (folder && (await askGit(top, ['check-ignore', `./${folder}`])))
+    refuse(`git ignores ${directory}, so no work there could be kept or landed. Start in another folder of ${top}.`);
   const ask = (...args: string[]): Promise<string | undefined> =>
     askGit(top, ['rev-parse', '--quiet', '--verify', ...args]);
   const base = await ask('--end-of-options', `${from ?? 'HEAD'}^{commit}`);

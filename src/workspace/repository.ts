@@ -87,6 +87,12 @@ export class Repository {
     return { tree, conflicts: result.code === 1 && names.length === 0 ? ['.'] : names };
   }
 
+  /** Settings for the checkout's hooks. A relative `core.hooksPath` would lead into a worktree, where a step can edit them. */
+  async userHooks(): Promise<string[]> {
+    const args = ['rev-parse', '--path-format=absolute', '--git-path', 'hooks'];
+    return [`core.hooksPath=${await git(this.path, args, { plain: true })}`];
+  }
+
   /** Call it under `locked`, since git fails on a worktree that is being added. */
   async checkouts(): Promise<Checkout[]> {
     const found: Checkout[] = [];

@@ -67,6 +67,8 @@ export class Worktree {
       });
     });
     const worktree = new Worktree(repository, runId, name, path);
+    // Git copies the checkout's sparse patterns, and a checkpoint could not hold a new file outside them.
+    removeFile(join(worktree.gitDirectory, 'info', 'sparse-checkout'));
     await worktree.setHead(checkpoint.head);
     await git(path, ['read-tree', '--reset', '-u', checkpoint.head]);
     if (checkpoint.commit !== checkpoint.head) await worktree.setFiles(checkpoint.tree);

@@ -9,6 +9,7 @@ import { askGit, git, itemsOf, listNames } from '../../workspace/git.js';
 import { findLanding } from '../../workspace/land.js';
 import { BUNDLES, branchOf, checkpointRef, refsOf } from '../../workspace/names.js';
 import { Repository } from '../../workspace/repository.js';
+import { nestedWork } from '../../workspace/submodules.js';
 import { Worktree } from '../../workspace/worktree.js';
 
 type WithWorkspace = Pick<Run, 'id' | 'roots' | 'setup' | 'checkpoints'>;
@@ -67,7 +68,9 @@ export async function hasUnlandedWork(run: Run, folder: string): Promise<boolean
   await fetchCommit(repository, folder, main.commit);
   for (const [name, checkpoint] of Object.entries(run.checkpoints ?? {})) {
     await fetchCommit(repository, folder, checkpoint.commit);
-    const { tree } = (await (await Worktree.find(repository, run.id, name))?.snapshot()) ?? checkpoint;
+    const worktree = await Worktree.find(repository, run.id, name);
+    const { tree } = (await worktree?.snapshot()) ?? checkpoint;
+    if (worktree && (await nestedWork(worktree, tree)).length > 0) return true;
     const { base, published = base } = checkpoint;
     if (tree === (await repository.treeOf(base)) || tree === (await repository.treeOf(published))) continue;
     const isMerged =

@@ -34,7 +34,7 @@ export interface StepServices {
   /** Stops the tool services. Call it before letting the run go, however it stopped. Never rejects. */
   close(): Promise<void>;
   /** Gives a state's output in place of running it, for a workflow's own tests. */
-  standIn?(request: StepRequest): StandIn | undefined;
+  standIn?(request: StepRequest, cwd: string): StandIn | undefined;
 }
 
 /** `emitted` is what `ray emit` would have written. */

@@ -44,7 +44,11 @@ export class CaseRun {
     signal?: AbortSignal,
   ) {
     this.replies = new Replies(test);
-    this.engine = new LocalEngine(scratch.places, { now: (): number => this.now, step: this.outputFor.bind(this) });
+    this.engine = new LocalEngine(scratch.places, {
+      now: (): number => this.now,
+      step: this.outputFor.bind(this),
+      data: scratch.root,
+    });
     this.trace = new Trace(() => this.engine.blobs(RUN_ID));
     // At this pace every agent goes as far as it can before the next answer, however long its scripts take.
     this.options = {
@@ -194,10 +198,10 @@ export class CaseRun {
     if (visit) visit.input = results ? JSON.stringify(results) : trace.textOf(input);
   }
 
-  private outputFor(request: StepRequest): StandIn | undefined {
+  private outputFor(request: StepRequest, cwd: string): StandIn | undefined {
     const visit = this.trace.latest(request.agentId);
     if (!visit) throw new Error(`${request.stepId} began unrecorded`);
-    return this.replies.outputFor(request, visit.label, visit.rejected.at(-1)?.problem);
+    return this.replies.outputFor(request, cwd, visit.label, visit.rejected.at(-1)?.problem);
   }
 }
 

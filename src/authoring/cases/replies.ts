@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { RayError } from '../../base/error.js';
 import { stemOf } from '../../language/states/state-names.js';
 import { didYouMean } from '../../language/states/suggest.js';
@@ -24,7 +23,7 @@ export class Replies {
   }
 
   /** Undefined lets a script run. A prompt always gets a reply or a failure, so that no model is ever called. */
-  outputFor(request: StepRequest, label: string, reminder: string | undefined): StandIn | undefined {
+  outputFor(request: StepRequest, cwd: string, label: string, reminder: string | undefined): StandIn | undefined {
     const { agentId } = request;
     const keys = [`${label}@${agentId}`, `${stemOf(label)}@${agentId}`, label, stemOf(label)];
     const key = keys.find((each) => this.replies.has(each));
@@ -44,7 +43,7 @@ export class Replies {
     }
     this.turnsTaken.set(`${agentId} ${key}`, turn + 1);
     this.used.set(key, Math.max(turn + 1, this.used.get(key) ?? 0));
-    writeFiles(resolve(request.roots.project, request.cwd), reply.files);
+    writeFiles(cwd, reply.files);
     writeFiles(taskFolderOf(request.runId, request, request.task), reply.task_files);
     if (reply.fail !== undefined) return { failure: `${label}: ${reply.fail}` };
     const emitted = emittedBy(reply);

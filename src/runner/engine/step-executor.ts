@@ -27,6 +27,8 @@ import { watchSteering } from './watch-steering.js';
 export interface StandIns {
   now?(): number;
   step?: StepServices['standIn'];
+  /** The folder for worktrees, in place of the user's. */
+  data?: string;
 }
 
 /** What a machine gives the steps of one run. */
@@ -64,7 +66,11 @@ export class StepExecutor {
       scratch: (): string => (secrets.isEmpty() ? scratch() : this.privateScratch()),
       blobs: blobsOf(folder),
       valuesFiles: new Map(),
-      workspaceHost: { data: places.data, runFolder: folder, sharesCheckpoints: resources.sharesConversations },
+      workspaceHost: {
+        data: standIns.data ?? places.data,
+        runFolder: folder,
+        sharesCheckpoints: resources.sharesConversations,
+      },
       resolver: resolverFor(places, run.roots.project),
       env: inheritedEnvironment(process.env),
     };

@@ -32,7 +32,7 @@ export async function runPrompt(step: Step): Promise<StepOutcome> {
   const { request, context, settings } = step;
   const kept = await retryKept(step);
   if (kept) return kept;
-  const given = context.standIn?.(request);
+  const given = context.standIn?.(request, step.cwd);
   // A variable with no value must fail a test as it would a run.
   if (given && step.strict) fillVariables(step, step.body);
   if (given && 'failure' in given) return failed({ code: 'agent_failed', message: given.failure });

@@ -20,7 +20,7 @@ const TOO_LARGE: string =
 export async function runScript(step: Step): Promise<StepOutcome> {
   const kept = await retryKept(step);
   if (kept) return kept;
-  const given = step.context.standIn?.(step.request);
+  const given = step.context.standIn?.(step.request, step.cwd);
   if (given && 'failure' in given) return failed({ code: 'script_failed', message: given.failure });
   if (given) return outcomeFromOutput(step, given);
 

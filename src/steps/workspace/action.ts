@@ -26,7 +26,7 @@ export async function runAction(step: Step, act: (action: Action) => Promise<str
   const { request, context, scope, hash } = step;
   const kept = await retryKept(step);
   if (kept) return kept;
-  const given = context.standIn?.(request);
+  const given = context.standIn?.(request, step.cwd);
   if (given)
     return 'failure' in given
       ? failed({ code: 'step_failed', message: given.failure })

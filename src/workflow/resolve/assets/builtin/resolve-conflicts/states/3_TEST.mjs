@@ -5,7 +5,7 @@ import { fail, vars } from '../lib/step.mjs';
 
 // Tests miss a marker in a file that they do not load. A file that had one before the merge may keep it.
 const marked = (where) =>
-  (tryGit('grep', '-lIE', '--full-name', '^(<{7}|>{7}) ', where, '--', ':/') ?? '')
+  (tryGit('grep', '-lIE', '--full-name', '-e', '^(<{7}|>{7}) ', where, '--', ':/') ?? '')
     .split('\n')
     .flatMap((line) => line.replace(`${where}:`, '') || []);
 const before = new Set([process.env.RAYMOND_BASE_COMMIT, vars.job.commit].flatMap(marked));

@@ -25,11 +25,11 @@ const REVIEWED = json({ findings: 'Sound.', verdict: 'pass', commit_message: 'Ma
 const readPatch = (prompt: string) => ({ tool: 'Read', input: { file_path: /\/\S+\.patch/.exec(prompt)?.[0] } });
 
 /** `turns` has, by the first words of a prompt, what the model does in that turn. */
-async function setUp(turns: Record<string, (prompt: string) => Reply[]>) {
+async function setUp(turns: Record<string, (prompt: string, raw: string) => Reply[]>) {
   const box = new Sandbox({ '../home/.gitconfig': '[user]\nname = Test\nemail = test@example.invalid\n' });
-  const model = await startModelServer(({ prompt, toolResults }) => {
+  const model = await startModelServer(({ prompt, toolResults, raw }) => {
     const turn = Object.entries(turns).find(([start]) => prompt.trim().startsWith(start))?.[1];
-    return turn ? (turn(prompt)[toolResults.length] ?? 'Done.') : { status: 400 };
+    return turn ? (turn(prompt, raw)[toolResults.length] ?? 'Done.') : { status: 400 };
   });
   useAgentClis(box, model);
   const git = (...args: string[]) =>
@@ -146,4 +146,20 @@ test('review reads commits and uncommitted files, and changes nothing', LONG, as
   expect(exit.json, exit.stderr).toEqual({ base: 'main', findings: [finding] });
   expect(lastOf('Review a change').toolResults[0]).toMatch(/\+untracked.*a \* b/s);
   expect(git('status', '--porcelain')).toBe('?? new.txt');
+});
+
+test('best-of ranks the attempt that passes first, and lands the pick alone', LONG, async () => {
+  // Claude Code names its directory to the model.
+  const { box, git } = await setUp({
+    'Make this change': (_prompt, raw) => {
+      const body = raw.includes('main_try2') ? 'a + b' : 'a * b';
+      return [...write(sum(body)), json({ approach: body, commit_message: `Use ${body}` })];
+    },
+  });
+  const args = ['--on-ask=pause', '--input', 'Make sum add', '--var', 'attempts=2'];
+  const ranking = asked(await box.ray(['builtin:best-of', ...args]));
+  expect(ranking.asking.options).toEqual(['1', '2', 'drop']);
+  const shown = asked(await answer(box, ranking, '1'));
+  expectResult(await answer(box, shown, 'approve'), git('rev-parse', 'main'));
+  expect([git('log', '--format=%s'), box.read('sum.mjs')]).toEqual(['Use a + b\nEdit', sum('a + b')]);
 });

@@ -12,6 +12,7 @@ import { ask, resume } from './rows/pause.mjs';
 import { prompts } from './rows/prompts.mjs';
 import { largeValue, steps, stepsScale } from './rows/steps.mjs';
 import { crowd, history } from './rows/store.mjs';
+import benchWorkspace from './workspace.mjs';
 
 /** @import { Comparison, Options } from './harness/compare.mjs' */
 /** @import { Row } from './harness/report.mjs' */
@@ -34,6 +35,7 @@ const COMPARISONS = {
 /** Rows that take their own measurements. @type {Record<string, () => Promise<Row[]>>} */
 const REPORTERS = {
   daemon: benchDaemon,
+  workspace: benchWorkspace,
   'cluster-scaling': () => benchCluster(['scaling']),
   'cluster-long': () => benchCluster(['long']),
   'cluster-answer': () => benchCluster(['answer']),

@@ -48,10 +48,11 @@ export class Session {
   private constructor(
     readonly repository: Repository,
     private readonly host: Host,
+    private readonly hasSetup: boolean,
   ) {}
 
   static async open(roots: Roots, setup: WorkspaceSetup, host: Host): Promise<Session> {
-    return new Session(await Repository.open(roots, setup), host);
+    return new Session(await Repository.open(roots, setup), host, setup.setup !== undefined);
   }
 
   /** Runs `work` while no other step enters or leaves that worktree. */
@@ -122,7 +123,9 @@ export class Session {
       await this.fetch(checkpoint.commit);
       await this.repository.setOwnRef(checkpointRef(runId, name), checkpoint.commit);
       worktree = await Worktree.create(this.repository, { runId, name, data: this.host.data }, checkpoint);
-      this.leftAt.delete(name);
+      // With no set-up it holds exactly the checkpoint, and need not be read.
+      if (this.hasSetup) this.leftAt.delete(name);
+      else this.leftAt.set(name, performance.now());
     }
     const found = worktree;
     const marker = found.marker();

@@ -70,7 +70,7 @@ export class Worktree {
     // Git copies the checkout's sparse patterns, and a checkpoint could not hold a new file outside them.
     removeFile(join(worktree.gitDirectory, 'info', 'sparse-checkout'));
     await worktree.setHead(checkpoint.head);
-    await git(path, ['read-tree', '--reset', '-u', checkpoint.head]);
+    await git(path, ['read-tree', '--reset', '-u', checkpoint.head], { settings: ['checkout.workers=0'] });
     if (checkpoint.commit !== checkpoint.head) await worktree.setFiles(checkpoint.tree);
     return worktree;
   }

@@ -116,13 +116,13 @@ export class Session {
     return fetchCommit(this.repository, this.host.runFolder, commit);
   }
 
-  private async open({ runId, workspace: { name, checkpoint }, setUp }: Entrant): Promise<Worktree> {
+  private async open({ runId, workspace: { name, checkpoint }, setUp, onNotice }: Entrant): Promise<Worktree> {
     const known = this.worktrees.get(name);
     let worktree = known?.marker() ? known : await Worktree.find(this.repository, runId, name);
     if (!worktree) {
       await this.fetch(checkpoint.commit);
       await this.repository.setOwnRef(checkpointRef(runId, name), checkpoint.commit);
-      worktree = await Worktree.create(this.repository, { runId, name, data: this.host.data }, checkpoint);
+      worktree = await Worktree.create(this.repository, { runId, name, data: this.host.data, onNotice }, checkpoint);
       // With no set-up it holds exactly the checkpoint, and need not be read.
       if (this.hasSetup) this.leftAt.delete(name);
       else this.leftAt.set(name, performance.now());

@@ -2,7 +2,7 @@
 import { existsSync, linkSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { draftOf } from '../base/draft.js';
-import { attempt } from '../base/error.js';
+import { attempt, RayError } from '../base/error.js';
 import { replaceFile } from '../base/files.js';
 import { renameWithRetry } from '../base/rename.js';
 import { type FilesCheckpoint, MAIN_WORKTREE } from '../machine/workspace.js';
@@ -51,7 +51,7 @@ export class Worktree {
   /** With the files of `checkpoint`. It counts as unfinished until it is marked. */
   static async create(
     repository: Repository,
-    { runId, name, data }: { runId: string; name: string; data: string },
+    { runId, name, data, onNotice }: { runId: string; name: string; data: string; onNotice?(text: string): void },
     checkpoint: FilesCheckpoint,
   ): Promise<Worktree> {
     const folder = worktreesFolder(data, repository.common);
@@ -61,6 +61,8 @@ export class Worktree {
     const path = join(realpathSync(folder), worktreeSuffix(runId, name));
     await repository.locked('worktrees', async (held) => {
       await unregister(repository, runId, name, held);
+      const kept = name === MAIN_WORKTREE && (await freeBranch(repository, runId, checkpoint));
+      if (kept) onNotice?.(`${branchOf(runId)} is back at the last checkpoint. Its later commits are kept as ${kept}.`);
       rmSync(path, { recursive: true, force: true });
       await git(repository.path, ['worktree', 'add', '--no-checkout', '--detach', path, checkpoint.head], {
         mustFinish: held,
@@ -71,7 +73,7 @@ export class Worktree {
     removeFile(join(worktree.gitDirectory, 'info', 'sparse-checkout'));
     await worktree.setHead(checkpoint.head);
     await git(path, ['read-tree', '--reset', '-u', checkpoint.head], { settings: ['checkout.workers=0'] });
-    if (checkpoint.commit !== checkpoint.head) await worktree.setFiles(checkpoint.tree);
+    if (checkpoint.commit !== checkpoint.head) await worktree.track(await worktree.setFiles(checkpoint.tree));
     return worktree;
   }
 
@@ -106,18 +108,23 @@ export class Worktree {
     return { tree, head };
   }
 
-  /** Ignored files stay. */
-  async setFiles(tree: string): Promise<void> {
-    await this.withOwnIndex((options) => git(this.path, ['read-tree', '--reset', '-u', tree], options));
+  /** Ignored files stay. Returns those that the tree has in spite of an ignore rule, for `track`. */
+  setFiles(tree: string): Promise<string> {
+    return this.withOwnIndex(async (options) => {
+      await git(this.path, ['read-tree', '--reset', '-u', tree], options);
+      return git(this.path, ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'], options);
+    });
   }
 
   /** Sets the files and `HEAD`. `head` is what `HEAD` is now, if the index may stay when that does not change. */
   async restore(to: Snapshot, head?: string): Promise<void> {
     this.removeLocks();
-    await this.setFiles(to.tree);
-    if (head === to.head) return;
-    await this.setHead(to.head);
-    await git(this.path, ['reset', '--quiet', '--no-refresh']);
+    const ignored = await this.setFiles(to.tree);
+    if (head !== to.head) {
+      await this.setHead(to.head);
+      await git(this.path, ['reset', '--quiet', '--no-refresh']);
+    }
+    await this.track(ignored);
   }
 
   /** Those of a git that was killed. Call it only while no step runs here. */
@@ -129,6 +136,11 @@ export class Worktree {
 
   async detachHead(commit: string): Promise<void> {
     await git(this.path, ['update-ref', '--no-deref', 'HEAD', commit]);
+  }
+
+  /** A snapshot has an ignored file only if the index does. */
+  private async track(ignored: string): Promise<void> {
+    if (ignored) await git(this.path, ['update-index', '--add', '--replace', '-z', '--stdin'], { input: ignored });
   }
 
   /** The main worktree is on the run's branch. A worker's is on none. */
@@ -170,6 +182,24 @@ export class Worktree {
       removeFile(draft);
     }
   }
+}
+
+/** Someone may have used the run's branch while it had no worktree. Returns the ref that keeps their commits. */
+async function freeBranch(
+  repository: Repository,
+  runId: string,
+  { commit }: FilesCheckpoint,
+): Promise<string | undefined> {
+  const branch = branchOf(runId);
+  const head = await repository.commitOf(`refs/heads/${branch}`);
+  if (!head) return undefined;
+  const checkout = (await repository.checkouts()).find((each) => each.branch === `refs/heads/${branch}`);
+  if (checkout) {
+    const cause = `the run's branch ${branch} is checked out in ${checkout.path}`;
+    throw new RayError('unavailable', `${cause}. Switch to another branch there, then try again.`);
+  }
+  if (await repository.isAncestor(head, commit)) return undefined;
+  return repository.keep(runId, { tree: await repository.treeOf(head), head }, commit);
 }
 
 async function registeredPath(repository: Repository, runId: string, name: string): Promise<string | undefined> {

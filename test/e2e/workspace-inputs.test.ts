@@ -157,6 +157,22 @@ describe('the repository', () => {
     expect(box.read('a.txt')).toBe('one\n');
   });
 
+  test("a new worktree takes neither the run's branch from the checkout, nor a commit from that", async () => {
+    const box = repository();
+    const shown = await pause(box);
+    git(box, ['worktree', 'remove', '--force', await worktreeOf(box, shown.run_id)]);
+    git(box, ['switch', '--quiet', `ray/${shown.run_id}`]);
+    box.write({ 'mine.txt': 'mine' });
+    commitAll(box, 'Mine');
+    const before = checkout(box);
+    expectError(await answer(box, shown, 'merge'), /is checked out in .*project. Switch/);
+    expect(checkout(box)).toEqual(before);
+    git(box, ['switch', '--quiet', 'main']);
+    const exit = await resume(box, shown);
+    expectLanded(box, exit, shown);
+    expect(git(box, ['show', `${/kept as (\S+)\./.exec(exit.stderr)?.[1]}:mine.txt`])).toBe('mine');
+  });
+
   test('no setting hides an edit: a sparse checkout, or trust in the index', async () => {
     const box = repository(`${APPEND}; mkdir out; echo new > out/new.txt`, { 'out/old.txt': 'old\n' });
     git(box, ['sparse-checkout', 'set', 'w']);
@@ -199,6 +215,23 @@ describe('the files', () => {
       'in\n',
     ]);
     expect(git(box, ['show', 'main:dos.txt'])).toBe('one\ntwo');
+  });
+
+  test('a file that is tracked in spite of an ignore rule survives a merge and a new worktree', async () => {
+    const box = repository(APPEND, {
+      '.gitignore': '*.log\n',
+      'w/1_EDIT.sh': '# ray: next: MERGE\necho own > own.log; git add -f own.log; echo noise > noise.log',
+      'w/MERGE.md': '---\nmerge: { branch: other }\nnext: 2_ASK\n---\n',
+    });
+    git(box, ['switch', '--quiet', '--create', 'other']);
+    box.write({ 'other.log': 'other' });
+    git(box, ['add', '--force', 'other.log']);
+    commitAll(box, 'Other');
+    git(box, ['switch', '--quiet', 'main']);
+    const shown = await pause(box);
+    expect(paths(shown)).toEqual(['other.log', 'own.log']);
+    rmSync(await worktreeOf(box, shown.run_id), { recursive: true });
+    expectLanded(box, await answer(box, shown, 'merge'), shown);
   });
 
   test('a submodule survives, and work inside one is neither landed nor collected', async () => {

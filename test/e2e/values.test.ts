@@ -105,3 +105,15 @@ test('a script is not given one of two values whose names differ only in case', 
   const exit = await box.ray(['w', '--var', 'id=1', '--var', 'ID=2']);
   expectError(exit, /it reads RAYMOND_VAR_ID.*another letter case.*RAYMOND_VARS_FILE/);
 });
+
+test('a manifest that uses a newer key for its own purpose still runs, with a warning', async () => {
+  const box = new Sandbox({
+    'w/workflow.yaml': 'inputs: [a, b]\nlimits: none\nworkspace: /srv/site\n',
+    'w/1_A.sh': 'echo "<result>ran</result>"',
+  });
+  const exit = await box.ray(['w']);
+  expectResult(exit, 'ran');
+  expect(exit.stderr.match(/workflow.yaml:\d: \w+ is ignored/g)).toHaveLength(3);
+  box.write({ 'w/workflow.yaml': 'workspace: worktre\n' });
+  expectError(await box.ray(['w']), /workspace must be worktree/);
+});

@@ -1,4 +1,5 @@
 import { RayError } from '../../base/error.js';
+import { didYouMean } from '../../language/states/suggest.js';
 import { unknownKeys } from '../../language/yaml/unknown-keys.js';
 import { isMapping, type ParsedYaml, parseYaml, type YamlPath } from '../../language/yaml/yaml.js';
 import { variablesIn } from './environment.js';
@@ -15,6 +16,9 @@ export interface Document extends ParsedYaml {
 const TEXT_PATH =
   /^(?:id|name|description|working_directory|input\.(?:label|description)|environment\..*|workspace\.(?:from|setup))$/;
 const KEYWORD_PATH = /^(?:requires_human_input|input\.mode|workspace)$/;
+
+/** Keys that format 1 ignored. */
+const LATER_KEYS: string[] = ['inputs', 'limits', 'strict', 'on_error', 'workspace'];
 
 export function parseManifest(text: string, label: string, id: string): Manifest {
   const document = parseDocument(text, label);
@@ -34,7 +38,9 @@ export function parseDocument(text: string, label: string): Document {
 
 /** `fields` are the document's keys that belong to the manifest. */
 export function toManifest(document: Document, fields: Record<string, unknown>, defaultId: string): Manifest {
-  const result = manifestSchema.safeParse(normalize(document, fields, []));
+  const written = normalize(document, fields, []);
+  const ignored = dropForeignValues(document, written);
+  const result = manifestSchema.safeParse(written);
   if (!result.success) {
     const lines = result.error.issues.map(({ path, message }) =>
       messageAt(document, path as YamlPath, `${path.join('.')} ${message}.`),
@@ -42,14 +48,14 @@ export function toManifest(document: Document, fields: Record<string, unknown>, 
     throw new RayError('invalid', lines.join('\n'));
   }
   const { data } = result;
-  const written = data.secrets?.find(
+  const exposed = data.secrets?.find(
     (name) => variablesIn(String(data.environment?.[name] ?? `\${${name}}`)).length === 0,
   );
-  if (written) {
-    const cause = `${written} is listed under secrets, but its value is written here, and so would be stored with each run`;
+  if (exposed) {
+    const cause = `${exposed} is listed under secrets, but its value is written here, and so would be stored with each run`;
     throw new RayError(
       'invalid',
-      messageAt(document, ['environment', written], `${cause}. Write "\${${written}}" instead.`),
+      messageAt(document, ['environment', exposed], `${cause}. Write "\${${exposed}}" instead.`),
     );
   }
   const names = new Map<string, string>();
@@ -81,8 +87,24 @@ export function toManifest(document: Document, fields: Record<string, unknown>, 
     onError: data.on_error,
     limits: data.limits,
     workspace: toWorkspace(data.workspace),
-    warnings: unknownKeys(manifestSchema, fields).map(({ path, message }) => messageAt(document, path, message)),
+    warnings: [
+      ...ignored,
+      ...unknownKeys(manifestSchema, fields).map(({ path, message }) => messageAt(document, path, message)),
+    ],
   };
+}
+
+/** A manifest may use one of `LATER_KEYS` for a purpose of its own. Removes each such value, and returns the warnings. */
+function dropForeignValues(document: Document, fields: Record<string, unknown>): string[] {
+  return LATER_KEYS.flatMap((key) => {
+    const value = fields[key];
+    const isMisspelt = key === 'workspace' && typeof value === 'string' && didYouMean(value, ['worktree']) !== '';
+    if (value === undefined || isMapping(value) || isMisspelt) return [];
+    const issue = manifestSchema.safeParse({ [key]: value }).error?.issues[0];
+    if (!issue) return [];
+    delete fields[key];
+    return messageAt(document, [key], `${key} is ignored, since it ${issue.message}.`);
+  });
 }
 
 function toWorkspace(value: ManifestFields['workspace']): Manifest['workspace'] {

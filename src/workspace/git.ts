@@ -28,6 +28,8 @@ export interface GitOptions {
   plain?: boolean;
   /** For a change to what the user's checkout depends on: git finishes it even if ray is killed. */
   mustFinish?: true | HeldLock;
+  /** Ends git and its hooks. Only for a worktree in which no other git is at work. */
+  signal?: AbortSignal;
 }
 
 /** Keeps a lock for as long as a child lives, even if ray dies first. */
@@ -44,7 +46,8 @@ export function withoutGitLocation(env: Environment): Environment {
 }
 
 export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const { env, input = '', output, settings = [], plain, mustFinish } = options;
+  const { env, input = '', output, settings = [], plain, mustFinish, signal } = options;
+  signal?.throwIfAborted();
   const flags = [...(plain ? [] : SETTINGS), ...settings].flatMap((setting) => ['-c', setting]);
   const child = execa('git', ['-C', cwd, ...flags, ...args], {
     ...{ input, reject: false, extendEnv: false, cleanup: !mustFinish, windowsHide: true },
@@ -54,7 +57,14 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
     buffer: { stdout: !output },
   });
   if (child.pid !== undefined && typeof mustFinish === 'function') mustFinish(child.pid);
+  let ending: Promise<number> | undefined;
+  const end = (): void => {
+    ending = endGitIn(cwd);
+  };
+  signal?.addEventListener('abort', end);
   const result = await child;
+  signal?.removeEventListener('abort', end);
+  await ending;
   if (result.code === 'ENOENT') {
     throw new RayError('unavailable', 'a workspace needs git, which is not on the PATH. Install git 2.38 or later.');
   }

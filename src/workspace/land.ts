@@ -129,7 +129,7 @@ async function notIn(repository: Repository, tip: string, commits: string[]): Pr
 
 /** By `git commit` on a detached `HEAD`, so that the user's identity, signing and hooks apply and no branch moves yet. */
 async function commitAsUser(landing: Landing, tree: string, [parent = '', ...others]: string[]): Promise<string> {
-  const { worktree, env } = landing;
+  const { worktree, env, signal } = landing;
   const { path } = worktree;
   if ((await askGit(path, ['var', 'GIT_COMMITTER_IDENT'], { env })) === undefined) {
     const wayOut = 'Set user.name and user.email with "git config", then try again.';
@@ -145,7 +145,7 @@ async function commitAsUser(landing: Landing, tree: string, [parent = '', ...oth
     writeFileSync(join(worktree.gitDirectory, 'MERGE_MODE'), 'no-ff');
   }
   const { code, stdout, stderr } = await tryGit(path, ['commit', '--quiet', '--cleanup=whitespace', '--file=-'], {
-    ...{ env, settings: await worktree.repository.userHooks() },
+    ...{ env, signal, settings: await worktree.repository.userHooks() },
     input: messageOf(landing),
   });
   if (code !== 0) {

@@ -145,6 +145,19 @@ describe('the repository', () => {
     expectLanded(box, await resume(box, shown), shown);
   });
 
+  test('a cancel ends a commit hook that hangs', async () => {
+    const box = repository();
+    const shown = await pause(box);
+    box.write({ '.git/hooks/pre-commit': '#!/bin/sh\ntouch ~/hooked; sleep 600\n' });
+    chmodSync(box.path('.git/hooks/pre-commit'), 0o755);
+    const before = checkout(box);
+    const landing = answer(box, shown, 'merge');
+    await expect.poll(() => box.exists('../home/hooked')).toBe(true);
+    expect((await box.ray(['cancel', shown.run_id])).code).toBe(0);
+    expectError(await landing, /was cancelled/);
+    expect(checkout(box)).toEqual(before);
+  });
+
   test('a branch is not moved under a rebase, which would drop the landing', async () => {
     const box = repository();
     commitAll(box, 'Second');

@@ -63,7 +63,12 @@ export class Worktree {
       await unregister(repository, runId, name, held);
       const kept = name === MAIN_WORKTREE && (await freeBranch(repository, runId, checkpoint));
       if (kept) onNotice?.(`${branchOf(runId)} is back at the last checkpoint. Its later commits are kept as ${kept}.`);
-      rmSync(path, { recursive: true, force: true });
+      // As after the checkout was cloned afresh. It may hold an edit by hand.
+      if (listFolder(path).length > 0) {
+        const aside = `${path}.${Date.now()}`;
+        renameWithRetry(path, aside);
+        onNotice?.(`git no longer knows the worktree, so it is made again. The old one's files are in ${aside}.`);
+      }
       await git(repository.path, ['worktree', 'add', '--no-checkout', '--detach', path, checkpoint.head], {
         mustFinish: held,
       });

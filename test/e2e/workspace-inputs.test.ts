@@ -186,6 +186,16 @@ describe('the repository', () => {
     expect(git(box, ['show', `${/kept as (\S+)\./.exec(exit.stderr)?.[1]}:mine.txt`])).toBe('mine');
   });
 
+  test('a worktree that git has forgotten is set aside with its edits', async () => {
+    const box = repository();
+    const shown = await pause(box);
+    box.write({ [`${await worktreeOf(box, shown.run_id)}/late.txt`]: 'late' });
+    rmSync(box.path('.git/worktrees'), { recursive: true });
+    const exit = await answer(box, shown, 'merge');
+    expectLanded(box, exit, shown);
+    expect(box.read(`${/files are in (\S+)\./.exec(exit.stderr)?.[1]}/late.txt`)).toBe('late');
+  });
+
   test('no setting hides an edit: a sparse checkout, or trust in the index', async () => {
     const box = repository(`${APPEND}; mkdir out; echo new > out/new.txt`, { 'out/old.txt': 'old\n' });
     git(box, ['sparse-checkout', 'set', 'w']);

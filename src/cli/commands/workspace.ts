@@ -19,10 +19,11 @@ const OUTCOMES: Record<string, string> = {
 };
 
 export function define(command: Command): void {
-  command.addHelpText('after', '\nExample:\n  cd "$(ray workspace path implement-a1b2c3)"');
+  command.addHelpText('after', '\nExample:\n  ray workspace diff implement-a1b2c3');
   withStoreFlags(command.command('path').description("Print the path of a run's worktree"))
     .argument('<run>')
     .option(...AGENT)
+    .addHelpText('after', '\nExample:\n  ray workspace path implement-a1b2c3')
     .action(async (runId: string, flags: Flags) => {
       print(await withRay(flags, (ray) => ray.workspacePath(runId, flags.agent), runId));
     });
@@ -30,10 +31,12 @@ export function define(command: Command): void {
     .argument('<run>')
     .argument('[step]', 'only what this step changed: its id or number, or a state for its latest step')
     .option(...AGENT)
+    .addHelpText('after', '\nExample:\n  ray workspace diff implement-a1b2c3 | less')
     .action(printDiff);
   withStoreFlags(command.command('land').description("Commit a run's change onto the branch that it started from"))
     .argument('<run>')
     .option('-m, --message <text>', 'the commit message')
+    .addHelpText('after', '\nExample:\n  ray workspace land implement-a1b2c3 -m "Add a flag"')
     .action(async (runId: string, flags: Flags) => {
       const { how, commit } = await withRay(flags, (ray) => ray.land(runId, flags.message), runId);
       print(commit);

@@ -11,7 +11,7 @@ export function rewriterOf(setup: Setup, earlierIds: string[], runId: string): (
 }
 
 /** Turns the paths of earlier runs' task folders, absolute or relative, into those of the run rewound from them. */
-export function pathRewriter(pattern: string, earlierIds: string[], runId: string): (text: string) => string {
+function pathRewriter(pattern: string, earlierIds: string[], runId: string): (text: string) => string {
   if (!pattern.includes('{{workflow_id}}')) return (text: string): string => text;
   const ids = `(?:${earlierIds.map(escapeRegExp).join('|')})`;
   const written = posix.normalize(pattern.replaceAll('\\', '/')).replace(/^(?:\.\.\/)+|\/$/g, '');

@@ -1,5 +1,5 @@
 import { backendName, loadBackend } from '../../agents/registry.js';
-import { RayError } from '../../base/error.js';
+import { attempt, RayError } from '../../base/error.js';
 import { actionOf } from '../../language/states/flow.js';
 import { runsOn } from '../../language/states/state-names.js';
 import type { BackendChoice, Roots, Settings, Setup } from '../../machine/setup.js';
@@ -36,7 +36,8 @@ export async function checkStates(
   // By the real path, so that a loop of links ends. The entry is left to be met again, which costs one more visit.
   const scopes = new Map([['', entry.scope]]);
   for (const scope of scopes.values()) {
-    const manifest = quietly(() => scope.manifest());
+    // A broken file fails the step that reads it, which may never come.
+    const manifest = attempt(() => scope.manifest());
     const everywhere = manifest?.skills !== undefined;
     const isCalled = scope.location !== entry.scope.location;
     const usual = (isCalled && manifest?.backend) || own || { name: settings.backend, options: {} };
@@ -47,7 +48,7 @@ export async function checkStates(
     };
     let hasFlow = Boolean(manifest?.strict || manifest?.onError || manifest?.inputs);
     for (const state of scope.states().filter((each) => runsOn(each, WINDOWS))) {
-      const text = quietly(() => scope.read(state)) ?? '';
+      const text = attempt(() => scope.read(state)) ?? '';
       const mayFlow = mayHaveFlow(scope, state, text);
       hasFlow ||= mayFlow;
       const isPrompt =
@@ -69,7 +70,7 @@ export async function checkStates(
         continue;
       }
       const { checkTools, declarationsOf } = await import('../../steps/skills/declarations.js');
-      const declarations = quietly(() => declarationsOf(scope, state, written));
+      const declarations = attempt(() => declarationsOf(scope, state, written));
       const name = backendName(use(declarations?.settings.backend).name);
       library ??= (await import('../skills/library.js')).libraryFor(places, roots.project);
       if (declarations && name) checkTools(declarations, await loadBackend(name), library);
@@ -95,13 +96,4 @@ async function warningsFor(
   return [budgetUsd > 0 && !backend.reportsCost && cost, backend.warnAtStart?.({ options, skipPermissions })].filter(
     (text) => typeof text === 'string',
   );
-}
-
-/** A broken file fails the step that reads it, which may never come. */
-function quietly<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

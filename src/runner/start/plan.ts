@@ -95,9 +95,13 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
     throw new RayError('usage', `${scope.location} is no workflow, so there is nothing to pin. Start it unpinned.`);
   }
   const runId = options.runId ?? newRunId(manifest.id);
+  const withoutModel = await statesWithoutModel(scope);
   const wanted = manifest.workspace ?? (options.worktree ? {} : undefined);
   const planned =
-    wanted && (await (await import('../workspace/plan.js')).planFor(scope, wanted, { runId, project, directory }));
+    wanted &&
+    (await (
+      await import('../workspace/plan.js')
+    ).planFor(scope, withoutModel ?? [], wanted, { runId, project, directory }));
   const labelled = fieldsFromLabels(options.labels ?? {});
   const unset = expandEnvironment(manifest.environment, ownEnvironment(process.env)).unset;
   return {
@@ -117,7 +121,7 @@ export async function planRun(options: StartOptions, places: Places, origin: Set
       taskFolderPattern: config.task_folder_pattern ?? DEFAULT_TASK_FOLDER,
       environment: manifest.environment,
       secrets: manifest.secrets,
-      withoutModel: await statesWithoutModel(scope),
+      withoutModel,
       workspace: planned?.workspace,
       unsetAtStart: unset,
       givenEnvironment: options.environment ?? {},

@@ -1,5 +1,6 @@
 // Runs a step in its agent's worktree, between two checkpoints.
 import { join, relative, resolve } from 'node:path';
+import { messageOf } from '../../base/error.js';
 import { isInside } from '../../base/files.js';
 import type { StepOutcome, StepRequest } from '../../machine/step.js';
 import type { WorkspaceRequest, WorkspaceSetup } from '../../machine/workspace.js';
@@ -64,7 +65,7 @@ export async function inWorktree(
   } catch (error) {
     // The record stays, since it has what the step cost.
     const code = error instanceof Refusal ? error.reason : 'unavailable';
-    return { ...failed({ code, message: `${state}: ${(error as Error).message}` }, record), policy: outcome.policy };
+    return { ...failed({ code, message: `${state}: ${messageOf(error)}` }, record), policy: outcome.policy };
   }
 }
 
